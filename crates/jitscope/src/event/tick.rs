@@ -1,0 +1,124 @@
+//! Samples of a running thread.
+
+use std::time::Duration;
+
+use super::CodeAddr;
+use super::macros::record;
+use crate::clock::Timestamp;
+
+record! {
+    /// One sample. Its addresses refer to the code as reported up to this event.
+    pub struct Tick<'a> {
+        /// The instruction that was running.
+        pc: CodeAddr,
+        /// What the VM was doing.
+        state: VmState,
+    }
+    defaults {
+        /// Return addresses, innermost first. An interpreted frame is the address of its current
+        /// bytecode.
+        frames: &'a [CodeAddr],
+        /// Samples before this one were lost, in unknown number.
+        overflow: bool,
+    }
+    options {
+        /// When it was taken.
+        time: Timestamp,
+        /// The word at the stack pointer: the return address, if the running code has no frame.
+        top_of_stack: CodeAddr,
+        /// The entry point of the embedder's callback that was running.
+        callback: CodeAddr,
+    }
+}
+
+/// What a VM's thread is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum VmState {
+    /// Running the program.
+    #[default]
+    Js,
+    /// Collecting garbage.
+    Gc,
+    /// Parsing.
+    Parser,
+    /// Generating bytecode.
+    BytecodeCompiler,
+    /// Generating machine code.
+    Compiler,
+    /// Other work inside the VM.
+    Other,
+    /// In the embedder's code.
+    External,
+    /// Blocked in `Atomics.wait`.
+    AtomicsWait,
+    /// Waiting for work.
+    Idle,
+    /// Writing its log.
+    Logging,
+    /// Waiting inside the embedder's code.
+    IdleExternal,
+    /// A state number that has no variant of its own.
+    Unknown(u8),
+}
+
+impl VmState {
+    const BY_NUMBER: [Self; 11] = [
+        Self::Js,
+        Self::Gc,
+        Self::Parser,
+        Self::BytecodeCompiler,
+        Self::Compiler,
+        Self::Other,
+        Self::External,
+        Self::AtomicsWait,
+        Self::Idle,
+        Self::Logging,
+        Self::IdleExternal,
+    ];
+
+    /// The state that V8 10 and later give this number.
+    pub fn from_number(number: u8) -> Self {
+        let known = Self::BY_NUMBER.get(usize::from(number));
+        known.copied().unwrap_or(Self::Unknown(number))
+    }
+
+    /// The inverse of [`from_number`](Self::from_number).
+    pub fn number(self) -> u8 {
+        match self {
+            Self::Unknown(number) => number,
+            known => Self::BY_NUMBER.iter().take_while(|&&s| s != known).count() as u8,
+        }
+    }
+}
+
+record! {
+    /// Ticks follow.
+    pub struct Sampling {
+        /// The time between samples.
+        interval: Duration,
+    }
+    defaults {
+        /// The ticks have [`Tick::top_of_stack`] wherever it is a return address, so time in code
+        /// without a frame can be traced to the instruction that called it.
+        call_sites: bool,
+    }
+}
+
+record! {
+    /// The sampled thread was not running. No ticks are reported for this time.
+    pub struct Wait {
+        /// When the wait began.
+        start: Timestamp,
+        /// How long it lasted.
+        duration: Duration,
+    }
+}
+
+record! {
+    /// Samples were dropped because nothing collected them in time.
+    pub struct LostTicks {
+        /// How many.
+        count: u64,
+    }
+}

@@ -1,0 +1,42 @@
+//! What a JIT or VM links in order to be seen by profilers, debuggers and jitscope's reports.
+//!
+//! A VM owns a [`Dispatcher`] and reports each [`Event`] to it once. Every [`Listener`] that has
+//! joined hears of it. While none has, reporting costs one load and a branch.
+//!
+//! ```
+//! use std::sync::{Arc, Mutex};
+//! use jitscope::event::{Code, CodeAddr, CodeTag, Description};
+//! use jitscope::{Dispatcher, Event, Listener, ListenerError};
+//!
+//! #[derive(Default)]
+//! struct Names(Mutex<Vec<String>>);
+//!
+//! impl Listener for Names {
+//!     fn on_event(&self, event: &Event<'_>) -> Result<(), ListenerError> {
+//!         if let Event::CodeCreated(code) = event {
+//!             self.0.lock().unwrap().push(code.description.to_string());
+//!         }
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let dispatcher = Dispatcher::new();
+//! let names = Arc::new(Names::default());
+//! dispatcher.add(names.clone());
+//!
+//! dispatcher.emit(|| Code::new(CodeAddr(0x1000), 64, CodeTag::Stub, Description::Name("add")));
+//! assert_eq!(*names.0.lock().unwrap(), ["add"]);
+//! ```
+//!
+//! The library never prints, and never lets a listener's panic reach its host. Failures are kept
+//! for [`Dispatcher::take_failures`].
+
+pub mod clock;
+pub mod code_map;
+mod dispatch;
+pub mod event;
+mod sync;
+
+pub use code_map::CodeMap;
+pub use dispatch::{Dispatcher, Failure, Listener, ListenerError, Registration};
+pub use event::Event;

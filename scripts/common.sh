@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder. Sourcing it moves to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Tools that tests run live outside the checkout, so that every clone shares one copy.
+tools=${JITSCOPE_TEST_TOOLS:-$HOME/.cache/jitscope-test}
+mkdir -p "$tools"
+
+missing() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# need_debian PROGRAM PACKAGE
+need_debian() {
+  command -v "$1" >/dev/null && return
+  if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
+    missing "$1 is not installed. On Debian or Ubuntu: sudo apt-get install $2"
+  fi
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$2" >/dev/null
+}
+
+# need_conda FOLDER PROGRAM PACKAGE: puts a conda-forge package in $tools/FOLDER.
+need_conda() {
+  [ -x "$tools/$1/bin/$2" ] && return
+  local installer
+  installer=$(command -v micromamba || command -v mamba || command -v conda) ||
+    missing "installing $3 needs micromamba: https://mamba.readthedocs.io"
+  rm -rf "${tools:?}/$1"
+  "$installer" create --quiet --yes --prefix "$tools/$1" --override-channels -c conda-forge "$3"
+}
