@@ -185,6 +185,10 @@ record! {
 }
 
 impl Tier {
+    /// Every tier, lowest first.
+    pub const ALL: &[Self] =
+        &[Self::Unknown, Self::Interpreted, Self::Baseline, Self::MidTier, Self::Optimized];
+
     /// A lower-case name, as reports print it.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -134,3 +134,27 @@ record! {
         time: Timestamp,
     }
 }
+
+impl Representation {
+    /// Every representation.
+    pub const ALL: &[Self] = &[
+        Self::Unknown,
+        Self::SmallInteger,
+        Self::Double,
+        Self::HeapObject,
+        Self::Tagged,
+        Self::Accessor,
+    ];
+
+    /// A lower-case name, as reports print it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::SmallInteger => "small-integer",
+            Self::Double => "double",
+            Self::HeapObject => "heap-object",
+            Self::Tagged => "tagged",
+            Self::Accessor => "accessor",
+        }
+    }
+}

@@ -103,6 +103,7 @@ record! {
     /// A call that the compiler inlined.
     pub struct Inlining<'a> {
         /// The callee. Where only its id is given, the rest is in its own earlier code events.
+        /// Id 0 with no name is the outermost function itself.
         function: Function<'a>,
         /// The call, which may itself lie in an earlier inlining.
         call_site: SourcePoint,

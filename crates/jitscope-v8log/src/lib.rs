@@ -1,0 +1,96 @@
+//! Reads a V8 log, of any version since 2016, as a stream of [`jitscope`] events.
+//!
+//! ```
+//! use jitscope::Event;
+//!
+//! let log = "code-creation,Stub,2,10,0x1000,64,Add\ntick,0x1004,25,0,0x0,0\nnovelty,1\n";
+//! let mut ticks = 0;
+//! let records = jitscope_v8log::read(log.as_bytes(), |event| {
+//!     ticks += usize::from(matches!(event, Event::Tick(_)));
+//! })?;
+//! assert_eq!((ticks, records.total, records.skipped_total()), (1, 3, 1));
+//! # Ok::<(), jitscope_v8log::ReadError>(())
+//! ```
+//!
+//! The input may be compressed with gzip or zstd, and have a byte order mark or CRLF line ends.
+//! A damaged log gives the events that can be understood and a count of what could not.
+#![forbid(unsafe_code)]
+
+mod dialect;
+mod error;
+mod escape;
+mod fields;
+mod input;
+mod lines;
+mod parser;
+mod records;
+mod samples;
+mod tally;
+
+use std::io::Read;
+
+use jitscope::Event;
+
+pub use error::ReadError;
+pub use input::decode;
+use lines::Lines;
+pub use lines::MAX_LINE_BYTES;
+use parser::Parser;
+use samples::Samples;
+pub use tally::{Records, SkipReason, Skipped};
+
+/// A file with no record in this many lines is no log.
+const LINES_TO_FIND_A_RECORD: u64 = 1000;
+
+/// Passes each event of `log` to `sink`, in order. A second thread reads ahead.
+pub fn read(
+    log: impl Read + Send + 'static,
+    mut sink: impl FnMut(&Event<'_>),
+) -> Result<Records, ReadError> {
+    replay(Lines::new(log), None, &mut sink)
+}
+
+/// Like [`read`], and merges in the ticks that jitscope's sampler wrote beside the log.
+pub fn read_with_samples(
+    log: impl Read + Send + 'static,
+    samples: impl Read + Send + 'static,
+    mut sink: impl FnMut(&Event<'_>),
+) -> Result<Records, ReadError> {
+    replay(Lines::new(log), Some(Samples::new(Lines::new(samples))), &mut sink)
+}
+
+fn replay(
+    mut lines: Lines,
+    mut samples: Option<Samples>,
+    sink: &mut dyn FnMut(&Event<'_>),
+) -> Result<Records, ReadError> {
+    let mut parser = Parser::new(sink);
+    let mut position = 0;
+    let mut first_byte = None;
+    while let Some(line) = lines.next()? {
+        position += line.text.len() as u64 + 1;
+        if let Some(samples) = &mut samples {
+            samples.replay_before(position, &mut parser)?;
+        }
+        first_byte = first_byte.or_else(|| line.text.trim_ascii_start().first().copied());
+        parser.line(&line);
+        if line.number == LINES_TO_FIND_A_RECORD && parser.used_nothing() {
+            break;
+        }
+    }
+    if parser.used_nothing() {
+        return Err(match (lines.take_interruption(), first_byte) {
+            (Some(error), _) => ReadError::Io(error),
+            (None, None) if parser.saw_nothing() => ReadError::Empty,
+            (None, Some(b'{' | b'[')) => ReadError::Json,
+            (None, _) => ReadError::NotALog,
+        });
+    }
+    if let Some(samples) = &mut samples {
+        samples.replay_before(u64::MAX, &mut parser)?;
+    }
+    let mut records = parser.finish();
+    let interruption = lines.take_interruption().or_else(|| samples?.take_interruption());
+    records.interrupted = interruption.map(|error| error.to_string());
+    Ok(records)
+}

@@ -1,0 +1,212 @@
+//! The `jitscope-…` records, which hold what V8's cannot. `docs/log-format.md` lists their fields.
+//! Some stand alone; the others complete the V8 record that follows them.
+
+use std::time::Duration;
+
+use jitscope::Event;
+use jitscope::event::*;
+
+use super::{Reader, activity, ic};
+use crate::fields::Fields;
+use crate::parser::Parser;
+
+/// What has been said about records that are still to come.
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub(super) code: CodeExtras,
+    pub(super) deopt: DeoptExtras,
+    pub(super) top_of_stack: Option<CodeAddr>,
+    pub(super) call_sites: bool,
+}
+
+#[derive(Default)]
+pub(super) struct DeoptExtras {
+    pub pc: Option<CodeAddr>,
+    pub fp_to_sp: Option<i32>,
+    pub source: SourcePoint,
+}
+
+#[derive(Default)]
+pub(super) struct CodeExtras(Option<Box<ExactCode>>);
+
+#[derive(Default)]
+struct ExactCode {
+    form: String,
+    tier: Tier,
+    flags: String,
+    function: OwnedFunction,
+    source: Option<(SourceInfo<'static>, Vec<Position>)>,
+    inlinings: Vec<(OwnedFunction, SourcePoint)>,
+    bytes: Option<Vec<u8>>,
+    unwind: Option<Vec<u8>>,
+}
+
+#[derive(Default)]
+struct OwnedFunction {
+    name: String,
+    id: FunctionId,
+    script: String,
+    line: u32,
+    column: u32,
+}
+
+pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
+    Some(match kind {
+        b"log" => |p, _, _| {
+            p.dialect.jitscope = true;
+            Some(())
+        },
+        b"engine" => |p, _, mut f| {
+            let (name, version) = (p.dialect.text(&mut f)?, p.dialect.text(&mut f)?);
+            p.emit(Engine::new(&name, &version))
+        },
+        b"clock" => |p, _, mut f| p.emit(ClockOrigin::new(f.number()?)),
+        b"wait" => |p, _, mut f| p.emit(Wait::new(f.time()?, Duration::from_micros(f.number()?))),
+        b"lost" => |p, _, mut f| p.emit(LostTicks::new(f.number()?)),
+        b"gc" => |p, _, mut f| {
+            let name = p.dialect.text(&mut f)?;
+            p.emit(Event::Gc(Span::new(&name, activity::span_phase(f.next()?)?).time(f.time()?)))
+        },
+        b"ic" => |p, _, mut f| ic::transition(p, f.next()?, f),
+        b"shape" => |p, _, f| shape_details(p, f),
+
+        b"call-sites" => |p, _, _| {
+            p.extras.call_sites = true;
+            Some(())
+        },
+        b"top-of-stack" => |p, _, mut f| {
+            p.extras.top_of_stack = Some(f.code_addr()?);
+            Some(())
+        },
+        b"deopt" => |p, _, mut f| {
+            let (pc, fp_to_sp) =
+                (f.nullable(CodeAddr)?, f.signed().and_then(|n| n.try_into().ok()));
+            let source = SourcePoint::at_line(f.ordinal()?).column(f.ordinal()?);
+            p.extras.deopt = DeoptExtras { pc, fp_to_sp, source };
+            Some(())
+        },
+        b"code" => |p, _, f| code(p, f),
+        b"positions" => |p, _, f| positions(p.extras.code.0.as_mut()?, f),
+        b"inlining" => |p, _, mut f| {
+            let inlining = (function(p, &mut f)?, point(&mut f)?);
+            p.extras.code.0.as_mut()?.inlinings.push(inlining);
+            Some(())
+        },
+        b"bytes" | b"unwind" => |p, kind, mut f| {
+            let code = p.extras.code.0.as_mut()?;
+            let field = if kind.ends_with(b"bytes") { &mut code.bytes } else { &mut code.unwind };
+            *field = Some(hex::decode(f.long()?).ok()?);
+            Some(())
+        },
+        _ => return None,
+    })
+}
+
+impl CodeExtras {
+    pub fn is_present(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Reports `code`, corrected by what the extra records said.
+    pub fn report(&self, code: Code<'_>, sink: &mut dyn FnMut(&Event<'_>)) {
+        let Some(exact) = &self.0 else { return };
+        let name = &*exact.function.name;
+        let callback = |kind| Callback::new(code.addr, name).kind(kind).time(code.time).into();
+        let description = match &*exact.form {
+            "callback" => return sink(&callback(CallbackKind::Function)),
+            "getter" => return sink(&callback(CallbackKind::Getter)),
+            "setter" => return sink(&callback(CallbackKind::Setter)),
+            "function" => Description::Function(exact.function.borrow()),
+            "comment" => Description::Comment(name),
+            "regexp" => Description::RegExp(name),
+            "arguments" => Description::ArgumentCount(name.parse().unwrap_or(0)),
+            _ => Description::Name(name),
+        };
+        let has = |flag| exact.flags.contains(flag);
+        let tag = match code.tag {
+            CodeTag::Function if has('n') => CodeTag::NativeFunction,
+            CodeTag::LazyCompile if has('n') => CodeTag::NativeLazyCompile,
+            CodeTag::Script if has('n') => CodeTag::NativeScript,
+            tag => tag,
+        };
+        let inlinings: Vec<_> = exact
+            .inlinings
+            .iter()
+            .map(|(callee, call)| Inlining::new(callee.borrow(), *call))
+            .collect();
+        let source = exact.source.as_ref().map_or(code.source, |(info, at)| info.positions(at));
+        let code = Code::new(code.addr, code.size, tag, description)
+            .time(code.time)
+            .tier(exact.tier)
+            .osr(has('o'))
+            .context_specialized(has('c'))
+            .never_optimized(has('x'))
+            .wasm(has('w'))
+            .source(source.inlinings(&inlinings))
+            .bytes(exact.bytes.as_deref())
+            .unwind(exact.unwind.as_deref().map(UnwindInfo::new));
+        sink(&code.into());
+    }
+}
+
+impl OwnedFunction {
+    fn borrow(&self) -> Function<'_> {
+        Function::new(self.id, &self.name).script(&self.script).line(self.line).column(self.column)
+    }
+}
+
+fn code(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
+    let mut text = || parser.dialect.text(&mut fields).map(String::from);
+    let (form, tier, flags) = (text()?, text()?, text()?);
+    let tier = Tier::ALL.iter().find(|known| known.as_str() == tier).copied().unwrap_or_default();
+    let function = function(parser, &mut fields)?;
+    let exact = ExactCode { form, tier, flags, function, ..ExactCode::default() };
+    parser.extras.code = CodeExtras(Some(Box::new(exact)));
+    Some(())
+}
+
+fn function(parser: &mut Parser<'_>, fields: &mut Fields<'_>) -> Option<OwnedFunction> {
+    Some(OwnedFunction {
+        name: parser.dialect.text(fields)?.into(),
+        id: FunctionId(fields.address()?),
+        script: parser.dialect.text(fields)?.into(),
+        line: fields.ordinal()?,
+        column: fields.ordinal()?,
+    })
+}
+
+fn positions(code: &mut ExactCode, mut fields: Fields<'_>) -> Option<()> {
+    let info = SourceInfo::new().script(fields.index()?.map(ScriptId));
+    let info = info.start(fields.ordinal()?).end(fields.ordinal()?);
+    let mut positions = Vec::new();
+    while fields.rest().is_some() {
+        positions.push(Position::new(fields.number()?, point(&mut fields)?));
+    }
+    code.source = Some((info, positions));
+    Some(())
+}
+
+fn point(fields: &mut Fields<'_>) -> Option<SourcePoint> {
+    let point = SourcePoint::at_line(fields.ordinal()?).column(fields.ordinal()?);
+    Some(point.offset(fields.index()?).inlining(fields.index()?))
+}
+
+fn shape_details(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
+    let time = fields.time()?;
+    let details = ShapeDetails::new(ShapeId(fields.address()?))
+        .time(time)
+        .dictionary(fields.next()? == b"1")
+        .property_count(fields.number()?);
+    let texts: Vec<_> = std::iter::from_fn(|| parser.dialect.text(&mut fields)).collect();
+    let [instance_type, elements_kind, constructor, described @ ..] = &texts[..] else {
+        return None;
+    };
+    let properties: Vec<_> = (described.as_chunks().0.iter())
+        .map(|[name, stored]| {
+            let known = Representation::ALL.iter().find(|known| known.as_str() == stored);
+            Property::new(name).representation(known.copied().unwrap_or_default())
+        })
+        .collect();
+    let details = details.instance_type(instance_type).elements_kind(elements_kind);
+    parser.emit(details.constructor(constructor).properties(&properties))
+}

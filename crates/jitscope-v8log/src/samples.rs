@@ -1,0 +1,43 @@
+//! Merges a file of samples into its log.
+//!
+//! V8 flushes each record, so the log's length when a sample was taken says exactly which code
+//! existed then. In the samples file, `jitscope-position,LENGTH` precedes the ticks taken at that
+//! length. Lengths count a line end as one byte, so they survive conversion to CRLF.
+
+use std::io;
+
+use crate::ReadError;
+use crate::fields::decimal;
+use crate::lines::{Ending, Lines};
+use crate::parser::Parser;
+
+pub(crate) struct Samples {
+    lines: Lines,
+    /// The log's length for the samples that come next.
+    position: u64,
+}
+
+impl Samples {
+    pub fn new(lines: Lines) -> Self {
+        Self { lines, position: 0 }
+    }
+
+    /// Replays the samples taken while the log was shorter than `length`.
+    pub fn replay_before(&mut self, length: u64, parser: &mut Parser<'_>) -> Result<(), ReadError> {
+        while self.position < length {
+            let Some(line) = self.lines.next()? else {
+                self.position = u64::MAX;
+                break;
+            };
+            match line.text.strip_prefix(b"jitscope-position,").and_then(decimal) {
+                Some(position) if line.ending == Ending::Newline => self.position = position,
+                _ => parser.sample_line(&line),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn take_interruption(mut self) -> Option<io::Error> {
+        self.lines.take_interruption()
+    }
+}
