@@ -1,0 +1,253 @@
+//! Hands each event to the part that it concerns.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use jitscope::clock::Timestamp;
+use jitscope::event::{Code, CodeAddr, Tick};
+use jitscope::{Event, Listener, ListenerError};
+
+use crate::deopts::Deopts;
+use crate::ics::Ics;
+use crate::isolate::{
+    AddrKind, AddressSpace, Catalog, IsolateInfo, Resolved, Role, Symbols, Tables,
+};
+use crate::profile::{Frames, ProfileBuilder};
+use crate::program::{Place, Program};
+use crate::shapes::ShapeTable;
+use crate::{Analysis, findings};
+
+/// Builds an [`Analysis`] from events. Its memory follows the number of distinct functions, sites
+/// and stacks, not the number of events.
+pub struct Analyzer {
+    range: TimeRange,
+    tables: Tables,
+    profile: ProfileBuilder,
+    ics: Ics,
+    deopts: Deopts,
+    finished_isolates: Vec<IsolateInfo>,
+    isolate: Option<Isolate>,
+}
+
+/// An [`Analyzer`] that can join a [`Dispatcher`](jitscope::Dispatcher).
+pub struct LiveAnalyzer(Mutex<Analyzer>);
+
+/// The part of a run to look at, from its start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TimeRange {
+    /// Inclusive.
+    pub from: Option<Duration>,
+    /// Inclusive.
+    pub to: Option<Duration>,
+}
+
+/// What is known of an isolate apart from its events.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct IsolateStart {
+    /// Its process.
+    pub pid: Option<u32>,
+    /// When its timestamps start, from the start of the run.
+    pub start: Duration,
+}
+
+#[derive(Default)]
+struct Isolate {
+    info: IsolateInfo,
+    catalog: Catalog,
+    space: AddressSpace,
+    shapes: ShapeTable,
+    /// The latest time that an event gave.
+    clock: Timestamp,
+}
+
+impl Default for Analyzer {
+    fn default() -> Self {
+        Self::new(TimeRange::default(), None)
+    }
+}
+
+impl Analyzer {
+    /// Without `symbols`, native code is known only by its library.
+    pub fn new(range: TimeRange, symbols: Option<Box<dyn Symbols>>) -> Self {
+        Self {
+            range,
+            tables: Tables { program: Program::default(), frames: Frames::default(), symbols },
+            profile: ProfileBuilder::default(),
+            ics: Ics::default(),
+            deopts: Deopts::default(),
+            finished_isolates: Vec::new(),
+            isolate: None,
+        }
+    }
+
+    /// Says that the events that follow come from another isolate.
+    pub fn start_isolate(&mut self, IsolateStart { pid, start }: IsolateStart) {
+        self.end_isolate();
+        let info = IsolateInfo { pid, start, ..IsolateInfo::default() };
+        self.isolate = Some(Isolate { info, ..Isolate::default() });
+    }
+
+    /// Takes the next event.
+    pub fn handle(&mut self, event: &Event<'_>) {
+        let isolate = self.isolate.get_or_insert_default();
+        isolate.clock = event.time().unwrap_or(isolate.clock);
+        let elapsed = Duration::from_micros(isolate.clock.0);
+        isolate.info.duration = isolate.info.duration.max(elapsed);
+        let now = isolate.info.start + elapsed;
+        let past_range = self.range.to.is_some_and(|to| now > to);
+        let time_in_range =
+            (!past_range && self.range.from.is_none_or(|from| now >= from)).then_some(now);
+        let (info, program) = (&mut isolate.info, &mut self.tables.program);
+        match event {
+            Event::Tick(tick) if time_in_range.is_some() => self.tick(tick),
+            Event::Engine(engine) => {
+                info.engine = Some((engine.name.into(), engine.version.into()))
+            }
+            Event::Library(library) => isolate.space.add_library(library),
+            Event::Script(script) => {
+                info.has_sources = true;
+                isolate.catalog.add_script(script, program);
+            }
+            Event::CodeCreated(code) => self.code(code),
+            Event::CallbackCreated(callback) => self.code(&callback.as_code()),
+            Event::CodeMoved(moved) => isolate.space.relocate(moved),
+            Event::CodeDeleted(deleted) => isolate.space.remove(deleted.addr),
+            Event::FunctionMoved(moved) => isolate.catalog.move_function(moved),
+            Event::OptimizationDisabled(disabled) => {
+                if let Some(function) = isolate.catalog.function_named(disabled.function, program) {
+                    self.deopts.disable(function, disabled.reason);
+                }
+            }
+            Event::Deoptimized(deopt) => {
+                info.has_deopts = true;
+                if !past_range {
+                    let code = isolate.space.code_mut(deopt.code);
+                    self.deopts.add(deopt, time_in_range, code, &mut isolate.catalog, program);
+                }
+            }
+            Event::SamplingStarted(sampling) => {
+                (info.interval, info.call_sites) = (Some(sampling.interval), sampling.call_sites);
+            }
+            Event::Waited(wait) => {
+                let end = now.saturating_add(wait.duration);
+                let (from, to) = (self.range.from.unwrap_or(now), self.range.to.unwrap_or(end));
+                info.waited = info.waited.saturating_add(end.min(to).saturating_sub(now.max(from)));
+                info.duration = info.duration.max(end - info.start);
+            }
+            Event::TicksLost(lost) => info.lost_ticks = info.lost_ticks.saturating_add(lost.count),
+            Event::Ic(ic) => {
+                info.has_ics = true;
+                if !past_range {
+                    let code = isolate.program_code_at(ic.pc, &mut self.tables);
+                    let shape = ic.shape.map(|shape| isolate.shapes.get(shape));
+                    self.ics.add(
+                        ic,
+                        now,
+                        time_in_range.is_some(),
+                        code,
+                        shape,
+                        &self.tables.program,
+                    );
+                }
+            }
+            Event::ShapeCreated(created) => {
+                info.has_shapes = true;
+                isolate.shapes.create(created.shape, info.has_sources);
+            }
+            Event::ShapeChanged(change) => {
+                info.has_shapes = true;
+                let code = change.pc.and_then(|pc| isolate.program_code_at(pc, &mut self.tables));
+                let place =
+                    code.filter(|code| code.confirms(change.line, change.column)).map(|code| {
+                        Place { function: code.function, line: change.line, column: change.column }
+                    });
+                isolate.shapes.change(change, place);
+            }
+            Event::ShapeDetails(details) => isolate.shapes.describe(details),
+            Event::ShapeMoved(moved) => isolate.shapes.relocate(moved),
+            _ => {}
+        }
+    }
+
+    /// Ends the analysis.
+    pub fn finish(mut self) -> Analysis {
+        self.end_isolate();
+        let Tables { program, frames, .. } = self.tables;
+        let call_sites =
+            self.finished_isolates.iter().all(|info| info.call_sites || info.ticks == 0);
+        let profile = self.profile.finish(frames, call_sites, &program);
+        let ics = self.ics.finish(&program, &profile);
+        let (deopts, unoptimizable) = self.deopts.finish();
+        let findings = findings::find(&profile.ticks, &ics, &deopts, &unoptimizable);
+        Analysis {
+            isolates: self.finished_isolates,
+            program,
+            profile,
+            ics,
+            deopts,
+            unoptimizable,
+            findings,
+        }
+    }
+
+    fn tick(&mut self, tick: &Tick<'_>) {
+        let Isolate { info, space, .. } = self.isolate.get_or_insert_default();
+        info.ticks += 1;
+        info.lost_ticks = info.lost_ticks.saturating_add(tick.overflow.into());
+        let charged = self.profile.add(tick, info.call_sites, space, &mut self.tables);
+        self.ics.time.charge(&charged, info.call_sites);
+        self.deopts.charge(&charged);
+    }
+
+    fn code(&mut self, code: &Code<'_>) {
+        let isolate = self.isolate.get_or_insert_default();
+        isolate.info.has_code = true;
+        let compiled = isolate.catalog.compile(code, &mut self.tables.program);
+        self.deopts.code_created(&compiled);
+        self.ics.time.code_created(&compiled);
+        isolate.space.add(code.addr, code.size, compiled);
+    }
+
+    fn end_isolate(&mut self) {
+        if let Some(mut isolate) = self.isolate.take() {
+            isolate.shapes.end_deprecation();
+            self.finished_isolates.push(isolate.info);
+        }
+        self.profile.start_isolate();
+        self.ics.start_isolate();
+        self.deopts.start_isolate();
+    }
+}
+
+impl Isolate {
+    fn program_code_at(&mut self, pc: CodeAddr, tables: &mut Tables) -> Option<Resolved> {
+        self.space.resolve(pc, AddrKind::Return, tables).filter(|code| code.role == Role::Program)
+    }
+}
+
+impl LiveAnalyzer {
+    /// Wraps an analyzer, so that any thread can feed it.
+    pub fn new(analyzer: Analyzer) -> Self {
+        Self(Mutex::new(analyzer))
+    }
+
+    /// Ends the analysis, and starts an empty one.
+    pub fn finish(&self) -> Analysis {
+        std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner)).finish()
+    }
+}
+
+impl Listener for LiveAnalyzer {
+    fn on_event(&self, event: &Event<'_>) -> Result<(), ListenerError> {
+        let mut analyzer = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if event.time().is_none() {
+            analyzer.handle(&Event::ClockRead(Timestamp::now()));
+        }
+        analyzer.handle(event);
+        Ok(())
+    }
+
+    fn name(&self) -> &str {
+        "analysis"
+    }
+}

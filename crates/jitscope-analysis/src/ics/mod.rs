@@ -1,0 +1,182 @@
+//! Inline caches, gathered by their place in the source.
+
+mod site;
+mod time;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jitscope::event::{IcTransition, Tier};
+use rustc_hash::FxHashMap;
+use site::SiteBuilder;
+pub use site::{IcSite, Precision, StateChange};
+use time::IcTime;
+
+use crate::isolate::Resolved;
+use crate::profile::Profile;
+use crate::program::{FunctionIdx, Place, Point, Program, ScriptIdx};
+use crate::shapes::ShapeNode;
+
+/// Past this many named sites at one place, the names are data, and share a site.
+const MAX_SITES_AT_A_PLACE: usize = 64;
+
+#[derive(Default)]
+pub(crate) struct Ics {
+    pub time: IcTime,
+    sites: Sites,
+    /// The placed sites by line and column alone.
+    by_line_and_column: FxHashMap<(u32, u32), Vec<usize>>,
+    isolate: u32,
+}
+
+#[derive(Default)]
+struct Sites {
+    all: Vec<SiteBuilder>,
+    /// Several share a place, as the load and the store of `o.x += 1` can.
+    by_address: FxHashMap<Address, Vec<usize>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Address {
+    Source(ScriptIdx, u32, u32),
+    /// Somewhere in the code compiled for this function, or nowhere known.
+    Within(Option<FunctionIdx>),
+}
+
+impl Ics {
+    pub fn start_isolate(&mut self) {
+        self.isolate += 1;
+    }
+
+    /// Before the time range a miss is not `counted`, but still tells the site's state and shapes.
+    pub fn add(
+        &mut self,
+        ic: &IcTransition<'_>,
+        time: Duration,
+        counted: bool,
+        code: Option<Resolved>,
+        shape: Option<&Arc<ShapeNode>>,
+        program: &Program,
+    ) {
+        let index = self.site_of(ic, code, program);
+        self.sites.all[index].add(ic, time, counted, shape, self.isolate);
+    }
+
+    pub fn finish(self, program: &Program, profile: &Profile) -> Vec<IcSite> {
+        let mut sites = self.sites;
+        sites.place_by_key();
+        self.time.distribute(&mut sites, program);
+        let mut sites: Vec<_> = (sites.all.into_iter())
+            .filter(|builder| builder.site.misses > 0 || builder.site.ticks > 0)
+            .map(|builder| builder.finish(profile))
+            .collect();
+        sites.sort_by_cached_key(|site| {
+            let function_ticks = site.place.map_or(0, |place| profile.ticks_in(place.function));
+            (Reverse((site.ticks, site.state, function_ticks, site.misses)), site.place)
+        });
+        sites
+    }
+
+    fn site_of(
+        &mut self,
+        ic: &IcTransition<'_>,
+        code: Option<Resolved>,
+        program: &Program,
+    ) -> usize {
+        let (kind, key) = (ic.kind.as_str(), site::named_key(ic));
+        let place = (code.filter(|code| code.confirms(ic.line, ic.column))).map(|code| Place {
+            function: code.function,
+            line: ic.line,
+            column: ic.column,
+        });
+        let Some((place, script)) =
+            place.and_then(|place| Some((place, program[place.function].script?)))
+        else {
+            let within = code.map(|code| code.outer);
+            return self.sites.find_or_add(Address::Within(within), kind, &key, None);
+        };
+        let address = Address::Source(script, ic.line, ic.column);
+        if let Some(index) = self.sites.find(address, kind, &key) {
+            return index;
+        }
+        // Without source info, the line may be one of an inlined function in another script. That
+        // function ran in a lower tier first, so its site is known.
+        let alike = self.by_line_and_column.entry((ic.line, ic.column)).or_default();
+        if code.is_some_and(|code| code.tier >= Tier::MidTier && code.point == Point::Unknown)
+            && let Some(&index) = alike.iter().find(|&&index| self.sites.all[index].is(kind, &key))
+        {
+            return index;
+        }
+        let index = self.sites.find_or_add(address, kind, &key, Some(place));
+        if alike.last() < Some(&index) {
+            alike.push(index);
+        }
+        index
+    }
+}
+
+impl Sites {
+    fn at(&self, address: Address) -> impl Iterator<Item = usize> {
+        self.by_address.get(&address).into_iter().flatten().copied()
+    }
+
+    fn find(&self, address: Address, kind: &str, key: &str) -> Option<usize> {
+        self.at(address).find(|&index| self.all[index].is(kind, key))
+    }
+
+    fn find_or_add(
+        &mut self,
+        address: Address,
+        kind: &str,
+        mut key: &str,
+        place: Option<Place>,
+    ) -> usize {
+        let mut found = self.find(address, kind, key);
+        if found.is_none() && self.at(address).count() >= MAX_SITES_AT_A_PLACE {
+            key = "";
+            found = self.find(address, kind, key);
+        }
+        found.unwrap_or_else(|| {
+            let within = if let Address::Within(function) = address { function } else { None };
+            self.by_address.entry(address).or_default().push(self.all.len());
+            self.all.push(SiteBuilder::new(kind, key, place, within));
+            self.all.len() - 1
+        })
+    }
+
+    /// Moves misses in code with no positions to the one site that they can belong to, if there is
+    /// just one: it has the same kind and key, and has reached the same state.
+    fn place_by_key(&mut self) {
+        let mut placed = FxHashMap::<_, Vec<_>>::default();
+        for (index, SiteBuilder { site, .. }) in self.all.iter().enumerate() {
+            if let Some(place) = site.place {
+                placed.entry((&site.kind, &site.key)).or_default().push((
+                    index,
+                    place.function,
+                    site.state,
+                ));
+            }
+        }
+        let mut moves = Vec::new();
+        for (index, SiteBuilder { site, .. }) in self.all.iter().enumerate() {
+            let (Some(within), Some(alike)) = (site.within, placed.get(&(&site.kind, &site.key)))
+            else {
+                continue;
+            };
+            let possible = || alike.iter().filter(|(.., state)| *state >= site.state);
+            let target =
+                only(possible()).or_else(|| only(possible().filter(|(_, f, _)| *f == within)));
+            moves.extend(target.map(|target| (index, target.0)));
+        }
+        for (from, to) in moves {
+            if let Ok([from, to]) = self.all.get_disjoint_mut([from, to]) {
+                to.absorb(from);
+            }
+        }
+    }
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}

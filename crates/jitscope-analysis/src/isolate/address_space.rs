@@ -1,0 +1,200 @@
+//! What lies at each address of one isolate, as of the latest event.
+
+use jitscope::CodeMap;
+use jitscope::event::{CodeAddr, CodeMove, Library, Tier};
+
+use super::compiled::{AddrKind, Compiled};
+use super::native::{Libraries, Symbols};
+use super::role::Role;
+use crate::profile::{FrameIdx, Frames};
+use crate::program::{FunctionIdx, Point, Program};
+
+const CACHE_BITS: u32 = 15;
+/// The slot whose stamp stands for all native libraries.
+const NATIVE_SLOT: u32 = 0;
+
+/// An address, looked up.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Resolved {
+    pub frame: FrameIdx,
+    /// The function whose source holds the address.
+    pub function: FunctionIdx,
+    /// The function that the code was compiled for.
+    pub outer: FunctionIdx,
+    pub point: Point,
+    pub tier: Tier,
+    pub role: Role,
+}
+
+/// What a lookup adds its findings to.
+pub(crate) struct Tables {
+    pub program: Program,
+    pub frames: Frames,
+    pub symbols: Option<Box<dyn Symbols>>,
+}
+
+pub(crate) struct AddressSpace {
+    map: CodeMap<u32>,
+    slots: Vec<Slot>,
+    free_slots: Vec<u32>,
+    libraries: Libraries,
+    /// The same few thousand return addresses make up nearly every stack.
+    cache: Box<[Cached]>,
+    last_stamp: u32,
+}
+
+#[derive(Default)]
+struct Slot {
+    code: Option<Compiled>,
+    /// Changes when the code moves or goes, which outdates what was cached for it and nothing else.
+    stamp: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cached {
+    key: u64,
+    slot: u32,
+    stamp: u32,
+    resolved: Resolved,
+}
+
+impl Resolved {
+    /// Whether a line and column that the VM gave with this address can be believed. V8 13 gives
+    /// 1:1 for every address in Maglev code.
+    pub fn confirms(&self, line: u32, column: u32) -> bool {
+        let is_placeholder =
+            (line, column) == (1, 1) && self.tier == Tier::MidTier && self.point == Point::Unknown;
+        line != 0 && !is_placeholder
+    }
+}
+
+impl Default for AddressSpace {
+    fn default() -> Self {
+        Self {
+            map: CodeMap::new(),
+            slots: vec![Slot { code: None, stamp: 1 }],
+            free_slots: Vec::new(),
+            libraries: Libraries::default(),
+            cache: vec![Cached::default(); 1 << CACHE_BITS].into(),
+            last_stamp: 1,
+        }
+    }
+}
+
+impl AddressSpace {
+    /// Changes whenever an address may have come to mean something else.
+    pub fn version(&self) -> u32 {
+        self.last_stamp
+    }
+
+    pub fn add_library(&mut self, library: &Library<'_>) {
+        self.libraries.add(library);
+        self.restamp(NATIVE_SLOT);
+    }
+
+    pub fn add(&mut self, start: CodeAddr, size: u32, code: Compiled) {
+        if code.role != Role::Program && self.libraries.hold(start) {
+            self.restamp(NATIVE_SLOT);
+        }
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots.push(Slot { code: None, stamp: self.last_stamp });
+            self.slots.len() as u32 - 1
+        });
+        self.slots[slot as usize].code = Some(code);
+        self.map.insert(start, size, slot).into_iter().for_each(|evicted| self.free(evicted));
+    }
+
+    pub fn relocate(&mut self, moved: &CodeMove) {
+        if let Some(&slot) = self.map.get(moved.from).map(|entry| entry.value) {
+            self.restamp(slot);
+        }
+        let evicted = self.map.relocate(moved.from, moved.to).unwrap_or_default();
+        evicted.into_iter().for_each(|evicted| self.free(evicted));
+    }
+
+    pub fn remove(&mut self, start: CodeAddr) {
+        if let Some(slot) = self.map.remove(start) {
+            self.free(slot);
+        }
+    }
+
+    pub fn code_mut(&mut self, addr: CodeAddr) -> Option<&mut Compiled> {
+        let slot = *self.map.find(addr)?.value;
+        self.slots[slot as usize].code.as_mut()
+    }
+
+    #[inline]
+    pub fn resolve(
+        &mut self,
+        addr: CodeAddr,
+        kind: AddrKind,
+        tables: &mut Tables,
+    ) -> Option<Resolved> {
+        let key = addr.0.rotate_left(1) ^ u64::from(kind == AddrKind::Return);
+        let index = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS)) as usize;
+        let cached = &self.cache[index];
+        if cached.key == key && self.slots[cached.slot as usize].stamp == cached.stamp {
+            return Some(cached.resolved);
+        }
+        let (slot, resolved) = self.look_up(addr, kind, tables)?;
+        self.cache[index] = Cached { key, slot, stamp: self.slots[slot as usize].stamp, resolved };
+        Some(resolved)
+    }
+
+    fn look_up(
+        &self,
+        addr: CodeAddr,
+        kind: AddrKind,
+        tables: &mut Tables,
+    ) -> Option<(u32, Resolved)> {
+        let mut found = self.find(addr);
+        let mut addr = addr;
+        // An interpreted frame gives its current bytecode, not the one after.
+        if kind == AddrKind::Return && found.is_none_or(|(.., code)| code.tier != Tier::Interpreted)
+        {
+            let is_first_byte = found.is_none_or(|(_, start, _)| start == addr);
+            addr.0 = addr.0.wrapping_sub(1);
+            if is_first_byte {
+                found = self.find(addr);
+            }
+        }
+        let Some((slot, start, code)) = found else {
+            let (function, role) = self.libraries.describe(addr, tables.symbols.as_deref_mut())?;
+            let function = tables.program.add_function(function);
+            let frame = tables.frames.add(std::iter::once(function), Tier::Unknown);
+            let resolved =
+                Resolved { frame, function, outer: function, role, ..Resolved::default() };
+            return Some((NATIVE_SLOT, resolved));
+        };
+        let spot = code.spot_at(start, addr);
+        let (function, point) = code.chain(spot).next()?;
+        let frame = tables.frames.add(code.chain(spot).map(|(function, _)| function), code.tier);
+        Some((
+            slot,
+            Resolved {
+                frame,
+                function,
+                outer: code.function,
+                point,
+                tier: code.tier,
+                role: code.role,
+            },
+        ))
+    }
+
+    fn find(&self, addr: CodeAddr) -> Option<(u32, CodeAddr, &Compiled)> {
+        let entry = self.map.find(addr)?;
+        Some((*entry.value, entry.start, self.slots[*entry.value as usize].code.as_ref()?))
+    }
+
+    fn free(&mut self, slot: u32) {
+        self.slots[slot as usize].code = None;
+        self.restamp(slot);
+        self.free_slots.push(slot);
+    }
+
+    fn restamp(&mut self, slot: u32) {
+        self.last_stamp = self.last_stamp.wrapping_add(1);
+        self.slots[slot as usize].stamp = self.last_stamp;
+    }
+}

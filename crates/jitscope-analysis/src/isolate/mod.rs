@@ -1,0 +1,50 @@
+//! What is known of one VM instance while its events are read. Addresses and ids mean nothing
+//! outside it.
+
+mod address_space;
+mod catalog;
+mod compiled;
+mod native;
+mod role;
+
+use std::time::Duration;
+
+pub(crate) use address_space::{AddressSpace, Resolved, Tables};
+pub(crate) use catalog::Catalog;
+pub(crate) use compiled::{AddrKind, Compiled};
+pub use native::{NativeLibrary, Symbols};
+pub(crate) use role::{Access, Role};
+
+/// One VM instance: a process's main thread, or a worker.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct IsolateInfo {
+    /// Its process.
+    pub pid: Option<u32>,
+    /// The VM's name and version.
+    pub engine: Option<(String, String)>,
+    /// When it started, from the start of the run.
+    pub start: Duration,
+    /// The time of its last event, from its own start.
+    pub duration: Duration,
+    /// The time between ticks, if it was sampled.
+    pub interval: Option<Duration>,
+    /// Whether its ticks can be traced to the instruction that called frameless code.
+    pub call_sites: bool,
+    /// Its ticks within the time range.
+    pub ticks: u64,
+    /// How long it is known to have waited.
+    pub waited: Duration,
+    /// Samples that were taken but lost. V8 does not count its own, so each gap counts as one.
+    pub lost_ticks: u64,
+    /// Whether any code was reported.
+    pub has_code: bool,
+    /// Whether any script's text was reported.
+    pub has_sources: bool,
+    /// Whether any inline-cache miss was reported.
+    pub has_ics: bool,
+    /// Whether any deopt was reported.
+    pub has_deopts: bool,
+    /// Whether any shape was reported.
+    pub has_shapes: bool,
+}

@@ -1,0 +1,64 @@
+//! Events in; a profile, inline-cache sites, deopts and findings out.
+//!
+//! An [`Analyzer`] takes the events of one isolate after another and merges them by function. As a
+//! [`LiveAnalyzer`] it listens to a running VM.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use jitscope::{Dispatcher, event::*};
+//! use jitscope_analysis::{Analyzer, Charge, LiveAnalyzer};
+//!
+//! let dispatcher = Dispatcher::new();
+//! let analyzer = Arc::new(LiveAnalyzer::new(Analyzer::default()));
+//! dispatcher.add(analyzer.clone());
+//!
+//! let function = Description::Function(Function::new(FunctionId(1), "hot").script("a.js"));
+//! dispatcher.emit(|| Code::new(CodeAddr(0x100), 64, CodeTag::Function, function));
+//! dispatcher.emit(|| Tick::new(CodeAddr(0x108), VmState::Js));
+//!
+//! let analysis = analyzer.finish();
+//! let hottest = &analysis.profile.functions(&analysis.program, Charge::Itself)[0];
+//! assert_eq!((&*analysis.program[hottest.key].name, hottest.self_ticks), ("hot", 1));
+//! ```
+#![forbid(unsafe_code)]
+
+mod analyzer;
+mod deopts;
+mod findings;
+mod ics;
+mod isolate;
+mod profile;
+mod program;
+mod shapes;
+
+pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
+pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
+pub use findings::{Finding, MIN_SHARE, MIN_TICKS, Subject};
+pub use ics::{IcSite, Precision, StateChange};
+pub use isolate::{IsolateInfo, NativeLibrary, Symbols};
+pub use profile::{Activity, Charge, LineTicks, Profile, Row, TickCounts, TreeRow};
+pub use program::{
+    FunctionIdx, FunctionInfo, FunctionKind, Origin, Place, Program, ScriptIdx, ScriptInfo,
+    SourceText,
+};
+pub use shapes::{Diagnosis, DictionaryCause, Shape, ShapeProperty};
+
+/// All that was learned from a run. Every list is complete and costliest first.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The isolates, in the order they were read.
+    pub isolates: Vec<IsolateInfo>,
+    /// The scripts and functions that the other fields refer to.
+    pub program: Program,
+    /// Where the ticks went.
+    pub profile: Profile,
+    /// Every inline cache that missed or was sampled.
+    pub ics: Vec<IcSite>,
+    /// Every place where optimised code was given up.
+    pub deopts: Vec<DeoptSite>,
+    /// The functions that the VM will not optimise.
+    pub unoptimizable: Vec<Unoptimizable>,
+    /// What is worth fixing.
+    pub findings: Vec<Finding>,
+}

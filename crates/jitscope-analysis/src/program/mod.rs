@@ -1,0 +1,211 @@
+//! The scripts and functions of a run. Code that was loaded twice, or in several isolates, has one
+//! entry.
+
+mod origin;
+mod source_text;
+
+use std::hash::BuildHasher;
+use std::ops::Index;
+use std::sync::Arc;
+
+pub use origin::Origin;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+pub use source_text::SourceText;
+
+/// The name given to code from `eval` and the like.
+const UNNAMED_SCRIPT: &str = "<anonymous>";
+
+/// The table of scripts and functions. Index it with a [`ScriptIdx`] or a [`FunctionIdx`].
+#[derive(Debug, Default)]
+pub struct Program {
+    scripts: Vec<ScriptInfo>,
+    script_index: FxHashMap<(Arc<str>, Option<u64>), ScriptIdx>,
+    functions: Vec<FunctionInfo>,
+    function_index: FxHashMap<FunctionInfo, FunctionIdx>,
+}
+
+/// A script of a [`Program`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ScriptIdx(u32);
+
+/// A function of a [`Program`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionIdx(u32);
+
+/// One script.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ScriptInfo {
+    /// Its path or URL.
+    pub name: Arc<str>,
+    /// Whose it is.
+    pub origin: Origin,
+    /// Its text, if that was reported.
+    pub source: Option<SourceText>,
+}
+
+/// One function, with all its compiled versions; or anything else that can be on a stack.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct FunctionInfo {
+    /// The bare name, empty if it has none.
+    pub name: Arc<str>,
+    /// What it is.
+    pub kind: FunctionKind,
+    /// Only the program's own functions have one.
+    pub script: Option<ScriptIdx>,
+    /// From 1; 0 is unknown.
+    pub line: u32,
+    /// From 1; 0 is unknown.
+    pub column: u32,
+    /// The file that native code lies in.
+    pub library: Option<Arc<str>>,
+}
+
+/// What a [`FunctionInfo`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FunctionKind {
+    /// A function in the VM's source language.
+    Script,
+    /// A WebAssembly function.
+    Wasm,
+    /// A compiled regular expression.
+    RegExp,
+    /// Code that the VM generated for itself.
+    Builtin,
+    /// A symbol of a native library.
+    Native,
+    /// A native library, where no symbol is known.
+    Library,
+    /// A heading that is no code, such as `(garbage collector)`.
+    Label,
+}
+
+/// A line and column within a function's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    /// The function whose source holds the place, even if it ran inlined in another.
+    pub function: FunctionIdx,
+    /// From 1; 0 is unknown.
+    pub line: u32,
+    /// From 1; 0 is unknown.
+    pub column: u32,
+}
+
+/// A place in a script, as the VM gave it. Offsets become lines only at the end, for the few
+/// scripts where they are needed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Point {
+    #[default]
+    Unknown,
+    Offset(u32),
+    Line(u32, u32),
+}
+
+impl Program {
+    /// The script that holds a function.
+    pub fn script_of(&self, function: FunctionIdx) -> Option<&ScriptInfo> {
+        self[function].script.map(|script| &self[script])
+    }
+
+    /// Whose a function is. Code with no script is the engine's, unless the program supplied it.
+    pub fn origin_of(&self, function: FunctionIdx) -> &Origin {
+        match (self.script_of(function), self[function].kind) {
+            (Some(script), _) => &script.origin,
+            (None, FunctionKind::Wasm) => &Origin::User,
+            (None, _) => &Origin::Engine,
+        }
+    }
+
+    /// The text of the line that holds a place.
+    pub fn line_at(&self, place: Place) -> Option<&str> {
+        self.script_of(place.function)?.source.as_ref()?.line(place.line)
+    }
+
+    /// Where a function starts.
+    pub fn start_of(&self, function: FunctionIdx) -> Place {
+        Place { function, line: self[function].line, column: self[function].column }
+    }
+
+    pub(crate) fn function_count(&self) -> usize {
+        self.functions.len()
+    }
+
+    pub(crate) fn add_script(&mut self, name: &str, source: Option<&str>) -> ScriptIdx {
+        let name: Arc<str> = if name.is_empty() { UNNAMED_SCRIPT } else { name }.into();
+        let key = (name.clone(), source.map(|text| FxBuildHasher.hash_one(text)));
+        *self.script_index.entry(key).or_insert_with(|| {
+            let (origin, source) = (Origin::of_script(&name), source.map(SourceText::new));
+            self.scripts.push(ScriptInfo { name, origin, source });
+            ScriptIdx(self.scripts.len() as u32 - 1)
+        })
+    }
+
+    pub(crate) fn source_mut(&mut self, script: ScriptIdx) -> Option<&mut SourceText> {
+        self.scripts[script.0 as usize].source.as_mut()
+    }
+
+    pub(crate) fn add_function(&mut self, function: FunctionInfo) -> FunctionIdx {
+        *self.function_index.entry(function).or_insert_with_key(|function| {
+            self.functions.push(function.clone());
+            FunctionIdx(self.functions.len() as u32 - 1)
+        })
+    }
+
+    pub(crate) fn place(&self, function: FunctionIdx, point: Point) -> Option<Place> {
+        let (line, column) = match point {
+            Point::Unknown => return None,
+            Point::Line(line, column) => (line, column),
+            Point::Offset(offset) => self.script_of(function)?.source.as_ref()?.locate(offset)?,
+        };
+        Some(Place { function, line, column })
+    }
+}
+
+impl FunctionInfo {
+    pub(crate) fn named(name: &str, kind: FunctionKind) -> Self {
+        Self { name: name.into(), kind, script: None, line: 0, column: 0, library: None }
+    }
+}
+
+impl FunctionKind {
+    /// Whether the program, not the engine, is its author.
+    pub fn is_program(self) -> bool {
+        matches!(self, Self::Script | Self::Wasm)
+    }
+}
+
+impl FunctionIdx {
+    pub(crate) fn as_usize(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(crate) fn from_usize(index: usize) -> Self {
+        Self(index as u32)
+    }
+}
+
+impl From<jitscope::event::SourcePoint> for Point {
+    fn from(point: jitscope::event::SourcePoint) -> Self {
+        match point.line {
+            0 => point.offset.map_or(Self::Unknown, Self::Offset),
+            line => Self::Line(line, point.column),
+        }
+    }
+}
+
+impl Index<ScriptIdx> for Program {
+    type Output = ScriptInfo;
+
+    fn index(&self, script: ScriptIdx) -> &ScriptInfo {
+        &self.scripts[script.0 as usize]
+    }
+}
+
+impl Index<FunctionIdx> for Program {
+    type Output = FunctionInfo;
+
+    fn index(&self, function: FunctionIdx) -> &FunctionInfo {
+        &self.functions[function.as_usize()]
+    }
+}

@@ -1,0 +1,164 @@
+//! Why a site is slow.
+//!
+//! Each rule counts the shapes that would merge into others if its cause were fixed. The rule with
+//! the most wins, and only if that is at least half of the surplus: pointing at two shapes out of
+//! thirty would be true, and no help.
+
+use std::sync::Arc;
+
+use jitscope::event::IcState;
+
+use super::{DictionaryCause, Shape, ShapeProperty};
+use crate::ics::IcSite;
+
+/// The cause of a slow site. Numbers are indexes into its `shapes`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Diagnosis {
+    /// These two have the same properties in another order.
+    PropertyOrder(usize, usize),
+    /// Some objects have these properties and others lack them.
+    OptionalProperties(Vec<ShapeProperty>),
+    /// This one keeps its properties in a hash table.
+    Dictionary(usize, DictionaryCause),
+    /// This one's class is defined over and over.
+    FreshClass(usize),
+    /// These two have the same properties but different prototypes.
+    Prototypes(usize, usize),
+    /// This field had to hold another kind of value, at its `place`.
+    Representation(ShapeProperty),
+    /// Arrays store their elements in these different ways.
+    ElementKinds(Vec<Arc<str>>),
+    /// A keyed site is given many property names.
+    ManyKeys,
+}
+
+type Rule = fn(&[Shape]) -> Option<(usize, Diagnosis)>;
+
+/// On a tie, the earlier wins.
+const RULES: [Rule; 6] =
+    [representation, property_order, fresh_class, prototypes, optional_properties, element_kinds];
+
+pub(crate) fn diagnose(site: &IcSite) -> Option<Diagnosis> {
+    let shapes = &site.shapes[..];
+    let names = site.keys.iter().filter(|key| !key.is_empty() && key.parse::<f64>().is_err());
+    if site.state >= IcState::Megamorphic && names.count() > 1 {
+        return Some(Diagnosis::ManyKeys);
+    }
+    // A site that has seen one shape at a time, in separate closures, is as fast as it can be.
+    let rules = if site.is_slow() { &RULES[..] } else { &RULES[..1] };
+    let best = rules.iter().rev().filter_map(|rule| rule(shapes)).max_by_key(|(merged, _)| *merged);
+    let convincing = best.filter(|(merged, _)| merged * 2 >= shapes.len().saturating_sub(1));
+    convincing.map(|(_, diagnosis)| diagnosis).or_else(|| dictionary(shapes))
+}
+
+/// All dictionaries of a class share one shape, so their number says nothing of their weight.
+fn dictionary(shapes: &[Shape]) -> Option<Diagnosis> {
+    let (index, cause) = (shapes.iter().enumerate()).find_map(|(index, shape)| {
+        Some((index, shape.dictionary.filter(|&c| c != DictionaryCause::Other)?))
+    })?;
+    let dictionaries = shapes.iter().filter(|shape| shape.dictionary.is_some()).count();
+    (shapes.len() - dictionaries <= 4).then_some(Diagnosis::Dictionary(index, cause))
+}
+
+fn representation(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+    let mut fields = shapes.iter().filter_map(|shape| shape.changed_field.as_ref());
+    let first = fields.next().filter(|_| shapes.len() > 1)?;
+    Some((1 + fields.count(), Diagnosis::Representation(first.clone())))
+}
+
+fn property_order(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+    let (count, a, b) = merges(shapes, |a, b| {
+        a.constructor == b.constructor
+            && a.properties.len() == b.properties.len()
+            && !same_order(a, b)
+            && holds_all(a, b)
+    })?;
+    Some((count, Diagnosis::PropertyOrder(a, b)))
+}
+
+fn fresh_class(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+    let (count, first, _) = merges(shapes, |a, b| {
+        let same_class = a.constructor.is_some() && a.constructor == b.constructor;
+        same_class
+            && a.root != b.root
+            && same_order(a, b)
+            && a.created_at.is_some()
+            && a.created_at == b.created_at
+    })?;
+    Some((count, Diagnosis::FreshClass(first)))
+}
+
+fn prototypes(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+    let (count, a, b) = merges(shapes, |a, b| {
+        let differ = a.constructor != b.constructor || a.own_prototype || b.own_prototype;
+        differ && a.instance_type == b.instance_type && !a.properties.is_empty() && same_order(a, b)
+    })?;
+    Some((count, Diagnosis::Prototypes(a, b)))
+}
+
+fn optional_properties(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+    let mut optional: Vec<ShapeProperty> = Vec::new();
+    let mut count = 0;
+    for shape in comparable(shapes).map(|(_, shape)| shape) {
+        let is_base = |base: &&Shape| {
+            let smaller = (1..shape.properties.len()).contains(&base.properties.len());
+            smaller && base.constructor == shape.constructor && holds_all(shape, base)
+        };
+        let Some(base) = comparable(shapes)
+            .map(|(_, base)| base)
+            .filter(is_base)
+            .min_by_key(|b| b.properties.len())
+        else {
+            continue;
+        };
+        count += 1;
+        for property in shape.properties.iter().filter(|property| !has(&base.properties, property))
+        {
+            if !has(&optional, property) {
+                optional.push(property.clone());
+            }
+        }
+    }
+    (count > 0).then_some((count, Diagnosis::OptionalProperties(optional)))
+}
+
+fn element_kinds(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+    let is_array = |shape: &&Shape| {
+        shape.instance_type.as_deref().is_some_and(|kind| kind.contains("ARRAY_TYPE"))
+    };
+    let mut kinds: Vec<Arc<str>> = Vec::new();
+    for kind in shapes.iter().filter(is_array).filter_map(|shape| shape.elements_kind.as_ref()) {
+        if !kinds.contains(kind) {
+            kinds.push(kind.clone());
+        }
+    }
+    (kinds.len() > 1).then(|| (kinds.len() - 1, Diagnosis::ElementKinds(kinds)))
+}
+
+/// The number of shapes that are `alike` an earlier one, and the first such pair.
+fn merges(
+    shapes: &[Shape],
+    alike: impl Fn(&Shape, &Shape) -> bool,
+) -> Option<(usize, usize, usize)> {
+    let mut pairs = comparable(shapes).filter_map(|(later, b)| {
+        comparable(&shapes[..later]).find(|(_, a)| alike(a, b)).map(|(earlier, _)| (earlier, later))
+    });
+    let (a, b) = pairs.next()?;
+    Some((1 + pairs.count(), a, b))
+}
+
+fn comparable(shapes: &[Shape]) -> impl Iterator<Item = (usize, &Shape)> {
+    shapes.iter().enumerate().filter(|(_, shape)| shape.known && shape.dictionary.is_none())
+}
+
+fn same_order(a: &Shape, b: &Shape) -> bool {
+    a.properties.iter().map(|p| &p.name).eq(b.properties.iter().map(|p| &p.name))
+}
+
+fn holds_all(holder: &Shape, of: &Shape) -> bool {
+    of.properties.iter().all(|property| has(&holder.properties, property))
+}
+
+fn has(properties: &[ShapeProperty], property: &ShapeProperty) -> bool {
+    properties.iter().any(|known| known.name == property.name)
+}

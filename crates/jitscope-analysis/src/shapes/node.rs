@@ -1,0 +1,121 @@
+//! A shape as the last of a chain of steps.
+//!
+//! Nodes are shared and counted, so a site keeps the shapes that it saw however their ids are
+//! reused, and all others go when their id does.
+
+use std::sync::{Arc, OnceLock};
+
+use jitscope::event::Representation;
+
+use super::{DictionaryCause, Shape, ShapeProperty};
+use crate::program::Place;
+
+#[derive(Clone, Default)]
+pub(crate) struct ShapeNode {
+    pub serial: u64,
+    pub(super) parent: Option<Arc<ShapeNode>>,
+    pub(super) depth: u32,
+    pub(super) step: Step,
+    pub(super) place: Option<Place>,
+    pub(super) details: Option<Arc<Details>>,
+    pub(super) changed_field: OnceLock<ShapeProperty>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) enum Step {
+    /// It was there from the start, or its creation was not reported.
+    #[default]
+    Unknown,
+    /// It was created while the program ran, with no step reported. V8 does so for `Object.create`.
+    Unexplained,
+    Constructor(Arc<str>),
+    /// The start of an object literal.
+    Literal,
+    Property(Arc<str>),
+    Prototype,
+    Dictionary(DictionaryCause),
+    /// Back from a dictionary, with properties that are not known.
+    Fast,
+    /// Such as freezing.
+    Other,
+}
+
+pub(super) struct Details {
+    pub instance_type: Arc<str>,
+    pub elements_kind: Arc<str>,
+    pub constructor: Arc<str>,
+    pub dictionary: bool,
+    pub properties: Box<[(Arc<str>, Representation)]>,
+}
+
+impl ShapeNode {
+    pub fn describe(&self) -> Shape {
+        let chain: Vec<_> =
+            std::iter::successors(Some(self), |node| node.parent.as_deref()).collect();
+        let mut shape = Shape {
+            known: self.details.is_some()
+                || !matches!(self.step, Step::Unknown | Step::Unexplained),
+            created_at: chain.iter().find_map(|node| node.place),
+            changed_field: self.changed_field.get().cloned(),
+            root: chain.last().map_or(self.serial, |root| root.serial),
+            ..Shape::default()
+        };
+        chain.iter().rev().for_each(|node| node.apply_to(&mut shape));
+        if let Some(details) = &self.details {
+            details.apply_to(&mut shape);
+        } else if let Some(details) = chain.iter().find_map(|node| node.details.as_ref()) {
+            shape.instance_type = non_empty(&details.instance_type);
+            shape.constructor = shape.constructor.take().or_else(|| details.class());
+        }
+        shape
+    }
+
+    fn apply_to(&self, shape: &mut Shape) {
+        match &self.step {
+            Step::Constructor(name) => shape.constructor = non_empty(name),
+            Step::Property(name) if !shape.properties.iter().any(|known| known.name == *name) => {
+                let representation = Representation::Unknown;
+                shape.properties.push(ShapeProperty {
+                    name: name.clone(),
+                    place: self.place,
+                    representation,
+                });
+            }
+            Step::Prototype | Step::Unexplained => shape.own_prototype = true,
+            Step::Dictionary(cause) => shape.dictionary = Some(*cause),
+            Step::Fast => shape.dictionary = None,
+            _ => {}
+        }
+    }
+}
+
+impl Details {
+    fn class(&self) -> Option<Arc<str>> {
+        non_empty(&self.constructor).filter(|name| **name != *"Object")
+    }
+
+    fn apply_to(&self, shape: &mut Shape) {
+        shape.constructor = shape.constructor.take().or_else(|| self.class());
+        shape.instance_type = non_empty(&self.instance_type);
+        shape.elements_kind = non_empty(&self.elements_kind);
+        if self.dictionary {
+            shape.dictionary.get_or_insert(DictionaryCause::Other);
+            return;
+        }
+        let from_steps = std::mem::take(&mut shape.properties);
+        let place_of = |name: &str| from_steps.iter().find(|known| *known.name == *name)?.place;
+        shape.properties = (self.properties.iter())
+            .map(|(name, representation)| ShapeProperty {
+                name: name.clone(),
+                place: place_of(name),
+                representation: *representation,
+            })
+            .collect();
+        // The description stops after the first properties; the steps have the rest.
+        shape.properties.extend(from_steps.into_iter().skip(self.properties.len()));
+    }
+}
+
+fn non_empty(text: &Arc<str>) -> Option<Arc<str>> {
+    (!text.is_empty()).then(|| text.clone())
+}

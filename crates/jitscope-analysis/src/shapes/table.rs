@@ -1,0 +1,138 @@
+//! Which shape each id stands for in one isolate, as of the latest event.
+
+use std::sync::{Arc, OnceLock};
+
+use jitscope::event::{
+    Representation, ShapeChange, ShapeChangeKind, ShapeDetails, ShapeId, ShapeMove,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::node::{Details, ShapeNode, Step};
+use super::{DictionaryCause, ShapeProperty, property_name};
+use crate::program::Place;
+
+/// V8 allows 1,020 properties in a shape. A longer chain comes from going to a dictionary and back,
+/// and is cut so that dropping it cannot overflow the stack.
+const MAX_DEPTH: u32 = 1100;
+
+#[derive(Default)]
+pub(crate) struct ShapeTable {
+    by_id: FxHashMap<ShapeId, Arc<ShapeNode>>,
+    last_serial: u64,
+    /// Shapes are retired in a run, from the leaves of the tree up to the field that changed.
+    deprecated: Vec<(Arc<ShapeNode>, Option<Place>)>,
+    /// The few words that descriptions are made of.
+    words: FxHashSet<Arc<str>>,
+}
+
+impl ShapeTable {
+    pub fn get(&mut self, id: ShapeId) -> &Arc<ShapeNode> {
+        self.by_id.entry(id).or_insert_with(|| {
+            self.last_serial += 1;
+            Arc::new(ShapeNode { serial: self.last_serial, ..ShapeNode::default() })
+        })
+    }
+
+    /// V8 first lists the shapes that it started with, before any script is running.
+    pub fn create(&mut self, id: ShapeId, program_is_running: bool) {
+        self.last_serial += 1;
+        let step = if program_is_running { Step::Unexplained } else { Step::Unknown };
+        self.by_id.insert(
+            id,
+            Arc::new(ShapeNode { serial: self.last_serial, step, ..ShapeNode::default() }),
+        );
+    }
+
+    pub fn relocate(&mut self, moved: &ShapeMove) {
+        match self.by_id.remove(&moved.from) {
+            Some(node) => self.by_id.insert(moved.to, node),
+            None => self.by_id.remove(&moved.to),
+        };
+    }
+
+    pub fn describe(&mut self, details: &ShapeDetails<'_>) {
+        let node = self.get(details.shape);
+        // Sites may hold this node by now, and must see it when it is retired.
+        if node.details.is_some() && !matches!(node.step, Step::Unknown | Step::Unexplained) {
+            return;
+        }
+        let described = Details {
+            instance_type: self.word(details.instance_type),
+            elements_kind: self.word(details.elements_kind),
+            constructor: self.word(details.constructor),
+            dictionary: details.dictionary,
+            properties: (details.properties.iter())
+                .map(|property| (self.word(&property_name(property.name)), property.representation))
+                .collect(),
+        };
+        self.edit(details.shape).details = Some(Arc::new(described));
+    }
+
+    pub fn change(&mut self, change: &ShapeChange<'_>, place: Option<Place>) {
+        let from = change.from.map(|from| self.get(from).clone());
+        if change.kind == ShapeChangeKind::Deprecate {
+            return self.deprecated.extend(from.map(|from| (from, place)));
+        }
+        self.end_deprecation();
+        let Some(to) = change.to else { return };
+        let step = step_of(change);
+        let parent = from.filter(|from| from.depth < MAX_DEPTH && step != Step::Literal);
+        let node = self.edit(to);
+        node.depth = parent.as_ref().map_or(0, |parent| parent.depth + 1);
+        (node.parent, node.step, node.place) = (parent, step, place);
+        node.changed_field = OnceLock::new();
+    }
+
+    pub fn end_deprecation(&mut self) {
+        if let Some((root, place)) = self.deprecated.last()
+            && let Step::Property(name) = &root.step
+        {
+            let field = ShapeProperty {
+                name: name.clone(),
+                place: *place,
+                representation: Representation::Unknown,
+            };
+            for (node, _) in &self.deprecated {
+                node.changed_field.get_or_init(|| field.clone());
+            }
+        }
+        self.deprecated.clear();
+    }
+
+    /// A node that others hold is copied first, so no chain can come to contain itself.
+    fn edit(&mut self, id: ShapeId) -> &mut ShapeNode {
+        self.get(id);
+        Arc::make_mut(self.by_id.entry(id).or_default())
+    }
+
+    fn word(&mut self, text: &str) -> Arc<str> {
+        self.words.get(text).cloned().unwrap_or_else(|| {
+            let word = Arc::<str>::from(text);
+            self.words.insert(word.clone());
+            word
+        })
+    }
+}
+
+fn step_of(change: &ShapeChange<'_>) -> Step {
+    match (change.kind, change.reason) {
+        (ShapeChangeKind::Initial, "") => Step::Constructor(change.name.into()),
+        (ShapeChangeKind::Normalize | ShapeChangeKind::NormalizeCached, reason) => {
+            Step::Dictionary(match reason {
+                "DeletingProperty" => DictionaryCause::Delete,
+                "TooManyFastProperties" => DictionaryCause::TooManyProperties,
+                _ => DictionaryCause::Other,
+            })
+        }
+        (ShapeChangeKind::SlowToFast, _) => Step::Fast,
+        (_, "MapCreate") => Step::Literal,
+        (_, "TransitionToPrototype") => Step::Prototype,
+        // A symbol with no description is the engine's mark for freezing or another elements kind.
+        (ShapeChangeKind::Transition | ShapeChangeKind::ReplaceDescriptors, _)
+            if !change.name.is_empty() && !change.name.starts_with("symbol(hash") =>
+        {
+            Step::Property(property_name(change.name).into())
+        }
+        _ => Step::Other,
+    }
+}
