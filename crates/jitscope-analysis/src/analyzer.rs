@@ -1,6 +1,6 @@
 //! Hands each event to the part that it concerns.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use jitscope::clock::Timestamp;
@@ -42,12 +42,14 @@ pub struct TimeRange {
 }
 
 /// What is known of an isolate apart from its events.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct IsolateStart {
     /// Its process.
     pub pid: Option<u32>,
     /// When its timestamps start, from the start of the run.
     pub start: Duration,
+    /// Without these, native code is known only by its library.
+    pub symbols: Option<Arc<dyn Symbols>>,
 }
 
 #[derive(Default)]
@@ -62,16 +64,20 @@ struct Isolate {
 
 impl Default for Analyzer {
     fn default() -> Self {
-        Self::new(TimeRange::default(), None)
+        Self::new(TimeRange::default())
     }
 }
 
 impl Analyzer {
-    /// Without `symbols`, native code is known only by its library.
-    pub fn new(range: TimeRange, symbols: Option<Box<dyn Symbols>>) -> Self {
+    /// An analyzer that counts what happens within `range`.
+    pub fn new(range: TimeRange) -> Self {
         Self {
             range,
-            tables: Tables { program: Program::default(), frames: Frames::default(), symbols },
+            tables: Tables {
+                program: Program::default(),
+                frames: Frames::default(),
+                symbols: None,
+            },
             profile: ProfileBuilder::default(),
             ics: Ics::default(),
             deopts: Deopts::default(),
@@ -81,8 +87,9 @@ impl Analyzer {
     }
 
     /// Says that the events that follow come from another isolate.
-    pub fn start_isolate(&mut self, IsolateStart { pid, start }: IsolateStart) {
+    pub fn start_isolate(&mut self, IsolateStart { pid, start, symbols }: IsolateStart) {
         self.end_isolate();
+        self.tables.symbols = symbols;
         let info = IsolateInfo { pid, start, ..IsolateInfo::default() };
         self.isolate = Some(Isolate { info, ..Isolate::default() });
     }

@@ -1,5 +1,7 @@
 //! What lies at each address of one isolate, as of the latest event.
 
+use std::sync::Arc;
+
 use jitscope::CodeMap;
 use jitscope::event::{CodeAddr, CodeMove, Library, Tier};
 
@@ -30,7 +32,7 @@ pub(crate) struct Resolved {
 pub(crate) struct Tables {
     pub program: Program,
     pub frames: Frames,
-    pub symbols: Option<Box<dyn Symbols>>,
+    pub symbols: Option<Arc<dyn Symbols>>,
 }
 
 pub(crate) struct AddressSpace {
@@ -159,7 +161,7 @@ impl AddressSpace {
             }
         }
         let Some((slot, start, code)) = found else {
-            let (function, role) = self.libraries.describe(addr, tables.symbols.as_deref_mut())?;
+            let (function, role) = self.libraries.describe(addr, tables.symbols.as_deref())?;
             let function = tables.program.add_function(function);
             let frame = tables.frames.add(std::iter::once(function), Tier::Unknown);
             let resolved =

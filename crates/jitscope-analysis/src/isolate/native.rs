@@ -8,9 +8,9 @@ use super::role::Role;
 use crate::program::{FunctionInfo, FunctionKind};
 
 /// Finds the names of native functions.
-pub trait Symbols: Send {
+pub trait Symbols: Send + Sync {
     /// The demangled name of the function at `offset` bytes into the library's file.
-    fn name(&mut self, library: &NativeLibrary, offset: u64) -> Option<&str>;
+    fn name(&self, library: &NativeLibrary, offset: u64) -> Option<Arc<str>>;
 }
 
 /// A library as it was mapped.
@@ -19,9 +19,9 @@ pub trait Symbols: Send {
 pub struct NativeLibrary {
     /// Its file.
     pub path: Arc<str>,
-    /// The offset in the file at which the mapped code ends. Another build at the same path
-    /// rarely has the same.
-    pub code_end: u64,
+    /// The offsets in the file at which its mappings end. Another build at the same path rarely
+    /// has the same.
+    pub code_ends: Vec<u64>,
 }
 
 #[derive(Default)]
@@ -29,8 +29,17 @@ pub(super) struct Libraries(Vec<(CodeAddr, NativeLibrary)>);
 
 impl Libraries {
     pub fn add(&mut self, library: &Library<'_>) {
-        let code_end = library.end.0.saturating_sub(library.start.0);
-        self.0.push((library.start, NativeLibrary { path: library.path.into(), code_end }));
+        let end = library.end.0.saturating_sub(library.start.0);
+        let is_same = |(start, known): &&mut (_, NativeLibrary)| {
+            *start == library.start && *known.path == *library.path
+        };
+        match self.0.iter_mut().find(is_same) {
+            Some((_, known)) => known.code_ends.push(end),
+            None => self.0.push((
+                library.start,
+                NativeLibrary { path: library.path.into(), code_ends: vec![end] },
+            )),
+        }
     }
 
     pub fn hold(&self, addr: CodeAddr) -> bool {
@@ -40,10 +49,11 @@ impl Libraries {
     pub fn describe(
         &self,
         addr: CodeAddr,
-        symbols: Option<&mut (dyn Symbols + 'static)>,
+        symbols: Option<&dyn Symbols>,
     ) -> Option<(FunctionInfo, Role)> {
         let (library, offset) = self.find(addr)?;
         let symbol = symbols.and_then(|symbols| symbols.name(library, offset));
+        let symbol = symbol.as_deref();
         // The same builtin must not get two names, whether the log or a symbol told of it.
         if let Some(builtin) = symbol.and_then(|name| name.strip_prefix("Builtins_")) {
             let role = Role::of_generated(CodeTag::Builtin, builtin);
@@ -61,8 +71,14 @@ impl Libraries {
     /// A library's start is its mapping's address less the file offset, so its range can reach
     /// down into a neighbour. The nearest end wins.
     fn find(&self, addr: CodeAddr) -> Option<(&NativeLibrary, u64)> {
-        let offsets = self.0.iter().map(|(start, library)| (library, addr.0.wrapping_sub(start.0)));
-        (offsets.filter(|(library, offset)| *offset < library.code_end))
-            .min_by_key(|(library, offset)| library.code_end - offset)
+        let distances = self.0.iter().flat_map(|(start, library)| {
+            let offset = addr.0.wrapping_sub(start.0);
+            library
+                .code_ends
+                .iter()
+                .filter(move |&&end| offset < end)
+                .map(move |end| (end - offset, library, offset))
+        });
+        distances.min_by_key(|found| found.0).map(|(_, library, offset)| (library, offset))
     }
 }

@@ -1,0 +1,139 @@
+//! The command line. Scripts rely on it: add, but never rename or remove.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// See what the JIT did to your code.
+#[derive(Parser)]
+#[command(
+    name = "jitscope",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  jitscope run -- node app.js     Record a program and say what to fix
+  jitscope run -- npm test        Record every Node process that a command starts
+  jitscope ics --script src/      Look at the newest recording's inline caches
+  jitscope report v8.log --json   Read a log that was recorded elsewhere"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a command, record every Node process in it, and print a summary on standard error
+    Run(RunArgs),
+    /// Say what to fix and where the time went
+    Report(ReportArgs),
+    /// List the inline caches that went polymorphic or megamorphic, with their shapes
+    Ics(IcsArgs),
+    /// List the places where optimised code was given up
+    Deopts(ShowArgs),
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// Record into this folder, not into a new one under .jitscope/
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    /// Also record each shape's layout. Slower, but it describes the engine's own shapes
+    #[arg(long)]
+    pub deep: bool,
+    /// Samples a second
+    #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
+    pub rate: u32,
+    /// The command and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    #[command(flatten)]
+    pub show: ShowArgs,
+    /// What to show
+    #[arg(long, value_enum, default_value_t = ViewName::Summary)]
+    pub view: ViewName,
+    /// Charge builtins and native code to the JavaScript that called them
+    #[arg(long)]
+    pub charge_callers: bool,
+    /// Leave out tree nodes below this share of the ticks
+    #[arg(long, value_name = "PERCENT", default_value_t = 1.0, value_parser = percent)]
+    pub min_percent: f64,
+}
+
+#[derive(Args)]
+pub struct IcsArgs {
+    #[command(flatten)]
+    pub show: ShowArgs,
+    /// List monomorphic sites too
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Args)]
+pub struct ShowArgs {
+    /// Recording folders, V8 logs (plain, gzip or zstd), or - for standard input [default: the newest recording]
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// Print the whole report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Only scripts whose path or URL contains this
+    #[arg(long, value_name = "TEXT", help_heading = "Filters")]
+    pub script: Option<String>,
+    /// Only functions whose name contains this
+    #[arg(long, value_name = "TEXT", help_heading = "Filters")]
+    pub function: Option<String>,
+    /// Only what happened from this time on, such as 1.5s or 200ms after the start
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Filters")]
+    pub from: Option<Duration>,
+    /// Only what happened up to this time
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Filters")]
+    pub to: Option<Duration>,
+    /// Only the first N rows
+    #[arg(long, value_name = "N", help_heading = "Filters")]
+    pub top: Option<usize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ViewName {
+    /// One screen: what to fix, and where the time went
+    Summary,
+    /// Every finding
+    Findings,
+    /// Self and total time by function
+    Functions,
+    /// Time by source line
+    Lines,
+    /// Time by script
+    Scripts,
+    /// Time by npm package
+    Packages,
+    /// Time by VM state
+    States,
+    /// Callers above their callees
+    TopDown,
+    /// Functions above their callers
+    BottomUp,
+}
+
+/// A bare number means seconds.
+fn time(text: &str) -> Result<Duration, String> {
+    match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
+        Err(_) => {
+            humantime::parse_duration(text).map_err(|_| "write a time such as 1.5s or 200ms".into())
+        }
+    }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a number from 0 to 100")
+}

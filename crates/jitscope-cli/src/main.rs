@@ -1,0 +1,39 @@
+//! The `jitscope` command: arguments, launching and wiring.
+
+mod args;
+mod load;
+mod output;
+mod progress;
+#[cfg(unix)]
+mod run;
+mod show;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::Parser;
+
+/// Bad usage or input.
+const FAILURE: u8 = 2;
+
+fn main() -> ExitCode {
+    #[cfg(unix)]
+    if let Some(status) = run::act_as_helper() {
+        return status;
+    }
+    let result = match Cli::parse().command {
+        #[cfg(unix)]
+        Command::Run(args) => run::run(&args),
+        #[cfg(not(unix))]
+        Command::Run(_) => {
+            Err(anyhow::anyhow!("`run` needs Linux or macOS: record a log with node's own flags"))
+        }
+        Command::Report(args) => show::report(&args),
+        Command::Ics(args) => show::ics(&args),
+        Command::Deopts(args) => show::deopts(&args),
+    };
+    result.unwrap_or_else(|error| {
+        output::complain(&format!("{error}"));
+        ExitCode::from(FAILURE)
+    })
+}

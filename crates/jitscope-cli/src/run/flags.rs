@@ -1,0 +1,61 @@
+//! The flags that make a Node record.
+
+use std::ffi::OsString;
+
+use jitscope_recording::LOG_NAME_PATTERN;
+
+use super::probe::NodeFacts;
+use super::session::Settings;
+
+/// The V8 flags that a Node is asked about.
+pub const V8_FLAGS_USED: &[&str] = &[
+    "log-code",
+    "log-ic",
+    "log-deopt",
+    "log-maps",
+    "log-maps-details",
+    "detailed-line-info",
+    "short-builtin-calls",
+    "redirect-code-traces",
+    "redirect-code-traces-to",
+    "prof",
+    "prof-sampling-interval",
+];
+
+/// The first flag, by which the preload and the shim know a Node that is being recorded.
+pub fn log_file(settings: &Settings) -> OsString {
+    let folder = settings.recording.to_string_lossy().replace('%', "%%");
+    format!("--logfile={folder}/{LOG_NAME_PATTERN}").into()
+}
+
+/// The last flag is the preload, so that it can tell these flags from the user's.
+pub fn recording(node: &NodeFacts, settings: &Settings, with_preload: bool) -> Vec<OsString> {
+    let mut v8 = vec!["log-code".to_owned()];
+    v8.extend(["log-ic", "log-deopt", "log-maps", "detailed-line-info"].map(String::from));
+    // Otherwise V8 runs a copy of its builtins at addresses that it does not log.
+    v8.push("no-short-builtin-calls".into());
+    if !settings.deep {
+        v8.push("no-log-maps-details".into());
+    }
+    // Up to Node 24, --log-deopt also prints to standard output. V8 crashes unless it can open the
+    // place that this goes instead as a regular file, at any time.
+    if node.major() < 26 {
+        v8.push("redirect-code-traces".into());
+        v8.push(format!(
+            "redirect-code-traces-to={}",
+            settings.assets.folder.join("deopts.txt").display()
+        ));
+    }
+    v8.push("prof".into());
+    v8.push(format!("prof-sampling-interval={}", settings.interval_micros));
+    v8.retain(|flag| node.knows(flag.trim_start_matches("no-").split('=').next().unwrap_or(flag)));
+
+    let mut flags = vec![log_file(settings)];
+    flags.extend(v8.iter().map(|flag| format!("--{flag}").into()));
+    // Functions and shapes from Node's start-up snapshot are never logged.
+    flags.push("--no-node-snapshot".into());
+    if with_preload {
+        flags.push(format!("--require={}", settings.assets.preload.display()).into());
+    }
+    flags
+}

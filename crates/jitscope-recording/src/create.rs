@@ -1,0 +1,93 @@
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
+
+use crate::log_file::stem;
+use crate::manifest::write_json;
+use crate::open::entries;
+use crate::{
+    Exit, FORMAT_VERSION, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError, SYMBOLS_FILE,
+};
+
+/// A recording that is being written. No other run can take its folder.
+#[derive(Debug)]
+pub struct Recorder {
+    folder: PathBuf,
+    manifest: Manifest,
+    started: Instant,
+    _lock: Option<File>,
+}
+
+impl Recorder {
+    /// Starts a recording in a new folder under `home`, which ignores itself in git.
+    pub fn under(home: &Path, command: Vec<String>) -> Result<Self, RecordingError> {
+        let create = || {
+            fs::create_dir_all(home)?;
+            fs::write(home.join(".gitignore"), "*\n")?;
+            let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+            tempfile::Builder::new()
+                .prefix(&format!("{}-", now.replace(':', "")))
+                .rand_bytes(3)
+                .tempdir_in(home)
+        };
+        let folder = create().map_err(RecordingError::at(home))?.keep();
+        Self::at(&home.join(folder.file_name().unwrap_or_default()), command)
+    }
+
+    /// Starts a recording in `folder`, replacing one that is there. Anything else in it is refused.
+    pub fn at(folder: &Path, command: Vec<String>) -> Result<Self, RecordingError> {
+        fs::create_dir_all(folder).map_err(RecordingError::at(folder))?;
+        let lock = File::open(folder).ok();
+        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+            return Err(RecordingError::InUse(folder.to_owned()));
+        }
+        clear(folder)?;
+        let manifest = Manifest {
+            format: FORMAT_VERSION,
+            producer: format!("jitscope {}", env!("CARGO_PKG_VERSION")),
+            command,
+            cwd: std::env::current_dir().ok().map(|cwd| cwd.to_string_lossy().into()),
+            started_at: SystemTime::now()
+                .duration_since(UNIX_EPOCH)
+                .ok()
+                .map(|time| time.as_millis() as u64),
+            ..Manifest::default()
+        };
+        write_json(&folder.join(MANIFEST_FILE), &manifest)?;
+        Ok(Self { folder: folder.to_owned(), manifest, started: Instant::now(), _lock: lock })
+    }
+
+    /// Where the recording is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Notes that the command has ended.
+    pub fn finish(&mut self, exit: Exit) -> Result<(), RecordingError> {
+        self.manifest.exit = Some(exit);
+        self.manifest.wall_millis = Some(self.started.elapsed().as_millis() as u64);
+        write_json(&self.folder.join(MANIFEST_FILE), &self.manifest)
+    }
+
+    /// Removes a recording that holds nothing of use.
+    pub fn discard(self) -> Result<(), RecordingError> {
+        clear(&self.folder)?;
+        fs::remove_dir(&self.folder).map_err(RecordingError::at(&self.folder))
+    }
+}
+
+fn clear(folder: &Path) -> Result<(), RecordingError> {
+    let files = entries(folder)?;
+    let is_recording = folder.join(MANIFEST_FILE).exists() && Manifest::read(folder).is_ok();
+    if let Some(other) = files.iter().find(|file| !is_recording || !is_part_of_a_recording(file)) {
+        let file = other.file_name().unwrap_or_default().into();
+        return Err(RecordingError::Occupied { folder: folder.to_owned(), file });
+    }
+    files.iter().try_for_each(|file| fs::remove_file(file).map_err(RecordingError::at(file)))
+}
+
+fn is_part_of_a_recording(file: &Path) -> bool {
+    let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let is_log = stem(name, "v8.log").or(stem(name, "v8.samples")).is_some();
+    file.is_file() && (is_log || [MANIFEST_FILE, NOTES_FILE, SYMBOLS_FILE].contains(&name))
+}

@@ -1,0 +1,29 @@
+//! A recording: one folder that holds all there is to know of a run, and opens on any machine.
+//! `docs/recordings.md` describes the format.
+#![forbid(unsafe_code)]
+
+mod create;
+mod elf;
+mod error;
+mod log_file;
+mod manifest;
+mod open;
+mod symbols;
+
+pub use create::Recorder;
+pub use error::RecordingError;
+pub use log_file::LogFile;
+pub use manifest::{Exit, FORMAT_VERSION, Manifest};
+pub use open::Recording;
+pub use symbols::NativeSymbols;
+
+/// Where recordings go unless the user says otherwise.
+pub const DEFAULT_FOLDER: &str = ".jitscope";
+/// Any process of the run may append lines to this file, to say what it could not record.
+pub const NOTES_FILE: &str = "notes.txt";
+/// What V8 is told to call its log. It adds a prefix for the isolate and process. The time keeps a
+/// worker from overwriting the log of an earlier one that had the same address.
+pub const LOG_NAME_PATTERN: &str = "%t-v8.log";
+
+const MANIFEST_FILE: &str = "jitscope.json";
+const SYMBOLS_FILE: &str = "symbols.json";

@@ -1,0 +1,38 @@
+use std::path::{Path, PathBuf};
+
+const COMPRESSED: [&str; 3] = ["", ".gz", ".zst"];
+
+/// One isolate's log, and what its name says.
+#[derive(Clone, Debug)]
+pub struct LogFile {
+    /// The log.
+    pub path: PathBuf,
+    /// The ticks that jitscope's sampler took, in a file beside it.
+    pub samples: Option<PathBuf>,
+    /// The process that wrote it.
+    pub pid: Option<u32>,
+    /// When it was opened, in milliseconds since 1970.
+    pub opened_at: Option<u64>,
+}
+
+impl LogFile {
+    /// Reads a name such as `isolate-0x55d0c8e0-4242-1798218000000-v8.log`.
+    pub fn at(path: &Path) -> Self {
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let mut parts = name.strip_prefix("isolate-").unwrap_or_default().split('-').skip(1);
+        let beside =
+            |stem| COMPRESSED.map(|suffix| path.with_file_name(format!("{stem}.samples{suffix}")));
+        Self {
+            path: path.to_owned(),
+            samples: stem(name, ".log")
+                .and_then(|stem| beside(stem).into_iter().find(|file| file.exists())),
+            pid: parts.next().and_then(|pid| pid.parse().ok()),
+            opened_at: parts.next().and_then(|time| time.parse().ok()),
+        }
+    }
+}
+
+/// The name without `extension`, which compression may have added to.
+pub(crate) fn stem<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
+    COMPRESSED.iter().find_map(|suffix| name.strip_suffix(suffix)?.strip_suffix(extension))
+}

@@ -1,0 +1,56 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::log_file::stem;
+use crate::{DEFAULT_FOLDER, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError};
+
+/// A recording, opened for reading.
+#[derive(Clone, Debug)]
+pub struct Recording {
+    /// Its folder.
+    pub folder: PathBuf,
+    /// What it says of itself.
+    pub manifest: Manifest,
+    /// Its logs, oldest first.
+    pub logs: Vec<LogFile>,
+    /// What could not be recorded, each said once.
+    pub notes: Vec<String>,
+}
+
+impl Recording {
+    /// Opens the recording in `folder`.
+    pub fn open(folder: &Path) -> Result<Self, RecordingError> {
+        let manifest = Manifest::read(folder)?;
+        let mut logs: Vec<_> = (entries(folder)?.iter())
+            .filter(|path| path.file_name().and_then(|name| stem(name.to_str()?, ".log")).is_some())
+            .map(|path| LogFile::at(path))
+            .collect();
+        logs.sort_by_key(|log| log.opened_at);
+        let text = fs::read(folder.join(NOTES_FILE)).unwrap_or_default();
+        let mut notes: Vec<_> = String::from_utf8_lossy(&text).lines().map(str::to_owned).collect();
+        notes.sort();
+        notes.dedup();
+        Ok(Self { folder: folder.to_owned(), manifest, logs, notes })
+    }
+
+    /// The newest recording in the default folder of `cwd`, or of the nearest folder above it that
+    /// has one.
+    pub fn newest(cwd: &Path) -> Result<Self, RecordingError> {
+        let mut homes = cwd.ancestors().map(|folder| folder.join(DEFAULT_FOLDER));
+        let home = homes.find(|home| home.is_dir()).ok_or(RecordingError::NoneFound)?;
+        let recordings =
+            entries(&home)?.into_iter().filter(|folder| folder.join(MANIFEST_FILE).exists());
+        let started_at =
+            |folder: &PathBuf| Manifest::read(folder).map_or(None, |manifest| manifest.started_at);
+        let newest = recordings.max_by_key(started_at).ok_or(RecordingError::NoneFound)?;
+        Self::open(newest.strip_prefix(cwd).unwrap_or(&newest))
+    }
+}
+
+/// A folder's entries, by name.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, RecordingError> {
+    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();
+    let mut paths: Vec<PathBuf> = Result::map_err(list(), RecordingError::at(folder))?;
+    paths.sort();
+    Ok(paths)
+}

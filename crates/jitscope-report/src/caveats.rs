@@ -1,0 +1,131 @@
+//! What a report lacks or cannot be sure of, and what would supply it.
+
+use jitscope_analysis::{Activity, IsolateInfo, MIN_SHARE, MIN_TICKS};
+
+use crate::Report;
+use crate::names::{counted, number, some_of};
+
+/// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
+const FEW_TICKS: u64 = MIN_TICKS * 20;
+
+impl Report {
+    /// Why there are no ticks, if there are none.
+    pub(crate) fn why_no_ticks(&self) -> Option<&'static str> {
+        let sampled =
+            self.input.all_flags || self.any_isolate(|isolate| isolate.interval.is_some());
+        (self.analysis.profile.ticks.total == 0).then_some(if sampled {
+            "No ticks: nothing was running when the samples were due."
+        } else {
+            "No ticks: record with --prof."
+        })
+    }
+
+    pub(crate) fn why_no_ics(&self) -> Option<&'static str> {
+        (!self.any_isolate(|isolate| isolate.has_ics)).then_some(if self.input.all_flags {
+            "No inline cache missed."
+        } else {
+            "No inline-cache records: record with --log-ic."
+        })
+    }
+
+    pub(crate) fn why_no_deopts(&self) -> Option<&'static str> {
+        (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if self.input.all_flags {
+            "Nothing was deoptimised."
+        } else {
+            "No deopt records: nothing was deoptimised, or the log was recorded without --log-deopt."
+        })
+    }
+
+    /// Whether the time of each inline cache was measured.
+    pub(crate) fn has_ic_time(&self) -> bool {
+        let profile = &self.analysis.profile;
+        profile.call_sites && profile.ticks.total > 0
+    }
+
+    /// What to say in place of an empty list of findings.
+    pub(crate) fn why_no_findings(&self) -> String {
+        let ticks = self.analysis.profile.ticks.program_time();
+        if self.filter.names_something() {
+            "No finding matches the filter.".into()
+        } else if ticks < FEW_TICKS {
+            format!(
+                "Too few samples to say what to fix ({}). Give the program more work.",
+                counted(ticks, "tick")
+            )
+        } else if self.has_ic_time() {
+            format!(
+                "Nothing to fix: no slow inline cache or repeated deopt costs {}% of the run.",
+                MIN_SHARE * 100.0
+            )
+        } else {
+            "No cost could be tied to one inline cache or deopt.".into()
+        }
+    }
+
+    /// The sentences that qualify the whole report.
+    pub(crate) fn caveats(&self) -> Vec<String> {
+        let ticks = &self.analysis.profile.ticks;
+        let mut caveats = self.input.notes.clone();
+        if let skipped @ 1.. = self.input.skipped.values().map(|skipped| skipped.count).sum() {
+            let reasons = (self.input.skipped.iter()).map(|(reason, skipped)| {
+                format!("{} × {reason} (first at {})", number(skipped.count), skipped.first)
+            });
+            caveats.push(format!(
+                "Skipped {} of {}: {}.",
+                number(skipped),
+                counted(self.input.records, "record"),
+                some_of(reasons, 3)
+            ));
+        }
+        if !self.any_isolate(|isolate| isolate.has_code) {
+            caveats.push(
+                "No code records, so nothing can be placed in the source: record with --log-code."
+                    .into(),
+            );
+        } else if ticks.unresolved * 50 > ticks.total {
+            let cure = if self.input.all_flags {
+                ""
+            } else {
+                ": record with --no-short-builtin-calls --no-node-snapshot"
+            };
+            caveats.push(format!(
+                "{} of {} lie in no known code{cure}.",
+                number(ticks.unresolved),
+                counted(ticks.total, "tick")
+            ));
+        }
+        if let lost @ 1.. = self
+            .analysis
+            .isolates
+            .iter()
+            .map(|isolate| isolate.lost_ticks)
+            .fold(0, u64::saturating_add)
+        {
+            caveats.push(format!("At least {} could not be recorded.", counted(lost, "sample")));
+        }
+        if !self.has_ic_time() && ticks.of(Activity::InlineCaches) > 0 {
+            let cure =
+                if self.input.all_flags { "" } else { " `jitscope run` measures each site." };
+            caveats.push(format!("V8's own ticks do not say which inline cache they were in, so few sites have a cost.{cure}"));
+        }
+        caveats
+    }
+
+    /// Which flag would tell more about the sites that are shown.
+    pub(crate) fn shape_advice<'a>(
+        &self,
+        mut sites: impl Iterator<Item = &'a jitscope_analysis::IcSite>,
+    ) -> Option<&'static str> {
+        if !self.any_isolate(|isolate| isolate.has_shapes) {
+            return sites.next().map(|_| "To see the shapes at each site, record with --log-maps.");
+        }
+        let unexplained = sites
+            .any(|site| site.diagnosis.is_none() && site.shapes.iter().any(|shape| !shape.known));
+        (unexplained && self.input.all_flags)
+            .then_some("Some shapes are the engine's own. `jitscope run --deep` describes them.")
+    }
+
+    pub(crate) fn any_isolate(&self, test: impl Fn(&IsolateInfo) -> bool) -> bool {
+        self.analysis.isolates.iter().any(test)
+    }
+}

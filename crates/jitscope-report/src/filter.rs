@@ -1,0 +1,51 @@
+use jitscope_analysis::{Finding, FunctionIdx, ScriptIdx, Subject};
+
+use crate::Report;
+
+/// Narrows a report to some of its rows.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Only scripts whose name holds this.
+    pub script: Option<String>,
+    /// Only functions whose name holds this.
+    pub function: Option<String>,
+    /// At most this many rows in a list.
+    pub top: Option<usize>,
+}
+
+impl Filter {
+    /// Whether some rows may be left out for their name.
+    pub fn names_something(&self) -> bool {
+        self.script.is_some() || self.function.is_some()
+    }
+}
+
+impl Report {
+    pub(crate) fn keeps(&self, function: Option<FunctionIdx>) -> bool {
+        let function = function.map(|function| &self.analysis.program[function]);
+        let name_matches =
+            |wanted: &String| function.is_some_and(|function| function.name.contains(wanted));
+        self.filter.function.as_ref().is_none_or(name_matches)
+            && self.keeps_script(function.and_then(|function| function.script))
+    }
+
+    pub(crate) fn keeps_script(&self, script: Option<ScriptIdx>) -> bool {
+        let name = script.map(|script| &self.analysis.program[script].name);
+        self.filter
+            .script
+            .as_ref()
+            .is_none_or(|wanted| name.is_some_and(|name| name.contains(wanted)))
+    }
+
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.analysis.findings.iter().filter(|finding| {
+            self.keeps(match finding.subject {
+                Subject::Ic(index) => self.analysis.ics[index].function(),
+                Subject::Deopt(index) => {
+                    self.analysis.deopts[index].place.map(|place| place.function)
+                }
+                Subject::Unoptimizable(index) => Some(self.analysis.unoptimizable[index].function),
+            })
+        })
+    }
+}

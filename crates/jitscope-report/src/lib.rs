@@ -1,0 +1,94 @@
+//! Presents an [`Analysis`] to people and to programs.
+#![forbid(unsafe_code)]
+
+mod caveats;
+mod explain;
+mod filter;
+pub mod json;
+mod names;
+pub mod terminal;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub use filter::Filter;
+use jitscope_analysis::{Analysis, Charge, TreeRow};
+
+/// The deepest level of callers in a bottom-up tree.
+const MAX_CALLERS: usize = 8;
+
+/// An analysis, with what else a reader needs to know and the part that they asked for.
+#[derive(Debug)]
+pub struct Report {
+    /// What was found.
+    pub analysis: Analysis,
+    /// What it was found in.
+    pub input: Input,
+    /// What to show of it.
+    pub filter: Filter,
+    /// Who gets the ticks of builtins and native code.
+    pub charge: Charge,
+}
+
+/// What was read.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    /// The command, or the names of the files.
+    pub title: String,
+    /// Paths below this folder are shown without it.
+    pub cwd: Option<String>,
+    /// How long the command ran.
+    pub wall_time: Option<Duration>,
+    /// Whether every kind of event was asked for, so that a missing kind did not happen.
+    pub all_flags: bool,
+    /// How many records there were.
+    pub records: u64,
+    /// How many gave no event, by reason.
+    pub skipped: BTreeMap<String, Skipped>,
+    /// Whatever else is missing or in doubt, in whole sentences.
+    pub notes: Vec<String>,
+}
+
+/// The records skipped for one reason.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    /// How many.
+    pub count: u64,
+    /// The file and line of the first.
+    pub first: String,
+}
+
+/// The direction of a call tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Callers above their callees.
+    TopDown,
+    /// Functions above their callers.
+    BottomUp,
+}
+
+impl Report {
+    /// The call tree without the nodes below `min_share` of all ticks. With a filter, it holds the
+    /// subtrees whose root matches.
+    fn tree(&self, direction: Direction, min_share: f64) -> Vec<TreeRow> {
+        let Analysis { profile, program, .. } = &self.analysis;
+        let min_ticks = (profile.ticks.total as f64 * min_share).ceil() as u64;
+        let mut rows = match direction {
+            Direction::TopDown => profile.top_down(program, self.charge, min_ticks),
+            Direction::BottomUp => profile.bottom_up(program, self.charge, min_ticks, MAX_CALLERS),
+        };
+        let (mut root_depth, mut roots) = (None, 0);
+        rows.retain_mut(|row| {
+            if root_depth.is_none_or(|depth| row.depth <= depth) {
+                let may_be_root = direction == Direction::TopDown || row.depth == 0;
+                let is_root = may_be_root
+                    && self.keeps(Some(row.function))
+                    && roots < self.filter.top.unwrap_or(usize::MAX);
+                roots += usize::from(is_root);
+                root_depth = is_root.then_some(row.depth);
+            }
+            root_depth.inspect(|depth| row.depth -= depth).is_some()
+        });
+        rows
+    }
+}

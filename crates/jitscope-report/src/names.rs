@@ -1,0 +1,134 @@
+//! Functions, places and figures, as people read them.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use jitscope::event::VmState;
+use jitscope_analysis::{FunctionIdx, FunctionKind, Origin, Place, ScriptIdx};
+
+use crate::Report;
+
+impl Report {
+    pub(crate) fn function_name(&self, function: FunctionIdx) -> Cow<'_, str> {
+        let function = &self.analysis.program[function];
+        match (&*function.name, function.kind) {
+            (pattern, FunctionKind::RegExp) => format!("/{pattern}/").into(),
+            ("", _) if (function.line, function.column) == (1, 1) => "(top level)".into(),
+            ("", _) => "(anonymous)".into(),
+            (name, _) => name.into(),
+        }
+    }
+
+    /// A path that the reader can paste into an editor.
+    pub(crate) fn script_name(&self, script: ScriptIdx) -> String {
+        let name = &*self.analysis.program[script].name;
+        let decoded = |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy();
+        let path = name.strip_prefix("file://").map_or(name.into(), decoded);
+        let below_cwd =
+            self.input.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix('/'));
+        below_cwd.unwrap_or(&path).to_owned()
+    }
+
+    /// `script:line:column`, as far as they are known.
+    pub(crate) fn place_name(&self, place: Place) -> String {
+        let function = &self.analysis.program[place.function];
+        let Some(script) = function.script else {
+            let library =
+                function.library.as_deref().filter(|_| function.kind == FunctionKind::Native);
+            let file = library.and_then(|path| path.rsplit(['/', '\\']).next());
+            return file
+                .unwrap_or(match function.kind {
+                    FunctionKind::Label => "",
+                    kind => kind_name(kind),
+                })
+                .to_owned();
+        };
+        match (self.script_name(script), place.line, place.column) {
+            (script, 0, _) => script,
+            (script, line, 0) => format!("{script}:{line}"),
+            (script, line, column) => format!("{script}:{line}:{column}"),
+        }
+    }
+
+    pub(crate) fn line_name(&self, place: Place) -> String {
+        self.place_name(Place { column: 0, ..place })
+    }
+
+    /// `ticks` as a share of the program's time.
+    pub(crate) fn percent(&self, ticks: u64) -> String {
+        format!("{:.1}%", 100.0 * self.analysis.profile.ticks.share(ticks))
+    }
+}
+
+pub(crate) fn kind_name(kind: FunctionKind) -> &'static str {
+    match kind {
+        FunctionKind::Script => "script",
+        FunctionKind::Wasm => "wasm",
+        FunctionKind::RegExp => "regexp",
+        FunctionKind::Builtin => "builtin",
+        FunctionKind::Native => "native",
+        FunctionKind::Library => "library",
+        FunctionKind::Label => "label",
+    }
+}
+
+pub(crate) fn origin_name(origin: &Origin) -> &str {
+    match origin {
+        Origin::User => "(your code)",
+        Origin::Package(name) => name,
+        Origin::Runtime => "(runtime)",
+        Origin::Engine => "(engine)",
+    }
+}
+
+pub(crate) fn state_name(state: VmState) -> Cow<'static, str> {
+    Cow::Borrowed(match state {
+        VmState::Js => "js",
+        VmState::Gc => "gc",
+        VmState::Parser => "parser",
+        VmState::BytecodeCompiler => "bytecode-compiler",
+        VmState::Compiler => "compiler",
+        VmState::Other => "other",
+        VmState::External => "external",
+        VmState::AtomicsWait => "atomics-wait",
+        VmState::Idle => "idle",
+        VmState::Logging => "logging",
+        VmState::IdleExternal => "idle-external",
+        _ => return format!("state-{}", state.number()).into(),
+    })
+}
+
+/// `1,234`.
+pub(crate) fn number(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", number(count / 1000), count % 1000),
+    }
+}
+
+/// `1 shape`, `2 misses`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", number(count))
+}
+
+pub(crate) fn duration(time: Duration) -> String {
+    match time.as_millis() {
+        millis @ ..1000 => format!("{millis} ms"),
+        _ => format!("{:.1} s", time.as_secs_f64()),
+    }
+}
+
+/// The first few items, and how many more there are.
+pub(crate) fn some_of(items: impl IntoIterator<Item = String>, shown: usize) -> String {
+    let mut items = items.into_iter();
+    let mut text = items.by_ref().take(shown).collect::<Vec<_>>().join(", ");
+    if let more @ 1.. = items.count() {
+        text += &format!(" and {} more", number(more as u64));
+    }
+    text
+}

@@ -1,0 +1,232 @@
+//! One screen: what to fix, where the time went, and what else there is to look at.
+
+use jitscope::event::IcState;
+use jitscope_analysis::*;
+
+use super::page::{BOLD, COST, DIM, PLAIN, Page};
+use super::{DETAIL_INDENT, Screen, caveats, excerpt_and_cause, ics, title};
+use crate::Report;
+use crate::explain::explain_deopt;
+use crate::names::{counted, duration, number};
+
+/// How many rows each section gets.
+#[derive(Clone, Copy)]
+struct Room {
+    explained: usize,
+    findings: usize,
+    functions: usize,
+    others: usize,
+}
+
+/// The first that fits the screen is used.
+const ROOMS: [Room; 5] = [
+    Room { explained: 3, findings: 6, functions: 6, others: 3 },
+    Room { explained: 3, findings: 5, functions: 5, others: 1 },
+    Room { explained: 2, findings: 4, functions: 4, others: 1 },
+    Room { explained: 1, findings: 3, functions: 3, others: 1 },
+    Room { explained: 1, findings: 2, functions: 2, others: 0 },
+];
+
+pub(super) fn render(report: &Report, screen: Screen) -> String {
+    let Analysis { profile, program, .. } = &report.analysis;
+    let mut functions = profile.functions(program, report.charge);
+    functions.retain(|row| {
+        row.self_ticks > 0 && report.keeps(Some(row.key)) && *program[row.key].name != *"(logging)"
+    });
+    let asked_for = report.filter.top.map(|top| Room {
+        explained: top,
+        findings: top,
+        functions: top,
+        others: top,
+    });
+    let mut page = Page::new(screen.width);
+    for room in asked_for.map_or(ROOMS.to_vec(), |room| vec![room]) {
+        page = Page::new(screen.width);
+        header(report, &mut page);
+        let shown = findings(report, room, &mut page);
+        hottest(report, &functions[..functions.len().min(room.functions)], &mut page);
+        page.gap();
+        other_sites(report, &shown, room.others, &mut page);
+        other_deopts(report, &shown, room.others, &mut page);
+        caveats(report, &mut page);
+        if page.height() <= screen.height {
+            break;
+        }
+    }
+    page.text
+}
+
+pub(super) fn all_findings(report: &Report, page: &mut Page) {
+    let all = report.filter.top.unwrap_or(usize::MAX);
+    header(report, page);
+    findings(report, Room { explained: all, findings: all, functions: 0, others: 0 }, page);
+}
+
+fn header(report: &Report, page: &mut Page) {
+    let Analysis { isolates, profile: Profile { ticks, .. }, .. } = &report.analysis;
+    let logged_time = isolates.iter().map(|isolate| isolate.start + isolate.duration).max();
+    let time = duration(report.input.wall_time.or(logged_time).unwrap_or_default());
+    let facts = format!(
+        " · {time} · {} · {}",
+        counted(isolates.len() as u64, "isolate"),
+        counted(ticks.total, "tick")
+    );
+    page.title(&report.input.title, &facts);
+    if ticks.total == 0 {
+        return;
+    }
+    let shares = [
+        (Activity::Js, "JS"),
+        (Activity::InlineCaches, "inline caches"),
+        (Activity::Gc, "GC"),
+        (Activity::Compiling, "compiling"),
+        (Activity::Native, "native"),
+    ]
+    .map(|(activity, name)| format!("{name} {:.0}%", 100.0 * ticks.share(ticks.of(activity))));
+    let waited = isolates.iter().map(|isolate| isolate.waited).min().unwrap_or_default();
+    let apart: Vec<_> = [
+        (ticks.share(ticks.of(Activity::Logging)) >= 0.005)
+            .then(|| format!("logging +{:.0}%", 100.0 * ticks.share(ticks.of(Activity::Logging)))),
+        (waited.as_millis() >= 100).then(|| format!("waiting {}", duration(waited))),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let apart = if apart.is_empty() { String::new() } else { format!("  ({})", apart.join(", ")) };
+    page.line(&[(PLAIN, &shares.join("  ")), (DIM, &apart)]);
+}
+
+/// Returns the findings that it showed.
+fn findings(report: &Report, room: Room, page: &mut Page) -> Vec<Subject> {
+    page.gap();
+    if let Some(reason) = report.why_no_ticks() {
+        page.paragraph(0, PLAIN, reason);
+        return Vec::new();
+    }
+    let all: Vec<_> = report.findings().collect();
+    if all.is_empty() {
+        page.paragraph(0, BOLD, &report.why_no_findings());
+    }
+    let shown = &all[..all.len().min(room.findings)];
+    let mut explained_sites = Vec::new();
+    for (index, finding) in shown.iter().enumerate() {
+        let explained = report.explain(finding.subject);
+        title(
+            report,
+            &format!("{}. ", index + 1),
+            &report.percent(finding.ticks),
+            &explained,
+            page,
+        );
+        if index < room.explained {
+            excerpt_and_cause(report, &explained, page);
+            if let (Subject::Ic(site), None) = (finding.subject, &explained.cause) {
+                ics::shapes(report, &report.analysis.ics[site], 2, page);
+                explained_sites.push(&report.analysis.ics[site]);
+            }
+            page.gap();
+        }
+    }
+    if let rest @ [_, ..] = &all[shown.len()..] {
+        let cost = report.percent(rest.iter().map(|finding| finding.ticks).sum());
+        let more = format!(
+            "… {} more, {cost} together: jitscope report --view findings",
+            number(rest.len() as u64)
+        );
+        page.paragraph(DETAIL_INDENT, DIM, &more);
+    }
+    if let Some(advice) = report.shape_advice(explained_sites.into_iter()) {
+        page.paragraph(DETAIL_INDENT, DIM, advice);
+    }
+    shown.iter().map(|finding| finding.subject).collect()
+}
+
+fn hottest(report: &Report, functions: &[Row<FunctionIdx>], page: &mut Page) {
+    if !functions.is_empty() {
+        page.gap();
+        page.line(&[(BOLD, "Hottest functions"), (DIM, "  by self time")]);
+    }
+    for row in functions {
+        let share = format!("{:>8}  ", report.percent(row.self_ticks));
+        let tiers = format!("  {}", super::profile::tier_split(row));
+        let path = report.line_name(report.analysis.program.start_of(row.key));
+        page.row(
+            &[(COST, &share), (PLAIN, &report.function_name(row.key)), (DIM, &tiers)],
+            "",
+            &path,
+        );
+    }
+}
+
+fn other_sites(report: &Report, shown: &[Subject], room: usize, page: &mut Page) {
+    if let Some(reason) = report.why_no_ics() {
+        return page.paragraph(0, PLAIN, reason);
+    }
+    let is_listed = |(_, site): &(usize, &IcSite)| {
+        site.is_slow() && site.place.is_some() && report.keeps(site.function())
+    };
+    let sites = report.analysis.ics.iter().enumerate().filter(is_listed);
+    let (whose, sites) = nearest_to_the_user(report, sites.collect(), |(_, site)| site.function());
+    let megamorphic =
+        sites.iter().filter(|(_, site)| site.state >= IcState::Megamorphic).count() as u64;
+    let counts = format!(
+        "  {} megamorphic, {} polymorphic{whose}",
+        number(megamorphic),
+        number(sites.len() as u64 - megamorphic)
+    );
+    let order = if report.has_ic_time() || sites.is_empty() { "" } else { ", not ranked by time" };
+    page.line(&[
+        (BOLD, "Inline caches"),
+        (PLAIN, &counts),
+        (PLAIN, order),
+        (DIM, "  jitscope ics"),
+    ]);
+    for (_, site) in
+        sites.iter().filter(|(index, _)| !shown.contains(&Subject::Ic(*index))).take(room)
+    {
+        title(report, "   ", &ics::cost(report, site), &report.explain_site(site), page);
+    }
+}
+
+fn other_deopts(report: &Report, shown: &[Subject], room: usize, page: &mut Page) {
+    if let Some(reason) = report.why_no_deopts() {
+        return page.paragraph(0, PLAIN, reason);
+    }
+    let function_of = |(_, site): &(usize, &DeoptSite)| site.place.map(|place| place.function);
+    let sites =
+        report.analysis.deopts.iter().enumerate().filter(|site| report.keeps(function_of(site)));
+    let (whose, mut sites) = nearest_to_the_user(report, sites.collect(), function_of);
+    let count = |classes: &[DeoptClass]| {
+        number(sites.iter().filter(|(_, site)| classes.contains(&site.class())).count() as u64)
+    };
+    let counts = format!(
+        "  {} repeated, {} in warm-up{whose}",
+        count(&[DeoptClass::Repeated, DeoptClass::Loop]),
+        count(&[DeoptClass::WarmUp])
+    );
+    page.line(&[(BOLD, "Deopts"), (PLAIN, &counts), (DIM, "  jitscope deopts")]);
+    sites.retain(|(index, site)| {
+        site.class() != DeoptClass::OnStackReplacement && !shown.contains(&Subject::Deopt(*index))
+    });
+    sites.sort_by_key(|(_, site)| site.class() == DeoptClass::WarmUp);
+    for (_, site) in sites.iter().take(room) {
+        title(report, "   ", &super::deopts::cost(report, site), &explain_deopt(site), page);
+    }
+}
+
+/// Leaves out the runtime's own scripts unless they were asked for, and puts the user's code first.
+fn nearest_to_the_user<T>(
+    report: &Report,
+    mut rows: Vec<T>,
+    function_of: impl Fn(&T) -> Option<FunctionIdx>,
+) -> (&'static str, Vec<T>) {
+    let origin =
+        |row: &T| function_of(row).map(|function| report.analysis.program.origin_of(function));
+    if report.filter.names_something() {
+        return ("", rows);
+    }
+    rows.retain(|row| origin(row).is_none_or(|origin| *origin < Origin::Runtime));
+    rows.sort_by_key(|row| origin(row) != Some(&Origin::User));
+    let has_packages = rows.iter().any(|row| matches!(origin(row), Some(Origin::Package(_))));
+    (if has_packages { " in your code and packages" } else { " in your code" }, rows)
+}
