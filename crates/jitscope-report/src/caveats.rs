@@ -83,7 +83,9 @@ impl Report {
                     .into(),
             );
         } else if ticks.unresolved * 50 > ticks.total {
-            let cure = if self.input.all_flags {
+            let cure = if ticks.without_address * 2 > ticks.unresolved {
+                ": V8 gave no address for most of them"
+            } else if self.input.all_flags {
                 ""
             } else {
                 ": record with --no-short-builtin-calls --no-node-snapshot"

@@ -71,6 +71,16 @@ impl<'s> Parser<'s> {
         Some(())
     }
 
+    /// For records that can come between code and its source info: a script's text, and whatever
+    /// other threads write.
+    pub fn emit_aside<'a>(&mut self, event: impl Into<Event<'a>>) -> Option<()> {
+        if self.dialect.jitscope {
+            self.flush_code();
+        }
+        (self.sink)(&event.into());
+        Some(())
+    }
+
     pub fn saw_nothing(&self) -> bool {
         self.records.total == 0
     }

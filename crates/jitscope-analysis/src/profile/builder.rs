@@ -80,7 +80,7 @@ impl ProfileBuilder {
 
         let node = self.leaf_node(activity, head, owner.is_some(), tables);
         self.tree.add_ticks(node, 1);
-        self.count(tick.state, activity, leaf, &tables.program);
+        self.count(tick, activity, leaf, &tables.program);
         if let Some(owner) = owner.filter(|_| owner_is_sure && activity.is_program_time()) {
             *self.points.entry((owner.function, owner.point)).or_default() += 1;
         }
@@ -174,7 +174,7 @@ impl ProfileBuilder {
 
     fn count(
         &mut self,
-        state: VmState,
+        tick: &Tick<'_>,
         activity: Activity,
         leaf: Option<Resolved>,
         program: &Program,
@@ -182,7 +182,8 @@ impl ProfileBuilder {
         let counts = &mut self.counts;
         counts.total += 1;
         counts.by_activity[activity as usize] += 1;
-        *counts.by_state.entry(state).or_default() += 1;
+        *counts.by_state.entry(tick.state).or_default() += 1;
+        counts.without_address += u64::from(leaf.is_none() && tick.pc.0 == 0);
         match leaf {
             None => counts.unresolved += 1,
             Some(leaf)

@@ -36,6 +36,8 @@ pub struct TickCounts {
     pub total: u64,
     /// Those in no known code and no known library.
     pub unresolved: u64,
+    /// The unresolved ones for which the VM gave no address at all.
+    pub without_address: u64,
     /// Those in a known library, but in none of its symbols.
     pub without_symbol: u64,
     /// By the state that the VM reported.

@@ -39,7 +39,7 @@ pub(super) fn timer(
     mut fields: Fields<'_>,
 ) -> Option<()> {
     let name = parser.dialect.text(&mut fields)?;
-    parser.emit(Event::Timer(Span::new(&name, phase).time(fields.time()?)))
+    parser.emit_aside(Event::Timer(Span::new(&name, phase).time(fields.time()?)))
 }
 
 pub(super) fn runtime_timer(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
@@ -73,5 +73,5 @@ pub(super) fn allocation(
 ) -> Option<()> {
     let what = parser.dialect.text(&mut fields)?;
     let block = Allocation::new(&what, fields.address()?).size(fields.number().unwrap_or(0));
-    parser.emit(if kind == b"new" { Event::Allocated(block) } else { Event::Freed(block) })
+    parser.emit_aside(if kind == b"new" { Event::Allocated(block) } else { Event::Freed(block) })
 }

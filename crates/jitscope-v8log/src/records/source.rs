@@ -102,9 +102,7 @@ pub(super) fn script_source(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> 
     parser.code.scripts.insert(id, name);
     let (name, source) =
         (parser.dialect.unescape(name, Units::Utf16), unescape(source, Units::Utf16));
-    // This comes between code and its source info, so the code stays held back.
-    (parser.sink)(&Script::new(id, &name, &source).into());
-    Some(())
+    parser.emit_aside(Script::new(id, &name, &source))
 }
 
 pub(super) fn script_step(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
