@@ -65,7 +65,7 @@ fn replay(
     sink: &mut dyn FnMut(&Event<'_>),
 ) -> Result<Records, ReadError> {
     let mut parser = Parser::new(sink);
-    let mut position = 0;
+    let (mut position, mut count) = (0, 0);
     let mut first_byte = None;
     while let Some(line) = lines.next()? {
         position += line.text.len() as u64 + 1;
@@ -74,7 +74,8 @@ fn replay(
         }
         first_byte = first_byte.or_else(|| line.text.trim_ascii_start().first().copied());
         parser.line(&line);
-        if line.number == LINES_TO_FIND_A_RECORD && parser.used_nothing() {
+        count += 1;
+        if count == LINES_TO_FIND_A_RECORD && parser.used_nothing() {
             break;
         }
     }

@@ -22,6 +22,7 @@ pub(crate) struct Parser<'s> {
     records: Records,
     unfinished: Option<Unfinished>,
     in_nul_run: bool,
+    in_samples: bool,
 }
 
 /// A record whose function name held a newline.
@@ -42,6 +43,7 @@ impl<'s> Parser<'s> {
             records: Records::default(),
             unfinished: None,
             in_nul_run: false,
+            in_samples: false,
         }
     }
 
@@ -60,15 +62,19 @@ impl<'s> Parser<'s> {
 
     /// Takes a line of the samples file, which may fall between the lines of one record.
     pub fn sample_line(&mut self, line: &Line<'_>) {
-        if self.is_whole(line) {
+        // That file's header says nothing of how the log is spelled.
+        if self.is_whole(line) && !line.text.starts_with(b"jitscope-log,") {
+            self.in_samples = true;
             self.record(line.text, line.number);
+            self.in_samples = false;
         }
     }
 
     pub fn emit<'a>(&mut self, event: impl Into<Event<'a>>) -> Option<()> {
-        self.flush_code();
-        (self.sink)(&event.into());
-        Some(())
+        if !self.in_samples {
+            self.flush_code();
+        }
+        self.emit_aside(event)
     }
 
     /// For records that can come between code and its source info: a script's text, and whatever

@@ -31,11 +31,16 @@ pub fn origin_nanos() -> u64 {
 
 /// Reads `CLOCK_MONOTONIC`, which perf and trace files also use. Safe in a signal handler.
 #[cfg(unix)]
-#[allow(unsafe_code)]
 pub fn monotonic_nanos() -> u64 {
+    read_nanos(libc::CLOCK_MONOTONIC)
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub(crate) fn read_nanos(clock: libc::clockid_t) -> u64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `time` is a valid place for the result. `Instant` hides its value, so it cannot serve.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    unsafe { libc::clock_gettime(clock, &mut time) };
     time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }
 

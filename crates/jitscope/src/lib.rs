@@ -35,6 +35,9 @@ pub mod clock;
 pub mod code_map;
 mod dispatch;
 pub mod event;
+pub mod listeners;
+#[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
+pub mod sampler;
 mod sync;
 
 pub use code_map::CodeMap;

@@ -15,7 +15,7 @@ use super::code_name::ScriptNames;
 use super::extras::CodeExtras;
 use super::source::PendingSource;
 use crate::dialect::Dialect;
-use crate::escape::{Units, verbatim};
+use crate::escape::{Units, unescape};
 use crate::fields::{Fields, address, decimal, signed};
 use crate::parser::Parser;
 
@@ -81,6 +81,9 @@ pub(super) fn creation(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Optio
     parser.code.text.extend_from_slice(record);
     parser.code.source.clear();
     parser.code.pending = Some(Pending { kind, time, addr, size, tag_end, name_start, extras });
+    if !parser.dialect.jitscope && function_tail(name).is_none() {
+        parser.flush_code();
+    }
     Some(())
 }
 
@@ -96,7 +99,7 @@ impl Parser<'_> {
     fn report_pending_code(&mut self) {
         let Self { code: state, dialect, sink, .. } = self;
         let Some(pending) = state.pending.take() else { return };
-        let tag = verbatim(&state.text[..pending.tag_end]);
+        let tag = unescape(&state.text[..pending.tag_end], Units::Utf16);
         let tag = CodeTag::from_spelling(&tag);
         let field = &state.text[pending.name_start..];
         let mut code = Code::new(pending.addr, pending.size, tag, Description::Name(""))
@@ -178,10 +181,9 @@ fn function_tail(field: &[u8]) -> Option<FunctionTail<'_>> {
 
 /// Whether a line is the last of a `code-creation` record that began on an earlier one.
 pub(crate) fn is_name_end(line: &[u8]) -> bool {
-    let is_tail = |tail: FunctionTail<'_>| !tail.marker.iter().any(u8::is_ascii_hexdigit);
-    let is_other_record =
-        line.starts_with(b"code-") || line.starts_with(b"tick,") || line.ends_with(b",");
-    !is_other_record && function_tail(line).is_some_and(is_tail)
+    let is_marker = |marker: &[u8]| marker.iter().any(|byte| b"~^+*".contains(byte));
+    !line.starts_with(b"code-")
+        && function_tail(line).is_some_and(|tail| is_marker(tail.marker) && line.ends_with(tail.marker))
 }
 
 /// Whether a newline in a function's name has cut this record short.

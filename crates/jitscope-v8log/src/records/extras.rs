@@ -17,6 +17,8 @@ pub(crate) struct Extras {
     pub(super) deopt: DeoptExtras,
     pub(super) top_of_stack: Option<CodeAddr>,
     pub(super) call_sites: bool,
+    /// Holds for every tick and wait until it is set again.
+    pub(super) thread: Option<u32>,
 }
 
 #[derive(Default)]
@@ -38,7 +40,7 @@ struct ExactCode {
     source: Option<(SourceInfo<'static>, Vec<Position>)>,
     inlinings: Vec<(OwnedFunction, SourcePoint)>,
     bytes: Option<Vec<u8>>,
-    unwind: Option<Vec<u8>>,
+    unwind: Option<(Vec<u8>, u32)>,
 }
 
 #[derive(Default)]
@@ -61,7 +63,15 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             p.emit(Engine::new(&name, &version))
         },
         b"clock" => |p, _, mut f| p.emit(ClockOrigin::new(f.number()?)),
-        b"wait" => |p, _, mut f| p.emit(Wait::new(f.time()?, Duration::from_micros(f.number()?))),
+        b"wait" => |p, _, mut f| {
+            let wait = Wait::new(f.time()?, Duration::from_micros(f.number()?));
+            p.emit(wait.thread(p.extras.thread))
+        },
+        b"position" => |p, _, mut f| p.emit(Event::LogPosition(f.number()?)),
+        b"thread" => |p, _, mut f| {
+            p.extras.thread = f.index()?;
+            Some(())
+        },
         b"lost" => |p, _, mut f| p.emit(LostTicks::new(f.number()?)),
         b"gc" => |p, _, mut f| {
             let name = p.dialect.text(&mut f)?;
@@ -92,10 +102,12 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             p.extras.code.0.as_mut()?.inlinings.push(inlining);
             Some(())
         },
-        b"bytes" | b"unwind" => |p, kind, mut f| {
-            let code = p.extras.code.0.as_mut()?;
-            let field = if kind.ends_with(b"bytes") { &mut code.bytes } else { &mut code.unwind };
-            *field = Some(hex::decode(f.long()?).ok()?);
+        b"bytes" => |p, _, mut f| {
+            p.extras.code.0.as_mut()?.bytes = Some(hex::decode(f.long()?).ok()?);
+            Some(())
+        },
+        b"unwind" => |p, _, mut f| {
+            p.extras.code.0.as_mut()?.unwind = Some((hex::decode(f.long()?).ok()?, f.number()?));
             Some(())
         },
         _ => return None,
@@ -144,7 +156,12 @@ impl CodeExtras {
             .wasm(has('w'))
             .source(source.inlinings(&inlinings))
             .bytes(exact.bytes.as_deref())
-            .unwind(exact.unwind.as_deref().map(UnwindInfo::new));
+            .unwind(
+                exact
+                    .unwind
+                    .as_ref()
+                    .map(|(data, padding)| UnwindInfo::new(data).padding(*padding)),
+            );
         sink(&code.into());
     }
 }

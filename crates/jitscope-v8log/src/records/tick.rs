@@ -47,7 +47,9 @@ pub(super) fn tick(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()
     }
     let tick =
         Tick::new(pc, state).time(time).frames(&parser.ticks.stack.frames).overflow(overflow);
-    (parser.sink)(&tick.top_of_stack(top_of_stack).callback(callback).into());
+    (parser.sink)(
+        &tick.top_of_stack(top_of_stack).callback(callback).thread(parser.extras.thread).into(),
+    );
     Some(())
 }
 

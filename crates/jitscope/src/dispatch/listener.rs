@@ -12,6 +12,9 @@ pub type ListenerError = Box<dyn Error + Send + Sync>;
 /// It is called on the thread that reports the event, which may be any thread and several at once.
 /// No lock of the dispatcher is held, so it may report events and add or remove listeners. If it
 /// returns an error or panics, it is removed and the others carry on.
+///
+/// A sampler holds other threads' changes to code back while it reports ticks, so a listener that
+/// is handling a tick must not wait for such a thread.
 pub trait Listener: Send + Sync {
     /// Handles one event. Ignore the ones you do not know.
     fn on_event(&self, event: &Event<'_>) -> Result<(), ListenerError>;

@@ -9,7 +9,7 @@ mod retained;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use arc_swap::ArcSwap;
 
@@ -28,6 +28,13 @@ pub struct Dispatcher {
     members: Mutex<Vec<Arc<Member>>>,
     live_code: LiveCode,
     failures: Mutex<Vec<Failure>>,
+    tick_sources: ArcSwap<Vec<Weak<dyn TickSource>>>,
+    has_tick_sources: AtomicBool,
+}
+
+/// Holds ticks that must be reported before the code that they refer to changes.
+pub(crate) trait TickSource: Send + Sync {
+    fn report(&self);
 }
 
 /// Removes its listener when dropped. See [`Dispatcher::register`].
@@ -175,7 +182,18 @@ impl Dispatcher {
             members: Mutex::default(),
             live_code,
             failures: Mutex::default(),
+            tick_sources: ArcSwap::default(),
+            has_tick_sources: AtomicBool::new(false),
         }
+    }
+
+    #[allow(dead_code, reason = "a build may have no sampler")]
+    pub(crate) fn add_tick_source(&self, source: Weak<dyn TickSource>) {
+        self.tick_sources.rcu(|sources| {
+            let alive = sources.iter().filter(|source| source.strong_count() > 0);
+            alive.chain([&source]).cloned().collect::<Vec<_>>()
+        });
+        self.has_tick_sources.store(true, Ordering::Release);
     }
 
     #[cold]
@@ -185,6 +203,13 @@ impl Dispatcher {
     }
 
     fn dispatch(&self, event: &Event<'_>) {
+        if self.has_tick_sources.load(Ordering::Acquire) && changes_code(event) {
+            self.tick_sources
+                .load()
+                .iter()
+                .filter_map(Weak::upgrade)
+                .for_each(|source| source.report());
+        }
         let live = if let LiveCode::Retained(retained) = &self.live_code
             && let Some(change) = Change::of(event)
         {
@@ -240,6 +265,19 @@ impl Dispatcher {
         self.live.store(Arc::new(live));
         self.active.store(active, Ordering::SeqCst);
     }
+}
+
+fn changes_code(event: &Event<'_>) -> bool {
+    use Event::*;
+    matches!(
+        event,
+        CodeCreated(_)
+            | CallbackCreated(_)
+            | CodeMoved(_)
+            | CodeDeleted(_)
+            | MovingGcStarted
+            | Deoptimized(_)
+    )
 }
 
 impl Member {

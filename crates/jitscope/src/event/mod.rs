@@ -19,7 +19,7 @@ mod code;
 mod deopt;
 mod ic;
 mod ids;
-mod macros;
+pub(crate) mod macros;
 mod owned;
 mod process;
 mod shape;
@@ -96,6 +96,9 @@ pub enum Event<'a> {
     Waited(Wait),
     /// Samples were lost.
     TicksLost(LostTicks),
+    /// The ticks that follow were taken when the VM's own log had this many bytes. It orders them
+    /// against that log, for a VM that does not report its code to the dispatcher.
+    LogPosition(u64),
     /// Sampling stopped.
     SamplingStopped,
 

@@ -28,6 +28,8 @@ record! {
         top_of_stack: CodeAddr,
         /// The entry point of the embedder's callback that was running.
         callback: CodeAddr,
+        /// The system's id for the sampled thread.
+        thread: u32,
     }
 }
 
@@ -84,6 +86,7 @@ impl VmState {
     }
 
     /// The inverse of [`from_number`](Self::from_number).
+    #[inline]
     pub fn number(self) -> u8 {
         match self {
             Self::Unknown(number) => number,
@@ -112,6 +115,10 @@ record! {
         start: Timestamp,
         /// How long it lasted.
         duration: Duration,
+    }
+    options {
+        /// The system's id for the thread.
+        thread: u32,
     }
 }
 
