@@ -101,6 +101,11 @@ record! {
         /// address at CFA - 8.
         instructions: &'a [u8],
     }
+    defaults {
+        /// How many bytes after the code hold no other code, wherever it moves. perf unwinds by
+        /// these instructions only given [`padding_needed`](Self::padding_needed).
+        padding: u32,
+    }
 }
 
 record! {
@@ -194,6 +199,15 @@ impl Tier {
             Self::MidTier => "mid-tier",
             Self::Optimized => "optimized",
         }
+    }
+}
+
+impl UnwindInfo<'_> {
+    /// The padding that perf needs. It pretends that its unwind tables follow the code, and would
+    /// take the samples of a neighbour that lay there.
+    pub fn padding_needed(&self) -> u32 {
+        const TABLES_AND_ALIGNMENT: usize = 80;
+        u32::try_from(self.instructions.len() + TABLES_AND_ALIGNMENT).unwrap_or(u32::MAX)
     }
 }
 

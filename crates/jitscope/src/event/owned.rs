@@ -15,7 +15,7 @@ pub struct OwnedCode {
     positions: Box<[Position]>,
     inlinings: Box<[OwnedInlining]>,
     bytes: Option<Box<[u8]>>,
-    unwind: Option<Box<[u8]>>,
+    unwind: Option<(Box<[u8]>, u32)>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,7 +38,8 @@ impl OwnedCode {
             description: with_text(self.outline.description, &self.name, &self.script),
             source: self.outline.source.positions(&self.positions).inlinings(&inlinings),
             bytes: self.bytes.as_deref(),
-            unwind: self.unwind.as_deref().map(UnwindInfo::new),
+            unwind: (self.unwind.as_ref())
+                .map(|(instructions, padding)| UnwindInfo::new(instructions).padding(*padding)),
             ..self.outline
         })
     }
@@ -80,7 +81,7 @@ impl From<&Code<'_>> for OwnedCode {
                 })
                 .collect(),
             bytes: code.bytes.map(Box::from),
-            unwind: code.unwind.map(|unwind| unwind.instructions.into()),
+            unwind: code.unwind.map(|unwind| (unwind.instructions.into(), unwind.padding)),
         }
     }
 }
