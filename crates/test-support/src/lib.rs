@@ -1,5 +1,10 @@
 //! Finds the outside programs that `scripts/test` installs. A missing one fails the test.
 
+pub mod gdb;
+pub mod perf;
+pub mod process;
+pub mod vtune;
+
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,0 +1,50 @@
+//! Runs the programs that tests observe.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const GUEST: &str = "JITSCOPE_TEST_GUEST";
+
+/// Runs `command`, which must succeed, and returns its standard output.
+pub fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(output.status.success(), "{command:?}: {}\n{stdout}\n{stderr}", output.status);
+    stdout.into_owned()
+}
+
+/// Lets a test have a process to itself. In the test, this returns a command that runs the same
+/// test again. In that second process, it calls `guest` and exits.
+pub fn guest(guest: impl FnOnce()) -> Command {
+    if env::var_os(GUEST).is_some() {
+        guest();
+        std::process::exit(0);
+    }
+    let mut command = Command::new(env::current_exe().unwrap());
+    let thread = std::thread::current();
+    command.args(["--exact", thread.name().unwrap(), "--nocapture", "--quiet"]).env(GUEST, "1");
+    command
+}
+
+/// Appends `inner` to `outer`'s arguments, and gives `outer` its environment.
+pub fn wrap<'c>(outer: &'c mut Command, inner: &Command) -> &'c mut Command {
+    let set = inner.get_envs().filter_map(|(name, value)| Some((name, value?)));
+    outer.arg(inner.get_program()).args(inner.get_args()).envs(set)
+}
+
+/// Runs `cargo` with the release profile and returns the folder of its results. `scratch` is the
+/// test's `CARGO_TARGET_TMPDIR`.
+pub fn cargo_release(scratch: &str, subcommand: &str, arguments: &[&str]) -> PathBuf {
+    let target = Path::new(scratch).join("release-builds");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(crate::workspace()).args([
+        subcommand,
+        "--release",
+        "--locked",
+        "--target-dir",
+    ]);
+    run(cargo.arg(&target).args(arguments));
+    target.join("release")
+}
