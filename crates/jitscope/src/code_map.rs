@@ -94,6 +94,17 @@ impl<T> CodeMap<T> {
         self.by_start.iter().map(|(&start, slot)| slot.entry(start))
     }
 
+    /// The ranges that start within `starts`, by address.
+    #[cfg(all(feature = "gdb", target_os = "linux"))]
+    pub(crate) fn starting_in(
+        &self,
+        starts: impl std::ops::RangeBounds<CodeAddr>,
+    ) -> impl Iterator<Item = Entry<'_, T>> {
+        let bounds =
+            (starts.start_bound().map(|addr| addr.0), starts.end_bound().map(|addr| addr.0));
+        self.by_start.range(bounds).map(|(&start, slot)| slot.entry(start))
+    }
+
     /// The number of ranges.
     pub fn len(&self) -> usize {
         self.by_start.len()

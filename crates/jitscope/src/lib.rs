@@ -35,6 +35,7 @@ pub mod clock;
 pub mod code_map;
 mod dispatch;
 pub mod event;
+pub mod listeners;
 mod sync;
 
 pub use code_map::CodeMap;

@@ -104,4 +104,4 @@ macro_rules! spelled {
     };
 }
 
-pub(super) use {record, spelled};
+pub(crate) use {record, spelled};

@@ -19,7 +19,7 @@ mod code;
 mod deopt;
 mod ic;
 mod ids;
-mod macros;
+pub(crate) mod macros;
 mod owned;
 mod process;
 mod shape;
