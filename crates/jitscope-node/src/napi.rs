@@ -1,0 +1,139 @@
+//! The little of Node-API that the addon uses. See <https://nodejs.org/api/n-api.html>.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::{null, null_mut};
+
+use crate::loader::host_functions;
+
+/// A function for JavaScript to call. Its error is thrown as an `Error`.
+pub(crate) type Export = (&'static CStr, fn(&Call) -> Result<Value, String>);
+
+/// A JavaScript value, good until the call returns.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Value(*mut c_void);
+
+/// A call from JavaScript that is under way on this thread.
+pub(crate) struct Call {
+    api: &'static Api,
+    env: Env,
+    /// Padded with `undefined`.
+    arguments: [Value; MOST_ARGUMENTS],
+}
+
+const MOST_ARGUMENTS: usize = 4;
+const OK: Status = 0;
+
+type Env = *mut c_void;
+type Status = c_int;
+type Callback = unsafe extern "C" fn(Env, *mut c_void) -> Value;
+type Hook = unsafe extern "C" fn(*mut c_void);
+
+host_functions! {
+    struct Api {
+        add_cleanup_hook = c"napi_add_env_cleanup_hook": fn(Env, Hook, *mut c_void) -> Status;
+        create_array = c"napi_create_array": fn(Env, *mut Value) -> Status;
+        create_function = c"napi_create_function":
+            fn(Env, *const c_char, usize, Callback, *const Export, *mut Value) -> Status;
+        create_string = c"napi_create_string_utf8": fn(Env, *const u8, usize, *mut Value) -> Status;
+        get_call = c"napi_get_cb_info":
+            fn(Env, *mut c_void, *mut usize, *mut Value, *mut Value, *mut *const Export) -> Status;
+        get_string = c"napi_get_value_string_utf8":
+            fn(Env, Value, *mut u8, usize, *mut usize) -> Status;
+        set_element = c"napi_set_element": fn(Env, Value, u32, Value) -> Status;
+        set_property = c"napi_set_named_property": fn(Env, Value, *const c_char, Value) -> Status;
+        throw_error = c"napi_throw_error": fn(Env, *const c_char, *const c_char) -> Status;
+    }
+}
+
+impl Value {
+    /// As a result only.
+    pub(crate) const UNDEFINED: Self = Self(null_mut());
+}
+
+impl Call {
+    /// `None` if that argument is no string.
+    pub(crate) fn string_argument(&self, index: usize) -> Option<String> {
+        let (value, mut length) = (*self.arguments.get(index)?, 0);
+        // SAFETY: the call is under way. With no buffer, only the length is written.
+        check(unsafe { (self.api.get_string)(self.env, value, null_mut(), 0, &mut length) })
+            .ok()?;
+        let mut bytes = vec![0; length + 1];
+        // SAFETY: the buffer has the size that is passed.
+        unsafe {
+            (self.api.get_string)(self.env, value, bytes.as_mut_ptr(), bytes.len(), &mut length)
+        };
+        Some(String::from_utf8_lossy(&bytes[..length]).into_owned())
+    }
+
+    pub(crate) fn string_array(
+        &self,
+        items: impl Iterator<Item = String>,
+    ) -> Result<Value, String> {
+        let (mut array, mut string) = (Value::UNDEFINED, Value::UNDEFINED);
+        // SAFETY: the call is under way, and each value is used only once it has been made.
+        unsafe {
+            check((self.api.create_array)(self.env, &mut array))?;
+            for (index, item) in (0..).zip(items) {
+                check((self.api.create_string)(self.env, item.as_ptr(), item.len(), &mut string))?;
+                check((self.api.set_element)(self.env, array, index, string))?;
+            }
+        }
+        Ok(array)
+    }
+
+    /// Runs `clean_up` on this thread when its worker or program ends, unless by `process.exit`.
+    pub(crate) fn on_teardown<F: FnOnce() + 'static>(&self, clean_up: F) -> Result<(), String> {
+        unsafe extern "C" fn run<F: FnOnce()>(boxed: *mut c_void) {
+            // SAFETY: Node passes the pointer below, once.
+            let clean_up = unsafe { Box::from_raw(boxed.cast::<F>()) };
+            _ = catch_unwind(AssertUnwindSafe(clean_up));
+        }
+        let boxed = Box::into_raw(Box::new(clean_up)).cast();
+        // SAFETY: the call is under way, and `run` takes this type of box.
+        check(unsafe { (self.api.add_cleanup_hook)(self.env, run::<F>, boxed) })
+    }
+}
+
+/// Node calls this when it loads the addon.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn napi_register_module_v1(env: Env, exports: Value) -> Value {
+    let Ok(api) = Api::get() else { return exports };
+    for export in crate::EXPORTS {
+        let (name, mut function) = (export.0.as_ptr(), Value::UNDEFINED);
+        // SAFETY: Node passed `env` and `exports`, and the export is static.
+        unsafe {
+            let length = export.0.count_bytes();
+            if (api.create_function)(env, name, length, run_export, export, &mut function) == OK {
+                (api.set_property)(env, exports, name, function);
+            }
+        }
+    }
+    exports
+}
+
+unsafe extern "C" fn run_export(env: Env, info: *mut c_void) -> Value {
+    let Ok(api) = Api::get() else { return Value::UNDEFINED };
+    let (mut arguments, mut count) = ([Value::UNDEFINED; MOST_ARGUMENTS], MOST_ARGUMENTS);
+    let mut export = null();
+    // SAFETY: Node passed `env` and `info`, and gives back the export that it was registered with.
+    let export = unsafe {
+        (api.get_call)(env, info, &mut count, arguments.as_mut_ptr(), null_mut(), &mut export);
+        export.as_ref()
+    };
+    let Some(&(_, function)) = export else { return Value::UNDEFINED };
+    let result = catch_unwind(|| function(&Call { api, env, arguments }));
+    result.unwrap_or_else(|_| Err("jitscope's addon panicked".into())).unwrap_or_else(|reason| {
+        let reason = CString::new(reason.replace(char::is_control, " ")).unwrap_or_default();
+        // SAFETY: the call is under way, and the code may be null.
+        unsafe { (api.throw_error)(env, null(), reason.as_ptr()) };
+        Value::UNDEFINED
+    })
+}
+
+fn check(status: Status) -> Result<(), String> {
+    if status == OK { Ok(()) } else { Err(format!("Node-API failed with status {status}")) }
+}
