@@ -11,7 +11,7 @@ use tempfile::tempdir;
 use test_support::Node;
 use test_support::gdb::{backtraces, session};
 use test_support::perf::Profile;
-use test_support::process::{cargo_release, run, wrap};
+use test_support::process::{build_stripped, run, wrap};
 use test_support::vtune::{Notification, collect};
 
 const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
@@ -19,8 +19,8 @@ const MOVE_CODE: [&str; 2] = ["--expose-gc", "--stress-compaction"];
 
 /// `cargo test` builds no `cdylib`.
 static ADDON: LazyLock<PathBuf> = LazyLock::new(|| {
-    let arguments = ["-p", "jitscope-node", "--", "-Cstrip=symbols"];
-    cargo_release(env!("CARGO_TARGET_TMPDIR"), "rustc", &arguments).join("libjitscope_node.so")
+    build_stripped(env!("CARGO_TARGET_TMPDIR"), &["-p", "jitscope-node"], &[])
+        .join("libjitscope_node.so")
 });
 
 fn program(node: &Node, listeners: &str, flags: &[&str], script: &str) -> Command {

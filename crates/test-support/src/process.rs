@@ -34,17 +34,12 @@ pub fn wrap<'c>(outer: &'c mut Command, inner: &Command) -> &'c mut Command {
     outer.arg(inner.get_program()).args(inner.get_args()).envs(set)
 }
 
-/// Runs `cargo` with the release profile and returns the folder of its results. `scratch` is the
-/// test's `CARGO_TARGET_TMPDIR`.
-pub fn cargo_release(scratch: &str, subcommand: &str, arguments: &[&str]) -> PathBuf {
+/// Makes a stripped release build of the package that `selection` names to cargo, and returns the
+/// folder that holds it. `scratch` is the test's `CARGO_TARGET_TMPDIR`.
+pub fn build_stripped(scratch: &str, selection: &[&str], rustc_flags: &[&str]) -> PathBuf {
     let target = Path::new(scratch).join("release-builds");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(crate::workspace()).args([
-        subcommand,
-        "--release",
-        "--locked",
-        "--target-dir",
-    ]);
-    run(cargo.arg(&target).args(arguments));
+    cargo.args(["rustc", "--release", "--offline", "--target-dir"]).arg(&target).args(selection);
+    run(cargo.args(["--", "-Cstrip=symbols"]).args(rustc_flags));
     target.join("release")
 }

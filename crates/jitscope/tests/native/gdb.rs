@@ -1,10 +1,12 @@
 //! The real GDB.
 
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use jitscope::event::*;
 use test_support::gdb::{backtraces, session};
-use test_support::process::{cargo_release, guest, run};
+use test_support::process::{build_stripped, guest, run};
 
 use crate::countdown::{INSTRUCTIONS, call_countdown, install, report};
 use crate::{emit_with_inlining, listening, stub};
@@ -112,10 +114,21 @@ fn a_line_that_was_compiled_twice_breaks_in_both_places() {
     assert!(session.contains("already hit 2 times"), "{session}");
 }
 
-#[test]
-fn a_stripped_release_build_works_beside_another_engine() {
-    let scratch = env!("CARGO_TARGET_TMPDIR");
-    let other_engine = format!("{scratch}/other-engine.o");
+/// Builds the example as a user's own package, which also spares building our dev-dependencies.
+fn stripped_example_with_another_engine() -> PathBuf {
+    let (scratch, library) = (env!("CARGO_TARGET_TMPDIR"), env!("CARGO_MANIFEST_DIR"));
+    let [manifest, lock, other_engine] =
+        ["Cargo.toml", "Cargo.lock", "other-engine.o"].map(|name| format!("{scratch}/host/{name}"));
+    let package = format!(
+        r#"workspace = {{}}
+        package = {{ name = "host", edition = "2024" }}
+        bin = [{{ name = "host", path = "{library}/examples/countdown.rs" }}]
+        dependencies = {{ jitscope = {{ path = "{library}", features = ["gdb"] }}, libc = "0.2" }}
+        profile.release.lto = "thin""#
+    );
+    fs::create_dir_all(format!("{scratch}/host")).unwrap();
+    fs::write(&manifest, package).unwrap();
+    fs::copy(test_support::workspace().join("Cargo.lock"), lock).unwrap();
     run(Command::new("cc").args([
         "-c",
         "-fPIC",
@@ -125,9 +138,12 @@ fn a_stripped_release_build_works_beside_another_engine() {
     ]));
     let other_engine = format!("-Clink-arg={other_engine}");
     let export = "-Clink-arg=-Wl,--export-dynamic-symbol=__jit_debug_*";
-    let example = ["-p", "jitscope", "--features", "gdb", "--example", "countdown"];
-    let arguments = [&example[..], &["--", "-Cstrip=symbols", export, &other_engine]].concat();
-    let binary = cargo_release(scratch, "rustc", &arguments).join("examples/countdown");
+    build_stripped(scratch, &["--manifest-path", &manifest], &[export, &other_engine]).join("host")
+}
+
+#[test]
+fn a_stripped_release_build_works_beside_another_engine() {
+    let binary = stripped_example_with_another_engine();
     assert_eq!(run(Command::new("nm").arg(&binary)), "");
 
     let mut program = Command::new(binary);
