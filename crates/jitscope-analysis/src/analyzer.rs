@@ -121,9 +121,7 @@ impl Analyzer {
             Event::CodeDeleted(deleted) => isolate.space.remove(deleted.addr),
             Event::FunctionMoved(moved) => isolate.catalog.move_function(moved),
             Event::OptimizationDisabled(disabled) => {
-                if let Some(function) = isolate.catalog.function_named(disabled.function, program) {
-                    self.deopts.disable(function, disabled.reason);
-                }
+                self.deopts.disable(disabled.function, disabled.reason, &isolate.catalog, program);
             }
             Event::Deoptimized(deopt) => {
                 info.has_deopts = true;
@@ -185,12 +183,14 @@ impl Analyzer {
         let profile = self.profile.finish(frames, call_sites, &program);
         let ics = self.ics.finish(&program, &profile);
         let (deopts, unoptimizable) = self.deopts.finish();
-        let findings = findings::find(&profile.ticks, &ics, &deopts, &unoptimizable);
+        let ic_groups = findings::group(&profile.ticks, &ics);
+        let findings = findings::find(&profile.ticks, &ics, &ic_groups, &deopts, &unoptimizable);
         Analysis {
             isolates: self.finished_isolates,
             program,
             profile,
             ics,
+            ic_groups,
             deopts,
             unoptimizable,
             findings,

@@ -67,6 +67,9 @@ pub(crate) struct Deopts {
     /// By function instance and site. Like `setbacks`, it is the current isolate's.
     versions_lost: FxHashMap<(u64, usize), u32>,
     setbacks: FxHashMap<FunctionIdx, Setback>,
+    /// When each function last ran unoptimised, counted in ticks.
+    last_sampled: FxHashMap<FunctionIdx, u64>,
+    ticks_seen: u64,
 }
 
 /// Place, kind and reason.
@@ -94,6 +97,7 @@ impl Deopts {
     pub fn start_isolate(&mut self) {
         self.versions_lost.clear();
         self.setbacks.clear();
+        self.last_sampled.clear();
     }
 
     /// `time` is `None` before the time range, where a deopt is not counted but can still cost ticks.
@@ -149,7 +153,11 @@ impl Deopts {
         }
     }
 
-    pub fn disable(&mut self, function: FunctionIdx, reason: &str) {
+    /// The VM gives only a name. It decides this for a function that is hot.
+    pub fn disable(&mut self, name: &str, reason: &str, catalog: &Catalog, program: &Program) {
+        let sampled = self.last_sampled.iter().filter(|(f, _)| *program[**f].name == *name);
+        let hot = sampled.max_by_key(|(_, when)| **when).map(|(function, _)| *function);
+        let Some(function) = hot.or_else(|| catalog.function_named(name, program)) else { return };
         let known = self.unoptimizable.iter().position(|known| known.function == function);
         let index = known.unwrap_or_else(|| {
             self.unoptimizable.push(Unoptimizable { function, reason: reason.into(), ticks: 0 });
@@ -163,6 +171,10 @@ impl Deopts {
         let counts =
             tick.owner_is_sure && matches!(tick.activity, Activity::Js | Activity::Compiling);
         let Some(owner) = tick.owner.filter(|_| counts) else { return };
+        if owner.tier < Tier::MidTier {
+            self.ticks_seen += 1;
+            self.last_sampled.insert(owner.outer, self.ticks_seen);
+        }
         match self.setbacks.get(&owner.outer) {
             Some(&Setback::Deopt { site, lost_tier }) if owner.tier < lost_tier => {
                 self.sites[site].ticks += 1

@@ -2,6 +2,9 @@
 
 use std::cmp::Reverse;
 
+use jitscope::event::IcState;
+use rustc_hash::FxHashMap;
+
 use crate::deopts::{DeoptClass, DeoptSite, Unoptimizable};
 use crate::ics::{IcSite, Precision};
 use crate::profile::TickCounts;
@@ -28,15 +31,49 @@ pub struct Finding {
 pub enum Subject {
     /// One of `ics`.
     Ic(usize),
+    /// One of `ic_groups`.
+    IcGroup(usize),
     /// One of `deopts`.
     Deopt(usize),
     /// One of `unoptimizable`.
     Unoptimizable(usize),
 }
 
+/// Megamorphic sites that access one property in one way, and are each too cheap to be a finding.
+/// They mostly see the same objects, so one fix serves them all.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct IcGroup {
+    /// Indexes into `ics`, costliest first.
+    pub sites: Vec<usize>,
+    /// Their sum.
+    pub ticks: u64,
+}
+
+/// `ics` are costliest first.
+pub(crate) fn group(counts: &TickCounts, ics: &[IcSite]) -> Vec<IcGroup> {
+    let mut groups: Vec<IcGroup> = Vec::new();
+    let mut by_access = FxHashMap::default();
+    for (index, site) in ics.iter().enumerate().take_while(|(_, site)| site.ticks > 0) {
+        let is_named = site.place.is_some() && !site.key.is_empty();
+        if is_named && site.state >= IcState::Megamorphic && !is_costly(counts, site.ticks) {
+            let group = *by_access.entry((&site.kind, &site.key)).or_insert_with(|| {
+                groups.push(IcGroup { sites: Vec::new(), ticks: 0 });
+                groups.len() - 1
+            });
+            groups[group].sites.push(index);
+            groups[group].ticks += site.ticks;
+        }
+    }
+    groups.retain(|group| group.sites.len() > 1);
+    groups.sort_by_key(|group| Reverse(group.ticks));
+    groups
+}
+
 pub(crate) fn find(
     counts: &TickCounts,
     ics: &[IcSite],
+    groups: &[IcGroup],
     deopts: &[DeoptSite],
     unoptimizable: &[Unoptimizable],
 ) -> Vec<Finding> {
@@ -45,6 +82,8 @@ pub(crate) fn find(
             site.precision != Precision::None && (site.is_slow() || site.diagnosis.is_some())
         })
         .map(|(index, site)| (Subject::Ic(index), site.ticks));
+    let groups =
+        groups.iter().enumerate().map(|(index, group)| (Subject::IcGroup(index), group.ticks));
     let deopts = (deopts.iter().enumerate())
         .filter(|(_, site)| {
             site.class() > DeoptClass::WarmUp || counts.share(site.ticks) >= MIN_WARM_UP_SHARE
@@ -54,10 +93,14 @@ pub(crate) fn find(
         .iter()
         .enumerate()
         .map(|(index, function)| (Subject::Unoptimizable(index), function.ticks));
-    let mut findings: Vec<_> = (ics.chain(deopts).chain(unoptimizable))
-        .filter(|&(_, ticks)| ticks >= MIN_TICKS && counts.share(ticks) >= MIN_SHARE)
+    let mut findings: Vec<_> = (ics.chain(groups).chain(deopts).chain(unoptimizable))
+        .filter(|&(_, ticks)| is_costly(counts, ticks))
         .map(|(subject, ticks)| Finding { subject, ticks })
         .collect();
     findings.sort_by_key(|finding| Reverse(finding.ticks));
     findings
+}
+
+fn is_costly(counts: &TickCounts, ticks: u64) -> bool {
+    ticks >= MIN_TICKS && counts.share(ticks) >= MIN_SHARE
 }

@@ -33,7 +33,7 @@ mod shapes;
 
 pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
 pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
-pub use findings::{Finding, MIN_SHARE, MIN_TICKS, Subject};
+pub use findings::{Finding, IcGroup, MIN_SHARE, MIN_TICKS, Subject};
 pub use ics::{IcSite, Precision, StateChange};
 pub use isolate::{IsolateInfo, NativeLibrary, Symbols};
 pub use profile::{Activity, Charge, LineTicks, Profile, Row, TickCounts, TreeRow};
@@ -55,6 +55,8 @@ pub struct Analysis {
     pub profile: Profile,
     /// Every inline cache that missed or was sampled.
     pub ics: Vec<IcSite>,
+    /// The cheap megamorphic sites among them, by property.
+    pub ic_groups: Vec<IcGroup>,
     /// Every place where optimised code was given up.
     pub deopts: Vec<DeoptSite>,
     /// The functions that the VM will not optimise.

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
 /// See what the JIT did to your code.
 #[derive(Parser)]
@@ -37,6 +37,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("tool").multiple(true)))]
 pub struct RunArgs {
     /// Record into this folder, not into a new one under .jitscope/
     #[arg(short, long, value_name = "DIR")]
@@ -47,6 +48,18 @@ pub struct RunArgs {
     /// Samples a second
     #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     pub rate: u32,
+    /// Tell perf the names and lines of JIT code: a jitdump in the recording, and /tmp/perf-PID.map
+    #[arg(long, group = "tool", help_heading = "Native tools")]
+    pub perf: bool,
+    /// Tell Intel VTune the names and lines of JIT code
+    #[arg(long, group = "tool", help_heading = "Native tools")]
+    pub vtune: bool,
+    /// Tell GDB the names and lines of JIT code. Nothing is sampled, since each signal would stop it
+    #[arg(long, group = "tool", help_heading = "Native tools")]
+    pub gdb: bool,
+    /// Only serve those tools: log and sample nothing, so that their figures are undisturbed
+    #[arg(long, requires = "tool", conflicts_with_all = ["deep", "rate"], help_heading = "Native tools")]
+    pub no_log: bool,
     /// The command and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,

@@ -1,12 +1,19 @@
-//! A Node addon that passes V8's code events to jitscope's listeners. One build serves Node 18 to
-//! 26 on 64-bit Linux: every function of Node and V8 is looked up when it is needed.
+//! A Node addon that samples V8 and passes its code events to jitscope's listeners. One build
+//! serves Node 18 to 26 on 64-bit Linux: every function of Node and V8 is looked up when it is needed.
 //!
 //! Load it with `process.dlopen`, on the main thread and in each worker. That does nothing but
 //! export these:
 //!
-//! - `listen(list)` adds listeners, named as in `JITSCOPE_LISTEN`, to this thread's isolate. It
-//!   throws an `Error` of one line if any cannot start; the others run regardless.
+//! - `listen(name, argument)` adds a listener, named as in `JITSCOPE_LISTEN`, to this thread's
+//!   isolate.
 //! - `takeFailures()` returns a string for each listener that has stopped since the last call.
+//! - `sample(folder, intervalMicros)` samples this thread into a file beside the log that V8 is
+//!   writing for it in `folder`. It and the next two exist on x86-64.
+//! - `checkSampler()` checks that this Node has all that `sample` needs.
+//! - `describeShape(value, instanceType, elementsKind, className)` adds the shape of `value` to
+//!   that file.
+//!
+//! Each throws an `Error` of one line if it fails. They serve `jitscope run`, and may change.
 
 #![cfg(all(target_os = "linux", target_pointer_width = "64"))]
 
@@ -15,18 +22,30 @@ mod inlining;
 mod isolate;
 mod loader;
 mod napi;
+#[cfg(target_arch = "x86_64")]
+mod sampling;
 mod translate;
 mod v8;
 
 use isolate::Isolate;
 use napi::{Call, Export, Value};
 
-const EXPORTS: &[Export] = &[(c"listen", listen), (c"takeFailures", take_failures)];
+const EXPORTS: &[Export] = &[
+    (c"listen", listen),
+    (c"takeFailures", take_failures),
+    #[cfg(target_arch = "x86_64")]
+    (c"sample", sampling::start),
+    #[cfg(target_arch = "x86_64")]
+    (c"checkSampler", sampling::check),
+    #[cfg(target_arch = "x86_64")]
+    (c"describeShape", sampling::describe_shape),
+];
 
 fn listen(call: &Call) -> Result<Value, String> {
-    let list = call.string_argument(0).ok_or("listen takes a string, such as \"jitdump,gdb\"")?;
+    let [name, argument] = [0, 1].map(|index| call.string_argument(index).unwrap_or_default());
     let isolate = Isolate::current(call)?;
-    jitscope::listeners::add_from_list(&isolate.dispatcher, &list).map_err(|e| e.to_string())?;
+    jitscope::listeners::add_by_name(&isolate.dispatcher, &name, &argument)
+        .map_err(|e| e.to_string())?;
     Ok(Value::UNDEFINED)
 }
 

@@ -38,9 +38,11 @@ host_functions! {
         create_array = c"napi_create_array": fn(Env, *mut Value) -> Status;
         create_function = c"napi_create_function":
             fn(Env, *const c_char, usize, Callback, *const Export, *mut Value) -> Status;
+        create_object = c"napi_create_object": fn(Env, *mut Value) -> Status;
         create_string = c"napi_create_string_utf8": fn(Env, *const u8, usize, *mut Value) -> Status;
         get_call = c"napi_get_cb_info":
             fn(Env, *mut c_void, *mut usize, *mut Value, *mut Value, *mut *const Export) -> Status;
+        get_integer = c"napi_get_value_uint32": fn(Env, Value, *mut u32) -> Status;
         get_string = c"napi_get_value_string_utf8":
             fn(Env, Value, *mut u8, usize, *mut usize) -> Status;
         set_element = c"napi_set_element": fn(Env, Value, u32, Value) -> Status;
@@ -67,6 +69,36 @@ impl Call {
             (self.api.get_string)(self.env, value, bytes.as_mut_ptr(), bytes.len(), &mut length)
         };
         Some(String::from_utf8_lossy(&bytes[..length]).into_owned())
+    }
+
+    /// `None` if that argument is no number.
+    pub(crate) fn integer_argument(&self, index: usize) -> Option<u32> {
+        let (value, mut integer) = (*self.arguments.get(index)?, 0);
+        // SAFETY: the call is under way.
+        check(unsafe { (self.api.get_integer)(self.env, value, &mut integer) }).ok()?;
+        Some(integer)
+    }
+
+    /// In V8 that is the address of the value's shape. A small integer has none.
+    pub(crate) fn first_word_of_argument(&self, index: usize) -> Option<u64> {
+        const HEAP_TAG: usize = 1;
+        let handle = self.arguments.get(index)?.0.cast::<*const u64>();
+        // SAFETY: an aligned value is a handle, which points to a word that is a tagged pointer or
+        // an integer. Nothing moves the object while this thread is here.
+        unsafe {
+            let tagged = if handle.is_aligned() { *handle.as_ref()? } else { handle.cast() };
+            (tagged.addr() & HEAP_TAG != 0).then(|| tagged.byte_sub(HEAP_TAG).read_unaligned())
+        }
+    }
+
+    /// Makes an object with one property, for the sake of the shape that this creates.
+    pub(crate) fn make_object_with(&self, property: &CStr) -> Result<(), String> {
+        let mut object = Value::UNDEFINED;
+        // SAFETY: the call is under way, and the object is used only once it has been made.
+        unsafe {
+            check((self.api.create_object)(self.env, &mut object))?;
+            check((self.api.set_property)(self.env, object, property.as_ptr(), object))
+        }
     }
 
     pub(crate) fn string_array(

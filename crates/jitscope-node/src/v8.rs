@@ -137,6 +137,10 @@ impl IsolateId {
         if isolate.0 == 0 { Err("this thread runs no isolate".into()) } else { Ok(isolate) }
     }
 
+    pub(crate) fn address(self) -> usize {
+        self.0
+    }
+
     /// Has V8 report all code that exists, before this returns, and then all that changes.
     pub(crate) fn report_code(self) {
         self.set_handler(EXISTING_CODE_TOO, Some(handle));

@@ -89,5 +89,10 @@ fn clear(folder: &Path) -> Result<(), RecordingError> {
 fn is_part_of_a_recording(file: &Path) -> bool {
     let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     let is_log = stem(name, "v8.log").or(stem(name, "v8.samples")).is_some();
-    file.is_file() && (is_log || [MANIFEST_FILE, NOTES_FILE, SYMBOLS_FILE].contains(&name))
+    // The second is what `perf inject` makes of the first.
+    let is_for_perf = [("jit-", ".dump"), ("jitted-", ".so")]
+        .iter()
+        .any(|(start, end)| name.starts_with(start) && name.ends_with(end));
+    file.is_file()
+        && (is_log || is_for_perf || [MANIFEST_FILE, NOTES_FILE, SYMBOLS_FILE].contains(&name))
 }

@@ -7,6 +7,8 @@ use crate::names::{counted, number, some_of};
 
 /// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
 const FEW_TICKS: u64 = MIN_TICKS * 20;
+/// Inline caches that take this much are worth a mention, however thinly it is spread.
+const SPREAD_SHARE: f64 = 0.05;
 
 impl Report {
     /// Why there are no ticks, if there are none.
@@ -44,13 +46,21 @@ impl Report {
 
     /// What to say in place of an empty list of findings.
     pub(crate) fn why_no_findings(&self) -> String {
-        let ticks = self.analysis.profile.ticks.program_time();
+        let counts = &self.analysis.profile.ticks;
+        let (ticks, in_ics) = (counts.program_time(), counts.of(Activity::InlineCaches));
         if self.filter.names_something() {
             "No finding matches the filter.".into()
         } else if ticks < FEW_TICKS {
             format!(
                 "Too few samples to say what to fix ({}). Give the program more work.",
                 counted(ticks, "tick")
+            )
+        } else if self.has_ic_time() && counts.share(in_ics) >= SPREAD_SHARE {
+            format!(
+                "No one thing to fix: inline caches take {}, but no slow site, property or \
+                 repeated deopt costs {}% of the run.",
+                self.percent(in_ics),
+                MIN_SHARE * 100.0
             )
         } else if self.has_ic_time() {
             format!(

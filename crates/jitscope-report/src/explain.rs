@@ -22,6 +22,13 @@ impl Report {
     pub(crate) fn explain(&self, subject: Subject) -> Explained {
         match subject {
             Subject::Ic(index) => self.explain_site(&self.analysis.ics[index]),
+            Subject::IcGroup(index) => {
+                let (site, count) =
+                    (self.costliest_in(index), self.analysis.ic_groups[index].sites.len());
+                let title =
+                    format!("megamorphic {} at {}", access(site), counted(count as u64, "site"));
+                Explained { title, ..self.explain_site(site) }
+            }
             Subject::Deopt(index) => explain_deopt(&self.analysis.deopts[index]),
             Subject::Unoptimizable(index) => {
                 let Unoptimizable { function, reason, .. } = &self.analysis.unoptimizable[index];

@@ -1,4 +1,4 @@
-use jitscope_analysis::{Finding, FunctionIdx, ScriptIdx, Subject};
+use jitscope_analysis::{Finding, FunctionIdx, IcSite, ScriptIdx, Subject};
 
 use crate::Report;
 
@@ -37,10 +37,15 @@ impl Report {
             .is_none_or(|wanted| name.is_some_and(|name| name.contains(wanted)))
     }
 
+    pub(crate) fn costliest_in(&self, group: usize) -> &IcSite {
+        &self.analysis.ics[self.analysis.ic_groups[group].sites[0]]
+    }
+
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.analysis.findings.iter().filter(|finding| {
             self.keeps(match finding.subject {
                 Subject::Ic(index) => self.analysis.ics[index].function(),
+                Subject::IcGroup(index) => self.costliest_in(index).function(),
                 Subject::Deopt(index) => {
                     self.analysis.deopts[index].place.map(|place| place.function)
                 }

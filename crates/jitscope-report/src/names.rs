@@ -54,6 +54,15 @@ impl Report {
         self.place_name(Place { column: 0, ..place })
     }
 
+    /// Like [`percent`](Self::percent), but time spent on logging is no part of the program's.
+    pub(crate) fn percent_of(&self, function: FunctionIdx, ticks: u64) -> String {
+        if self.analysis.program[function].is_logging() {
+            "apart".into()
+        } else {
+            self.percent(ticks)
+        }
+    }
+
     /// `ticks` as a share of the program's time.
     pub(crate) fn percent(&self, ticks: u64) -> String {
         format!("{:.1}%", 100.0 * self.analysis.profile.ticks.share(ticks))

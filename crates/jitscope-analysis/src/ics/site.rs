@@ -11,6 +11,8 @@ use crate::profile::Profile;
 use crate::program::{FunctionIdx, Place};
 use crate::shapes::{Diagnosis, Shape, ShapeNode, diagnose, property_name};
 
+/// A miss takes about a microsecond.
+const MISSES_IN_A_TICK: u64 = 1000;
 const MAX_KEYS: usize = 8;
 const MAX_SHAPES_KEPT: usize = 32;
 const MAX_SHAPES_COUNTED: usize = 10_000;
@@ -170,6 +172,14 @@ impl SiteBuilder {
         if let Some(shape) = shape {
             self.seen.add(shape);
         }
+    }
+
+    /// Whether it can account for much time in the engine's code. Other sites are quick there.
+    pub fn runs_shared_code(&self) -> bool {
+        let mut shapes = self.seen.kept.iter().chain(&self.most_seen.kept);
+        self.site.state >= IcState::Megamorphic
+            || self.site.misses >= MISSES_IN_A_TICK
+            || shapes.any(|shape| shape.became_a_dictionary())
     }
 
     /// Takes over the misses of a row that turned out to be this site.

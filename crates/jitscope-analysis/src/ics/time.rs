@@ -66,8 +66,7 @@ impl IcTime {
     }
 
     pub(super) fn distribute(self, sites: &mut Sites, program: &Program) {
-        let slow = (sites.all.iter().enumerate())
-            .filter(|(_, builder)| builder.site.state >= IcState::Megamorphic);
+        let slow = sites.all.iter().enumerate().filter(|(_, builder)| builder.runs_shared_code());
         let suspects = Suspects {
             slow_sites: grouped(
                 slow.filter_map(|(index, builder)| Some((builder.site.place?.function, index))),
@@ -141,12 +140,12 @@ impl Suspects {
 
     /// A function's pooled ticks are as bad as the worst site that they may have come from.
     fn rate_unplaced_rows(&self, sites: &mut Sites) {
-        for builder in sites.all.iter_mut().filter(|builder| builder.site.ticks > 0) {
-            if let Some(function) = builder.site.within
-                && self.slow_sites.contains_key(&function)
-            {
-                builder.site.state = builder.site.state.max(IcState::Megamorphic);
-            }
+        for index in 0..sites.all.len() {
+            let row = &sites.all[index].site;
+            let suspects =
+                row.within.filter(|_| row.ticks > 0).and_then(|f| self.slow_sites.get(&f));
+            let states = suspects.into_iter().flatten().map(|&site| sites.all[site].site.state);
+            sites.all[index].site.state = states.fold(row.state, IcState::max);
         }
     }
 }

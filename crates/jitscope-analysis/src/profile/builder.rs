@@ -148,7 +148,7 @@ impl ProfileBuilder {
     ) -> NodeIdx {
         let mut node = match activity {
             // Neither is the fault of whatever happened to be on the stack.
-            Activity::Logging => return self.label(ROOT, "(logging)", tables),
+            Activity::Logging => return self.label(ROOT, FunctionInfo::LOGGING, tables),
             Activity::Gc => self.label(ROOT, "(garbage collector)", tables),
             _ => {
                 let outer = self.levels.last().map_or(ROOT, |level| level.node);

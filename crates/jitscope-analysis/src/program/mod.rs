@@ -163,6 +163,13 @@ impl Program {
 }
 
 impl FunctionInfo {
+    pub(crate) const LOGGING: &str = "(logging)";
+
+    /// Whether it is the heading for the time spent writing the log.
+    pub fn is_logging(&self) -> bool {
+        self.kind == FunctionKind::Label && *self.name == *Self::LOGGING
+    }
+
     pub(crate) fn named(name: &str, kind: FunctionKind) -> Self {
         Self { name: name.into(), kind, script: None, line: 0, column: 0, library: None }
     }

@@ -38,7 +38,13 @@ fn is_runtime(name: &str) -> bool {
     // Before version 16, Node's scripts had no scheme. Its public modules, such as `fs.js`, cannot
     // be told from a script that another VM names the same way, and count as the user's.
     ["node:", "internal/", "native ", "ext:"].iter().any(|prefix| name.starts_with(prefix))
-        || name.ends_with("jitscope-preload.cjs")
+        || is_preload(name)
+}
+
+/// What `jitscope run` adds to a program.
+fn is_preload(name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    file.starts_with("jitscope-") && file.ends_with(".cjs")
 }
 
 #[cfg(test)]

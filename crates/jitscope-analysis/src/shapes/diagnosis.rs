@@ -32,6 +32,9 @@ pub enum Diagnosis {
     ManyKeys,
 }
 
+/// A few handlers are recomputed in any program.
+const MIN_CONVERSIONS: u64 = 20;
+
 type Rule = fn(&[Shape]) -> Option<(usize, Diagnosis)>;
 
 /// On a tie, the earlier wins.
@@ -44,11 +47,23 @@ pub(crate) fn diagnose(site: &IcSite) -> Option<Diagnosis> {
     if site.state >= IcState::Megamorphic && names.count() > 1 {
         return Some(Diagnosis::ManyKeys);
     }
+    if let Some(field) = converted_field(site) {
+        return Some(Diagnosis::Representation(field.clone()));
+    }
     // A site that has seen one shape at a time, in separate closures, is as fast as it can be.
     let rules = if site.is_slow() { &RULES[..] } else { &RULES[..1] };
     let best = rules.iter().rev().filter_map(|rule| rule(shapes)).max_by_key(|(merged, _)| *merged);
     let convincing = best.filter(|(merged, _)| merged * 2 >= shapes.len().saturating_sub(1));
     convincing.map(|(_, diagnosis)| diagnosis).or_else(|| dictionary(shapes))
+}
+
+/// Each object of a retired shape is converted at its next access. That is a miss, which the engine
+/// reports with the new shape.
+fn converted_field(site: &IcSite) -> Option<&ShapeProperty> {
+    let conversions = site.history.iter().filter(|change| change.from == IcState::RecomputeHandler);
+    let conversions: u64 = conversions.map(|change| change.count).sum();
+    let field = site.shapes.iter().find_map(|shape| shape.widened_field.as_ref());
+    field.filter(|_| conversions >= MIN_CONVERSIONS && conversions * 2 >= site.misses)
 }
 
 /// All dictionaries of a class share one shape, so their number says nothing of their weight.

@@ -38,6 +38,8 @@ pub struct Shape {
     pub own_prototype: bool,
     /// Set if the engine retired it because this field had to hold another kind of value.
     pub changed_field: Option<ShapeProperty>,
+    /// Set if it took the place of a retired shape, for the sake of this field.
+    widened_field: Option<ShapeProperty>,
     /// Equal for shapes that grew from the same one.
     root: u64,
 }

@@ -19,6 +19,8 @@ pub(crate) struct ShapeNode {
     pub(super) place: Option<Place>,
     pub(super) details: Option<Arc<Details>>,
     pub(super) changed_field: OnceLock<ShapeProperty>,
+    /// This step repeats a retired one, with room for another kind of value.
+    pub(super) widens: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -70,16 +72,21 @@ impl ShapeNode {
         shape
     }
 
+    pub fn became_a_dictionary(&self) -> bool {
+        matches!(self.step, Step::Dictionary(cause) if cause != DictionaryCause::Other)
+    }
+
     fn apply_to(&self, shape: &mut Shape) {
         match &self.step {
             Step::Constructor(name) => shape.constructor = non_empty(name),
             Step::Property(name) if !shape.properties.iter().any(|known| known.name == *name) => {
                 let representation = Representation::Unknown;
-                shape.properties.push(ShapeProperty {
-                    name: name.clone(),
-                    place: self.place,
-                    representation,
-                });
+                let property =
+                    ShapeProperty { name: name.clone(), place: self.place, representation };
+                if self.widens {
+                    shape.widened_field = Some(property.clone());
+                }
+                shape.properties.push(property);
             }
             Step::Prototype | Step::Unexplained => shape.own_prototype = true,
             Step::Dictionary(cause) => shape.dictionary = Some(*cause),

@@ -73,14 +73,18 @@ impl ShapeTable {
         if change.kind == ShapeChangeKind::Deprecate {
             return self.deprecated.extend(from.map(|from| (from, place)));
         }
+        let step = step_of(change);
+        let serial = |node: &Option<Arc<ShapeNode>>| node.as_ref().map(|node| node.serial);
+        let widens = (self.deprecated.last()).is_some_and(|(retired, _)| {
+            retired.step == step && serial(&retired.parent) == serial(&from)
+        });
         self.end_deprecation();
         let Some(to) = change.to else { return };
-        let step = step_of(change);
         let parent = from.filter(|from| from.depth < MAX_DEPTH && step != Step::Literal);
         let node = self.edit(to);
         node.depth = parent.as_ref().map_or(0, |parent| parent.depth + 1);
         (node.parent, node.step, node.place) = (parent, step, place);
-        node.changed_field = OnceLock::new();
+        (node.changed_field, node.widens) = (OnceLock::new(), widens);
     }
 
     pub fn end_deprecation(&mut self) {

@@ -13,19 +13,29 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-const PRELOAD: &[u8] = include_bytes!("../../js/jitscope-preload.cjs");
+const PRELOAD: &str = "jitscope-preload.cjs";
+const ADDON: &str = "jitscope.node";
+
+const FILES: &[(&str, &[u8])] = &[
+    (PRELOAD, include_bytes!("../../js/jitscope-preload.cjs")),
+    ("jitscope-addon.cjs", include_bytes!("../../js/jitscope-addon.cjs")),
+    ("jitscope-children.cjs", include_bytes!("../../js/jitscope-children.cjs")),
+    // Empty on a platform that has no addon.
+    (ADDON, include_bytes!(concat!(env!("OUT_DIR"), "/jitscope.node"))),
+];
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Assets {
     pub folder: PathBuf,
     pub preload: PathBuf,
+    pub addon: PathBuf,
 }
 
 impl Assets {
     /// Where there is no safe cache folder, `fallback` serves.
     pub fn unpack(fallback: &Path) -> io::Result<Self> {
-        let version = format!("{:016x}", FxBuildHasher.hash_one(PRELOAD));
+        let version = format!("{:016x}", FxBuildHasher.hash_one(FILES));
         let cached =
             cache_folder().map(|cache| Self::unpack_in(&cache.join("jitscope").join(version)));
         cached.and_then(Result::ok).map_or_else(|| Self::unpack_in(fallback), Ok)
@@ -40,7 +50,10 @@ impl Assets {
         {
             return Err(io::Error::other(format!("other users can write to {}", open.display())));
         }
-        Ok(Self { preload: place(&folder, "jitscope-preload.cjs", PRELOAD)?, folder })
+        for (name, content) in FILES {
+            place(&folder, name, content)?;
+        }
+        Ok(Self { preload: folder.join(PRELOAD), addon: folder.join(ADDON), folder })
     }
 }
 

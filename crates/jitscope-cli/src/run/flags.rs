@@ -18,6 +18,8 @@ pub const V8_FLAGS_USED: &[&str] = &[
     "short-builtin-calls",
     "redirect-code-traces",
     "redirect-code-traces-to",
+    "interpreted-frames-native-stack",
+    "compact-code-space",
     "prof",
     "prof-sampling-interval",
 ];
@@ -28,10 +30,47 @@ pub fn log_file(settings: &Settings) -> OsString {
     format!("--logfile={folder}/{LOG_NAME_PATTERN}").into()
 }
 
+/// How far a Node can take part.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// It loads the preload, and the addon samples it.
+    Sampler,
+    /// It loads the preload.
+    Preload,
+    Flags,
+}
+
 /// The last flag is the preload, so that it can tell these flags from the user's.
-pub fn recording(node: &NodeFacts, settings: &Settings, with_preload: bool) -> Vec<OsString> {
-    let mut v8 = vec!["log-code".to_owned()];
-    v8.extend(["log-ic", "log-deopt", "log-maps", "detailed-line-info"].map(String::from));
+pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsString> {
+    let mut v8 = if settings.log { logging(node, settings) } else { Vec::new() };
+    if settings.sample && reach != Reach::Sampler {
+        v8.push("prof".into());
+        v8.push(format!("prof-sampling-interval={}", settings.interval_micros));
+    }
+    if !settings.listeners.is_empty() {
+        // Gives each interpreted function code of its own, for a native stack to show.
+        v8.push("interpreted-frames-native-stack".into());
+    }
+    if settings.serves_gdb() {
+        // Moving code would copy GDB's breakpoints with it.
+        v8.push("no-compact-code-space".into());
+    }
+    v8.retain(|flag| node.knows(flag.trim_start_matches("no-").split('=').next().unwrap_or(flag)));
+
+    let mut flags = vec![log_file(settings)];
+    flags.extend(v8.iter().map(|flag| format!("--{flag}").into()));
+    // Functions and shapes from Node's start-up snapshot are never logged.
+    flags.push("--no-node-snapshot".into());
+    if reach != Reach::Flags {
+        flags.push(format!("--require={}", settings.assets.preload.display()).into());
+    }
+    flags
+}
+
+fn logging(node: &NodeFacts, settings: &Settings) -> Vec<String> {
+    let mut v8 = Vec::from(
+        ["log-code", "log-ic", "log-deopt", "log-maps", "detailed-line-info"].map(String::from),
+    );
     // Otherwise V8 runs a copy of its builtins at addresses that it does not log.
     v8.push("no-short-builtin-calls".into());
     if !settings.deep {
@@ -40,22 +79,9 @@ pub fn recording(node: &NodeFacts, settings: &Settings, with_preload: bool) -> V
     // Up to Node 24, --log-deopt also prints to standard output. V8 crashes unless it can open the
     // place that this goes instead as a regular file, at any time.
     if node.major() < 26 {
+        let file = settings.assets.folder.join("deopts.txt");
         v8.push("redirect-code-traces".into());
-        v8.push(format!(
-            "redirect-code-traces-to={}",
-            settings.assets.folder.join("deopts.txt").display()
-        ));
+        v8.push(format!("redirect-code-traces-to={}", file.display()));
     }
-    v8.push("prof".into());
-    v8.push(format!("prof-sampling-interval={}", settings.interval_micros));
-    v8.retain(|flag| node.knows(flag.trim_start_matches("no-").split('=').next().unwrap_or(flag)));
-
-    let mut flags = vec![log_file(settings)];
-    flags.extend(v8.iter().map(|flag| format!("--{flag}").into()));
-    // Functions and shapes from Node's start-up snapshot are never logged.
-    flags.push("--no-node-snapshot".into());
-    if with_preload {
-        flags.push(format!("--require={}", settings.assets.preload.display()).into());
-    }
-    flags
+    v8
 }

@@ -47,7 +47,9 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     if let Err(error) = recorder.finish(exit) {
         complain(&error.to_string());
     }
-    if let Err(error) = summarise(recorder, args) {
+    if let Err(error) =
+        if args.no_log { pass_on_notes(recorder, args) } else { summarise(recorder, args) }
+    {
         complain(&error.to_string());
     }
     Ok(child::exit_like(exit))
@@ -63,6 +65,15 @@ fn start_recording(args: &RunArgs) -> Result<Recorder> {
         complain(&format!("{error}; recording into {} instead", folder.display()));
         Ok(Recorder::at(&folder, command())?)
     })
+}
+
+fn pass_on_notes(recorder: Recorder, args: &RunArgs) -> Result<()> {
+    Recording::open(recorder.folder())?.notes.iter().for_each(|note| complain(note));
+    if args.perf {
+        complain(&format!("perf's jitdump is in {}", recorder.folder().display()));
+        return Ok(());
+    }
+    Ok(recorder.discard()?)
 }
 
 fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {

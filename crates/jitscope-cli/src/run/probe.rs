@@ -16,11 +16,25 @@ use super::session::Settings;
 /// Set while a Node is being asked, in case it is a wrapper that comes back to the shim.
 pub const PROBING_VARIABLE: &str = "JITSCOPE_PROBING";
 
+const QUESTION: &str = "
+    const loaded = { exports: {} };
+    let problem = null;
+    try {
+        if (fs.statSync(process.argv[1]).size > 0) process.dlopen(loaded, process.argv[1]);
+        if (loaded.exports.checkSampler) loaded.exports.checkSampler();
+        else problem = 'it exists only on Linux for x86-64';
+    } catch (error) {
+        problem = error.message;
+    }
+    JSON.stringify([process.version, process.execPath, problem])";
+
 #[derive(Serialize, Deserialize)]
 pub struct NodeFacts {
     pub version: String,
     /// Those of [`V8_FLAGS_USED`] that it knows.
     pub flags: Vec<String>,
+    /// Why the addon cannot sample it, if it cannot.
+    pub sampler_problem: Option<String>,
 }
 
 impl NodeFacts {
@@ -36,14 +50,15 @@ impl NodeFacts {
             return Some(facts);
         }
 
-        let answer = ask(node, &["-p", "JSON.stringify([process.version, process.execPath])"])?;
-        let (version, exec_path): (String, String) =
+        let answer = ask(node, &["-p", QUESTION, settings.assets.addon.to_str()?])?;
+        let (version, exec_path, sampler_problem): (String, String, _) =
             serde_json::from_str(answer.lines().last()?).ok()?;
         let options = ask(node, &["--v8-options"])?;
         let is_known = |flag: &&&str| options.contains(&format!("  --{flag} ("));
         let facts = Self {
             version,
             flags: V8_FLAGS_USED.iter().filter(is_known).map(|&flag| flag.into()).collect(),
+            sampler_problem,
         };
 
         // A version manager's wrapper may choose another Node next time.

@@ -41,6 +41,10 @@ pub struct Settings {
     pub assets: Assets,
     pub deep: bool,
     pub interval_micros: u32,
+    pub log: bool,
+    pub sample: bool,
+    /// By their names in `JITSCOPE_LISTEN`.
+    pub listeners: Vec<String>,
 }
 
 impl Session {
@@ -57,6 +61,9 @@ impl Session {
                 assets: Assets::unpack(folder.path())?,
                 deep: args.deep,
                 interval_micros: 1_000_000 / args.rate,
+                log: !args.no_log,
+                sample: !args.no_log && !args.gdb,
+                listeners: listeners(args),
             };
             fs::create_dir(folder.path().join("bin"))?;
             std::os::unix::fs::symlink(env::current_exe()?, &settings.shim)?;
@@ -80,7 +87,17 @@ impl Session {
     }
 }
 
+fn listeners(args: &RunArgs) -> Vec<String> {
+    let wanted =
+        [("jitdump", args.perf), ("perf-map", args.perf), ("vtune", args.vtune), ("gdb", args.gdb)];
+    wanted.iter().filter(|(_, is_wanted)| *is_wanted).map(|&(name, _)| name.into()).collect()
+}
+
 impl Settings {
+    pub fn serves_gdb(&self) -> bool {
+        self.listeners.iter().any(|name| name == "gdb")
+    }
+
     pub fn read(folder: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(folder.join(SETTINGS_FILE)).ok()?).ok()
     }

@@ -9,6 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use super::flags::Reach;
 use super::probe::{NodeFacts, PROBING_VARIABLE};
 use super::session::{SESSION_VARIABLE, Settings};
 use super::{child, flags};
@@ -108,7 +109,10 @@ fn prepare(
         command.env_remove(SESSION_VARIABLE).env("NODE_OPTIONS", &users_options);
     }
     match facts {
-        Ok(facts) => drop(command.args(flags::recording(&facts, settings, with_preload))),
+        Ok(facts) => {
+            let reach = reach(&facts, settings, with_preload, has_flag(&["--no-addons"]));
+            command.args(flags::recording(&facts, settings, reach));
+        }
         Err(reason) => settings.note(&format!("A Node process was not recorded: {reason}.")),
     }
     if has_flag(&["--cpu-prof"]) {
@@ -116,6 +120,21 @@ fn prepare(
             "V8 logs nothing while --cpu-prof is on, so that process's recording is incomplete.",
         );
     }
+}
+
+fn reach(node: &NodeFacts, settings: &Settings, with_preload: bool, no_addons: bool) -> Reach {
+    let (reach, problem) = match &node.sampler_problem {
+        _ if !with_preload => (Reach::Flags, "the permission model forbids addons"),
+        _ if no_addons => (Reach::Preload, "--no-addons forbids it"),
+        Some(problem) => (Reach::Preload, problem.as_str()),
+        None => return Reach::Sampler,
+    };
+    if settings.sample {
+        settings.note(&format!("V8's own ticks stand in for jitscope's sampler: {problem}."));
+    } else if reach == Reach::Flags {
+        settings.note(&format!("The addon did not load: {problem}."));
+    }
+    reach
 }
 
 /// The path that this process was started by, before links were followed.

@@ -126,6 +126,9 @@ impl Report {
             Subject::Ic(index) => {
                 ("ic", self.analysis.ics[index].diagnosis.as_ref().map(diagnosis_name))
             }
+            Subject::IcGroup(index) => {
+                ("ic-group", self.costliest_in(index).diagnosis.as_ref().map(diagnosis_name))
+            }
             Subject::Deopt(index) => {
                 ("deopt", Some(class_name(self.analysis.deopts[index].class())))
             }

@@ -1,6 +1,7 @@
 //! Inline caches in depth.
 
-use jitscope_analysis::{IcSite, Precision};
+use jitscope::event::IcState;
+use jitscope_analysis::{IcSite, Precision, StateChange};
 
 use super::page::{DIM, PLAIN, Page};
 use super::{DETAIL_INDENT, by_author, excerpt_and_cause, title};
@@ -61,15 +62,16 @@ pub(super) fn shapes(report: &Report, site: &IcSite, room: usize, page: &mut Pag
     let known: Vec<_> = site.shapes.iter().filter(|shape| shape.known).take(room).collect();
     for (index, shape) in known.iter().enumerate() {
         let more = match site.shape_count - known.len() {
-            more @ 1.. if index + 1 == known.len() => format!(", and {} more", number(more as u64)),
+            more @ 1.. if index + 1 == known.len() => format!("  and {} more", number(more as u64)),
             _ => String::new(),
         };
-        page.line(&[
-            (PLAIN, "     "),
-            (PLAIN, &report.shape_type(shape)),
-            (DIM, &report.shape_origin(shape)),
-            (DIM, &more),
-        ]);
+        let origin = shape.created_at.map_or(String::new(), |place| report.line_name(place));
+        let built = if origin.is_empty() { "" } else { "built at" };
+        page.row(
+            &[(PLAIN, "     "), (PLAIN, &report.shape_type(shape)), (DIM, &more)],
+            built,
+            &origin,
+        );
     }
 }
 
@@ -78,7 +80,10 @@ fn entry(report: &Report, site: &IcSite, page: &mut Page) {
     title(report, " ", &cost(report, site), &explained, page);
     excerpt_and_cause(report, &explained, page);
     shapes(report, site, SHAPES_SHOWN, page);
-    let mut steps = site.history.iter().filter(|change| change.from != change.to).peekable();
+    let is_step = |change: &&StateChange| {
+        change.from != change.to && change.from != IcState::RecomputeHandler
+    };
+    let mut steps = site.history.iter().filter(is_step).peekable();
     let mut history =
         steps.peek().map_or(String::new(), |first| format!(": {}", first.from.as_str()));
     steps.for_each(|change| {

@@ -14,7 +14,8 @@ pub(super) const COST: Style = AnsiColor::Red.on_default().bold();
 pub(super) const PATH: Style = AnsiColor::Cyan.on_default();
 pub(super) const WARNING: Style = AnsiColor::Yellow.on_default();
 
-const MIN_PATH_WIDTH: usize = 24;
+const GAP: usize = 2;
+const MIN_NAME_WIDTH: usize = 8;
 const EXCERPT_GUTTER: usize = 11;
 
 pub(super) struct Page {
@@ -72,33 +73,36 @@ impl Page {
     pub fn path_line(&mut self, spans: &[(Style, &str)], path: &str) {
         let used = self.spans(spans, self.width);
         let _ =
-            writeln!(self.text, "{PATH}{}{PATH:#}", keep_end(&printable(path), self.width - used));
+            writeln!(self.text, "{PATH}{}{PATH:#}", keep_file(&printable(path), self.width - used));
     }
 
-    /// A line with a path at its right end. A path that is too long loses its start.
+    /// A line with a remark after it, or below it if both do not fit.
+    pub fn line_with_aside(&mut self, spans: &[(Style, &str)], aside: &str) {
+        let used = self.spans(spans, self.width);
+        if !aside.is_empty() {
+            self.text += if used + GAP + aside.width() <= self.width { "  " } else { "\n  " };
+            self.spans(&[(DIM, aside)], self.width - GAP);
+        }
+        self.text.push('\n');
+    }
+
+    /// A line with a name and a path at its right end. Where room is short, the path's folders go
+    /// first, then the name, and only then the end of the line's own text.
     pub fn row(&mut self, spans: &[(Style, &str)], name: &str, path: &str) {
         let (name, path) = (printable(name), printable(path));
-        let name = keep_start(&name, self.width / 4);
-        let tail_needs = name.width()
-            + 2
-            + path.width().min(MIN_PATH_WIDTH)
-            + if name.is_empty() { 0 } else { 2 };
-        let used = self.spans(spans, self.width.saturating_sub(tail_needs));
-        let path = keep_end(
-            &path,
-            self.width.saturating_sub(used + name.width() + if name.is_empty() { 2 } else { 4 }),
-        );
-        let padding = if path.is_empty() && name.is_empty() {
-            0
-        } else {
-            self.width.saturating_sub(used + name.width() + 2 + path.width())
+        let file = path.rfind('/').map_or(path.width(), |slash| 1 + path[slash..].width());
+        let file = file.min(path.width()).min(self.width / 2);
+        let used = self.spans(spans, self.width - GAP - file);
+        let spare = self.width - used - GAP - file;
+        let name = match spare.saturating_sub(GAP).min(self.width / 3) {
+            room if room < name.width().min(MIN_NAME_WIDTH) => "".into(),
+            room => keep_start(&name, room),
         };
-        let _ = writeln!(
-            self.text,
-            "{:padding$}{name}{}{PATH}{path}{PATH:#}",
-            "",
-            if path.is_empty() { "" } else { "  " }
-        );
+        let name = if name.is_empty() { String::new() } else { format!("{name}  ") };
+        let path = keep_file(&path, file + spare - name.width());
+        let taken = used + name.width() + path.width();
+        let padding = if taken == used { 0 } else { self.width.saturating_sub(taken) };
+        let _ = writeln!(self.text, "{:padding$}{name}{PATH}{path}{PATH:#}", "");
     }
 
     pub fn paragraph(&mut self, indent: usize, style: Style, text: &str) {
@@ -152,6 +156,14 @@ fn keep_start(text: &str, width: usize) -> Cow<'_, str> {
         _ if text.width() <= width => text.into(),
         0 => "".into(),
         _ => (fitting(text.chars(), width - 1).chain(['…'])).collect(),
+    }
+}
+
+/// Drops whole folders from the start of a path.
+fn keep_file(path: &str, width: usize) -> Cow<'_, str> {
+    match keep_end(path, width) {
+        Cow::Owned(end) if let Some(slash) = end.find('/') => format!("…{}", &end[slash..]).into(),
+        kept => kept,
     }
 }
 

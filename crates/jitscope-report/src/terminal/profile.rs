@@ -25,7 +25,7 @@ pub(super) fn functions(report: &Report, page: &mut Page) {
         |row| Some(row.key),
         |row, page| {
             let tiers = format!("  {}", tier_split(row));
-            let [cost, rest] = columns(report, row);
+            let [cost, rest] = columns(row, |ticks| report.percent_of(row.key, ticks));
             let spans = [
                 (COST, &*cost),
                 (PLAIN, &rest),
@@ -143,7 +143,10 @@ pub(super) fn tree(report: &Report, direction: Direction, min_share: f64, page: 
         );
         let path = report.line_name(report.analysis.program.start_of(row.function));
         page.row(
-            &[(COST, &format!("{:>7}", report.percent(row.ticks))), (PLAIN, &name)],
+            &[
+                (COST, &format!("{:>7}", report.percent_of(row.function, row.ticks))),
+                (PLAIN, &name),
+            ],
             "",
             &path,
         );
@@ -181,7 +184,7 @@ fn table<K: Copy>(
     page.line(&[(DIM, &format!("   self   total    ticks  {noun}"))]);
     let shown = rows.len().min(report.filter.top.unwrap_or(TABLE_ROWS));
     for row in &rows[..shown] {
-        let [cost, rest] = columns(report, row);
+        let [cost, rest] = columns(row, |ticks| report.percent(ticks));
         page.path_line(&[(COST, &cost), (PLAIN, &rest)], &name(row.key));
     }
     match rows.len() - shown {
@@ -193,7 +196,7 @@ fn table<K: Copy>(
     }
 }
 
-fn columns<K>(report: &Report, row: &Row<K>) -> [String; 2] {
-    let own = format!("{:>7}", report.percent(row.self_ticks));
-    [own, format!(" {:>7} {:>8}  ", report.percent(row.total_ticks), number(row.self_ticks))]
+fn columns<K>(row: &Row<K>, percent: impl Fn(u64) -> String) -> [String; 2] {
+    let own = format!("{:>7}", percent(row.self_ticks));
+    [own, format!(" {:>7} {:>8}  ", percent(row.total_ticks), number(row.self_ticks))]
 }

@@ -31,7 +31,7 @@ pub(super) fn render(report: &Report, screen: Screen) -> String {
     let Analysis { profile, program, .. } = &report.analysis;
     let mut functions = profile.functions(program, report.charge);
     functions.retain(|row| {
-        row.self_ticks > 0 && report.keeps(Some(row.key)) && *program[row.key].name != *"(logging)"
+        row.self_ticks > 0 && report.keeps(Some(row.key)) && !program[row.key].is_logging()
     });
     let asked_for = report.filter.top.map(|top| Room {
         explained: top,
@@ -84,16 +84,19 @@ fn header(report: &Report, page: &mut Page) {
     ]
     .map(|(activity, name)| format!("{name} {:.0}%", 100.0 * ticks.share(ticks.of(activity))));
     let waited = isolates.iter().map(|isolate| isolate.waited).min().unwrap_or_default();
+    let interval = isolates.iter().find_map(|isolate| isolate.interval).unwrap_or_default();
+    let logging =
+        interval.saturating_mul(ticks.of(Activity::Logging).try_into().unwrap_or(u32::MAX));
     let apart: Vec<_> = [
-        (ticks.share(ticks.of(Activity::Logging)) >= 0.005)
-            .then(|| format!("logging +{:.0}%", 100.0 * ticks.share(ticks.of(Activity::Logging)))),
+        (ticks.share(ticks.of(Activity::Logging)) >= 0.01 && !logging.is_zero())
+            .then(|| format!("logging {}", duration(logging))),
         (waited.as_millis() >= 100).then(|| format!("waiting {}", duration(waited))),
     ]
     .into_iter()
     .flatten()
     .collect();
-    let apart = if apart.is_empty() { String::new() } else { format!("  ({})", apart.join(", ")) };
-    page.line(&[(PLAIN, &shares.join("  ")), (DIM, &apart)]);
+    let apart = if apart.is_empty() { String::new() } else { format!("(+ {})", apart.join(", ")) };
+    page.line_with_aside(&[(PLAIN, &shares.join("  "))], &apart);
 }
 
 /// Returns the findings that it showed.
@@ -120,9 +123,14 @@ fn findings(report: &Report, room: Room, page: &mut Page) -> Vec<Subject> {
         );
         if index < room.explained {
             excerpt_and_cause(report, &explained, page);
-            if let (Subject::Ic(site), None) = (finding.subject, &explained.cause) {
-                ics::shapes(report, &report.analysis.ics[site], 2, page);
-                explained_sites.push(&report.analysis.ics[site]);
+            let site = match finding.subject {
+                Subject::Ic(index) => Some(&report.analysis.ics[index]),
+                Subject::IcGroup(index) => Some(report.costliest_in(index)),
+                _ => None,
+            };
+            if let (Some(site), None) = (site, &explained.cause) {
+                ics::shapes(report, site, 2, page);
+                explained_sites.push(site);
             }
             page.gap();
         }
@@ -174,13 +182,11 @@ fn other_sites(report: &Report, shown: &[Subject], room: usize, page: &mut Page)
         number(megamorphic),
         number(sites.len() as u64 - megamorphic)
     );
-    let order = if report.has_ic_time() || sites.is_empty() { "" } else { ", not ranked by time" };
-    page.line(&[
-        (BOLD, "Inline caches"),
-        (PLAIN, &counts),
-        (PLAIN, order),
-        (DIM, "  jitscope ics"),
-    ]);
+    let order = if report.has_ic_time() || sites.is_empty() { "" } else { "not ranked by time: " };
+    page.line_with_aside(
+        &[(BOLD, "Inline caches"), (PLAIN, &counts)],
+        &format!("{order}jitscope ics"),
+    );
     for (_, site) in
         sites.iter().filter(|(index, _)| !shown.contains(&Subject::Ic(*index))).take(room)
     {
@@ -204,7 +210,7 @@ fn other_deopts(report: &Report, shown: &[Subject], room: usize, page: &mut Page
         count(&[DeoptClass::Repeated, DeoptClass::Loop]),
         count(&[DeoptClass::WarmUp])
     );
-    page.line(&[(BOLD, "Deopts"), (PLAIN, &counts), (DIM, "  jitscope deopts")]);
+    page.line_with_aside(&[(BOLD, "Deopts"), (PLAIN, &counts)], "jitscope deopts");
     sites.retain(|(index, site)| {
         site.class() != DeoptClass::OnStackReplacement && !shown.contains(&Subject::Deopt(*index))
     });
@@ -228,5 +234,5 @@ fn nearest_to_the_user<T>(
     rows.retain(|row| origin(row).is_none_or(|origin| *origin < Origin::Runtime));
     rows.sort_by_key(|row| origin(row) != Some(&Origin::User));
     let has_packages = rows.iter().any(|row| matches!(origin(row), Some(Origin::Package(_))));
-    (if has_packages { " in your code and packages" } else { " in your code" }, rows)
+    (if has_packages { " in your code and npm's" } else { " in your code" }, rows)
 }

@@ -6,6 +6,7 @@
 //! | `jitdump`, `jitdump=FOLDER` | `JitDump` | perf: names, lines, unwinding, code that moves |
 //! | `gdb` | `Gdb` | GDB: names, lines, backtraces |
 //! | `vtune` | `VTune` | Intel VTune: names, lines, inlining |
+//! | `v8-log`, `v8-log=FOLDER` | `V8Log` | `jitscope report` and `node --prof-process`: every event |
 //!
 //! Add one to a dispatcher yourself, or let whoever runs the program choose, as in
 //! `JITSCOPE_LISTEN=jitdump=/var/tmp,gdb`:
@@ -17,14 +18,14 @@
 //! }
 //! ```
 //!
-//! These four exist on Linux, and leave out bytecode. They give lines for code that is described
+//! The first four exist on Linux, and leave out bytecode. They give lines for code that is described
 //! as a [`Function`](crate::event::Function) with a script, and whose positions have lines.
 
 mod batch;
 mod select;
 
 pub use batch::{Batch, batch};
-pub use select::{ListError, StartError, StartErrorKind, add_from_env, add_from_list};
+pub use select::{ListError, StartError, StartErrorKind, add_by_name, add_from_env, add_from_list};
 
 #[cfg(all(
     target_os = "linux",

@@ -33,11 +33,14 @@ pub fn add_from_list(dispatcher: &Dispatcher, list: &str) -> Result<(), ListErro
             continue;
         }
         let (name, argument) = entry.split_once('=').unwrap_or((entry, ""));
-        if let Err(kind) = start(dispatcher, name, argument) {
-            errors.push(StartError { name: name.to_owned(), kind });
-        }
+        errors.extend(add_by_name(dispatcher, name, argument).err());
     }
     if errors.is_empty() { Ok(()) } else { Err(ListError(errors)) }
+}
+
+/// Adds one listener. Unlike in a list, its argument may hold commas; an empty one means none.
+pub fn add_by_name(dispatcher: &Dispatcher, name: &str, argument: &str) -> Result<(), StartError> {
+    start(dispatcher, name, argument).map_err(|kind| StartError { name: name.to_owned(), kind })
 }
 
 /// The entries of a list that were not started. It prints as one line.
@@ -68,7 +71,7 @@ pub enum StartErrorKind {
     Failed(ListenerError),
 }
 
-const NAMES: &[&str] = &["gdb", "jitdump", "perf-map", "vtune"];
+const NAMES: &[&str] = &["gdb", "jitdump", "perf-map", "v8-log", "vtune"];
 
 #[allow(unused_variables, reason = "a build may have no listeners")]
 fn start(dispatcher: &Dispatcher, name: &str, argument: &str) -> Result<(), StartErrorKind> {
@@ -85,6 +88,11 @@ fn start(dispatcher: &Dispatcher, name: &str, argument: &str) -> Result<(), Star
         }
         #[cfg(all(target_os = "linux", feature = "perf-map"))]
         "perf-map" => add(dispatcher, super::PerfMap::new()),
+        #[cfg(feature = "v8-log")]
+        "v8-log" => {
+            let folder = if argument.is_empty() { "." } else { argument };
+            add(dispatcher, super::V8Log::in_folder(folder))
+        }
         #[cfg(all(target_os = "linux", feature = "vtune"))]
         "vtune" => add(dispatcher, super::vtune::status().map(|_| super::VTune::new())),
         _ if NAMES.contains(&name) => Err(StartErrorKind::NotCompiledIn),
@@ -125,7 +133,8 @@ impl fmt::Display for StartError {
             }
             StartErrorKind::NotCompiledIn => {
                 write!(f, "{name} is not compiled in: it needs jitscope's `{name}` feature")?;
-                f.write_str(if cfg!(target_os = "linux") { "" } else { ", and Linux" })
+                let is_portable = cfg!(target_os = "linux") || self.name == "v8-log";
+                f.write_str(if is_portable { "" } else { ", and Linux" })
             }
             StartErrorKind::UnexpectedArgument => write!(f, "{name} takes no argument"),
             StartErrorKind::Failed(error) => write!(f, "{name} did not start: {error}"),

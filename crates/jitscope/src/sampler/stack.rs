@@ -19,6 +19,7 @@ pub struct Stack {
     sp: u64,
     fp: u64,
     readable: Range<u64>,
+    first_argument: u64,
     pub(super) system_call: Option<SystemCall>,
 }
 
@@ -54,6 +55,11 @@ impl Stack {
     /// The frame pointer register. Code that keeps no frame pointer may hold anything in it.
     pub fn fp(&self) -> u64 {
         self.fp
+    }
+
+    /// If the thread was in a system call, its first argument, which is often a file descriptor.
+    pub fn system_call_argument(&self) -> Option<u64> {
+        self.system_call.map(|_| self.first_argument)
     }
 
     /// The word at `address`, if that is aligned and lies between the stack pointer and the stack's
@@ -100,7 +106,8 @@ impl Stack {
             _ => None,
         };
         let readable = if bounds.contains(&sp) { sp..bounds.end } else { 0..0 };
-        Self { pc, sp, fp: register(libc::REG_RBP), readable, system_call }
+        let (fp, first_argument) = (register(libc::REG_RBP), register(libc::REG_RDI));
+        Self { pc, sp, fp, readable, first_argument, system_call }
     }
 }
 

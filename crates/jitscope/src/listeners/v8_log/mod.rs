@@ -12,6 +12,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use line::Records;
 
@@ -60,6 +61,14 @@ impl V8Log {
         };
         (options.write(true).create(true).truncate(true).open(path).and_then(start))
             .map_err(|error: io::Error| io::Error::new(error.kind(), format!("{path:?}: {error}")))
+    }
+
+    /// Like [`create`](Self::create), with a name in V8's pattern that no other VM or process
+    /// takes: `isolate-0x1-PID-v8.log`.
+    pub fn in_folder(folder: impl AsRef<Path>) -> io::Result<Self> {
+        static LOGS: AtomicU64 = AtomicU64::new(1);
+        let (number, pid) = (LOGS.fetch_add(1, Ordering::Relaxed), std::process::id());
+        Self::create(folder.as_ref().join(format!("isolate-{number:#x}-{pid}-v8.log")))
     }
 
     /// Writes to `writer`, which may buffer: it is flushed when the dispatcher is.

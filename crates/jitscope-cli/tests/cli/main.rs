@@ -1,0 +1,13 @@
+//! The `jitscope` binary, used as a person would use it, with every supported Node.
+
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+
+mod diagnoses;
+mod inputs;
+mod native_tools;
+mod planted;
+mod process_tree;
+mod sampling;
+mod signals;
+mod support;
+mod terminal;

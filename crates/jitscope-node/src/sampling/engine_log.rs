@@ -1,0 +1,64 @@
+//! The log that V8 is writing for an isolate. Its length and its clock place samples within it.
+
+use std::ffi::CString;
+use std::fs::{self, File};
+use std::os::fd::RawFd;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use jitscope::clock::monotonic_nanos;
+
+use crate::napi::Call;
+use crate::v8::IsolateId;
+
+/// The thread may be put off the CPU during one reading of the clocks, but hardly during all.
+const CLOCK_READINGS: usize = 4;
+
+pub(super) struct EngineLog {
+    pub path: PathBuf,
+    /// V8's own, open until the isolate ends.
+    pub descriptor: RawFd,
+    reader: File,
+}
+
+impl EngineLog {
+    pub fn find(folder: &Path, isolate: IsolateId) -> Result<Self, String> {
+        let prefix = format!("isolate-{:#x}-{}-", isolate.address(), std::process::id());
+        let folder = folder.canonicalize().map_err(|error| format!("{folder:?}: {error}"))?;
+        let is_the_log = |path: &PathBuf| {
+            let name = path.strip_prefix(&folder).ok().and_then(Path::to_str);
+            name.is_some_and(|name| name.starts_with(&prefix) && name.ends_with(".log"))
+        };
+        let open = fs::read_dir("/proc/self/fd").map_err(|error| format!("/proc: {error}"))?;
+        let mut logs = open.flatten().filter_map(|entry| {
+            let path = fs::read_link(entry.path()).ok().filter(is_the_log)?;
+            let descriptor = entry.file_name().to_str()?.parse().ok()?;
+            Some(Self { reader: File::open(&path).ok()?, path, descriptor })
+        });
+        logs.next().ok_or_else(|| "V8 has opened no log for this thread".into())
+    }
+
+    pub fn length(&self) -> Option<u64> {
+        Some(self.reader.metadata().ok()?.len())
+    }
+
+    /// The system clock's reading at the log's time zero. V8 does not tell it, so this has V8 log a
+    /// new shape and reads both clocks.
+    pub fn clock_origin(&self, call: &Call) -> Option<u64> {
+        let readings = (0..CLOCK_READINGS).filter_map(|reading| {
+            let start = self.length()?;
+            call.make_object_with(&CString::new(format!("jitscope clock {reading}")).ok()?).ok()?;
+            let now = monotonic_nanos();
+            now.checked_sub(self.last_shape_time(start)? * 1000)
+        });
+        readings.min()
+    }
+
+    fn last_shape_time(&self, start: u64) -> Option<u64> {
+        let mut text = vec![0; self.length()?.checked_sub(start)? as usize];
+        self.reader.read_exact_at(&mut text, start).ok()?;
+        let text = String::from_utf8_lossy(&text);
+        let record = text.lines().rev().find(|line| line.starts_with("map,"))?;
+        record.split(',').nth(2)?.parse().ok()
+    }
+}
