@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use jitscope::clock::Timestamp;
-use jitscope::event::{Code, CodeAddr, Tick};
+use jitscope::event::{Code, CodeAddr, Tick, Tier};
 use jitscope::{Event, Listener, ListenerError};
 
 use crate::deopts::Deopts;
@@ -211,6 +211,11 @@ impl Analyzer {
         isolate.info.has_code = true;
         let compiled = isolate.catalog.compile(code, &mut self.tables.program);
         self.deopts.code_created(&compiled);
+        if code.tier == Tier::Interpreted
+            && isolate.info.engine.as_ref().is_some_and(|e| e.0 == "V8")
+        {
+            self.deopts.bytecode_created(compiled.function, code.size);
+        }
         self.ics.time.code_created(&compiled);
         isolate.space.add(code.addr, code.size, compiled);
     }

@@ -10,6 +10,10 @@ use crate::isolate::{Catalog, Compiled};
 use crate::profile::{Activity, Charged};
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Place, Program};
 
+/// The default of `--max-optimized-bytecode-size`, and V8's words for more.
+const V8_MOST_BYTECODE: u32 = 60 << 10;
+const TOO_BIG: &str = "Function is too big to be optimized";
+
 /// The deopts at one place, for one reason.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -79,6 +83,7 @@ type SiteKey = (Option<Place>, Box<str>, Box<str>);
 enum Setback {
     Deopt { site: usize, lost_tier: Tier },
     Disabled(usize),
+    TooBig(usize),
 }
 
 impl DeoptSite {
@@ -155,21 +160,37 @@ impl Deopts {
 
     /// The VM gives only a name. It decides this for a function that is hot.
     pub fn disable(&mut self, name: &str, reason: &str, catalog: &Catalog, program: &Program) {
+        if reason == TOO_BIG
+            && self.unoptimizable.iter().any(|f| *program[f.function].name == *name)
+        {
+            return;
+        }
         let sampled = self.last_sampled.iter().filter(|(f, _)| *program[**f].name == *name);
         let hot = sampled.max_by_key(|(_, when)| **when).map(|(function, _)| *function);
         let Some(function) = hot.or_else(|| catalog.function_named(name, program)) else { return };
+        let index = self.unoptimizable_index(function, reason);
+        self.setbacks.insert(function, Setback::Disabled(index));
+    }
+
+    /// From version 11, V8 passes over such a function without a word.
+    pub fn bytecode_created(&mut self, function: FunctionIdx, size: u32) {
+        if size > V8_MOST_BYTECODE {
+            let index = self.unoptimizable_index(function, TOO_BIG);
+            self.setbacks.insert(function, Setback::TooBig(index));
+        }
+    }
+
+    fn unoptimizable_index(&mut self, function: FunctionIdx, reason: &str) -> usize {
         let known = self.unoptimizable.iter().position(|known| known.function == function);
-        let index = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             self.unoptimizable.push(Unoptimizable { function, reason: reason.into(), ticks: 0 });
             self.unoptimizable.len() - 1
-        });
-        self.setbacks.insert(function, Setback::Disabled(index));
+        })
     }
 
     /// Ticks in inline caches are left to their sites, so that no tick counts for two findings.
     pub fn charge(&mut self, tick: &Charged) {
-        let counts =
-            tick.owner_is_sure && matches!(tick.activity, Activity::Js | Activity::Compiling);
+        let counts = tick.owner_is_sure && tick.activity == Activity::Js;
         let Some(owner) = tick.owner.filter(|_| counts) else { return };
         if owner.tier < Tier::MidTier {
             self.ticks_seen += 1;
@@ -182,6 +203,10 @@ impl Deopts {
             Some(&Setback::Disabled(index)) if owner.tier < Tier::MidTier => {
                 self.unoptimizable[index].ticks += 1
             }
+            // Big code that never left the interpreter ran too seldom to be optimised anyway.
+            Some(&Setback::TooBig(index)) if owner.tier == Tier::Baseline => {
+                self.unoptimizable[index].ticks += 1
+            }
             _ => {}
         }
     }
@@ -189,6 +214,7 @@ impl Deopts {
     pub fn finish(mut self) -> (Vec<DeoptSite>, Vec<Unoptimizable>) {
         self.sites.retain(|site| site.count > 0 || site.ticks > 0);
         self.sites.sort_by_key(|site| Reverse((site.ticks, site.class(), site.count)));
+        self.unoptimizable.retain(|function| function.ticks > 0 || *function.reason != *TOO_BIG);
         self.unoptimizable.sort_by_key(|function| Reverse(function.ticks));
         (self.sites, self.unoptimizable)
     }

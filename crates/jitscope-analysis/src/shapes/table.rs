@@ -81,6 +81,12 @@ impl ShapeTable {
         self.end_deprecation();
         let Some(to) = change.to else { return };
         let parent = from.filter(|from| from.depth < MAX_DEPTH && step != Step::Literal);
+        // V8 reports the way to a shared dictionary shape each time. The first is the most exact,
+        // as it comes from the interpreter.
+        let known = self.get(to);
+        if known.step == step && known.place.is_some() && serial(&known.parent) == serial(&parent) {
+            return;
+        }
         let node = self.edit(to);
         node.depth = parent.as_ref().map_or(0, |parent| parent.depth + 1);
         (node.parent, node.step, node.place) = (parent, step, place);

@@ -13,13 +13,12 @@ fn check(diagnosis: &str, flags: &[&str], explanation: &[&str]) {
             |variant| project.record(&[&["node"], flags, &[&program(&name), variant]].concat());
         let planted = record("planted");
         let findings = &planted["findings"];
-        let is_planted =
-            |finding: &&Value| in_script(finding, &name) || diagnosis == "unoptimizable";
+        let is_planted = |finding: &&Value| match diagnosis {
+            "unoptimizable" => finding["script"] == "<anonymous>",
+            _ => in_script(finding, &name) && finding["line"] == marked_line(&name, "site"),
+        };
         let finding = rows(findings).iter().filter(is_planted).find(is_it);
         let finding = finding.unwrap_or_else(|| panic!("{findings:#}"));
-        if diagnosis != "unoptimizable" {
-            assert_eq!(finding["line"], marked_line(&name, "site"), "{finding:#}");
-        }
         let said = finding["explanation"].as_str().unwrap().replace(&program("diagnoses/"), "");
         assert!(explanation.iter().all(|words| said.contains(words)), "{said}");
 
@@ -78,12 +77,13 @@ fn many_keys() {
 
 #[test]
 fn deopt_loop() {
-    check("loop", &["--expose-gc", "--no-concurrent-recompilation"], &["then collected"]);
+    check("loop", &[], &["Something that it relied on"]);
 }
 
 #[test]
 fn optimisation_disabled() {
-    check("unoptimizable", &[], &["Move its hot part"]);
+    // The mid tier takes bigger functions.
+    check("unoptimizable", &["--no-maglev"], &["Move its hot part"]);
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn damage_is_skipped_and_counted() {
     let (head, tail) = log.split_at(last_tick);
     let ticks = number(&report_of(&project, &log)["ticks"]["total"]);
     for (damaged, reason, ticks_lost) in [
-        ([head, &tail[..12]].concat(), "cut off", 1),
+        ([head, &tail[..12]].concat(), "cut-off", 1),
         ([head, &[0; 5000], tail].concat(), "NUL", 0),
         ([head, b"novelty,1,2\n", tail].concat(), "novelty", 0),
         ([head, b"tick,zebra\n", tail].concat(), "broken", 0),

@@ -105,7 +105,7 @@ fn typescript_is_resolved_and_its_inline_caches_are_placed() {
     let sources = npm_file("rxjs/src/index.ts");
     let tsc = npm_file("typescript/lib/_tsc.js");
     let options =
-        ["--noEmit", "--target", "es2022", "--moduleResolution", "bundler", "--types", ""];
+        ["--noEmit", "--target", "es2022", "--moduleResolution", "node", "--skipLibCheck"];
     for major in [18, 24] {
         let project = Project::new(test_support::Node::version(major));
         let words =

@@ -1,27 +1,27 @@
 const work = require('../work.js');
 const fixed = process.argv[2] === 'fixed';
 
-// Optimised code holds a shape only weakly, and is thrown away when the last such object dies.
-const keptAlive = fixed ? make() : undefined;
-function make() {
-  const options = {};
-  options.factor = 3;
-  return options;
+class Path {
+  factor() {
+    return 3;
+  }
 }
+const path = new Path();
+const points = Array.from({ length: 100 }, (_, n) => [n + 0.5, n]);
 
-function scale(options) { // site
+function length() { // site
   let sum = 0;
-  for (let i = 0; i < 300; i++) sum = (sum + i * options.factor) | 0;
+  for (const [x, y] of points) sum += Math.sqrt(x * path.factor() + y);
   return sum;
 }
 
-function round() {
-  const options = make();
-  work(() => scale(options), 8);
-}
-
-for (let i = 0; i < 40; i++) {
-  round();
-  globalThis.gc();
-}
-module.exports = keptAlive;
+// Each change to a prototype throws away the code that relied on it.
+const plugins = new Map();
+let calls = 0;
+work(() => {
+  if (++calls % 300 === 0) {
+    if (fixed) plugins.set(`plugin${calls}`, () => {});
+    else Path.prototype[`plugin${calls}`] = () => {};
+  }
+  return length();
+}, 800);

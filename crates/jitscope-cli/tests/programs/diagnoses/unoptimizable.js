@@ -2,6 +2,6 @@ const work = require('../work.js');
 const fixed = process.argv[2] === 'fixed';
 
 const hot = 'for (let i = 0; i < n; i++) sum = (sum + i * i) | 0;';
-const cold = `if (n < 0) { ${'sum = sum * 3 + n;'.repeat(70_000)} }`;
+const cold = `if (n < 0) { ${'sum = sum * 3 + n;'.repeat(8000)} }`;
 const total = new Function('n', `let sum = 0; ${fixed ? '' : cold} ${hot} return sum;`);
 work(() => total(500));
