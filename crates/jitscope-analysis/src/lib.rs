@@ -41,7 +41,7 @@ pub use program::{
     FunctionIdx, FunctionInfo, FunctionKind, Origin, Place, Program, ScriptIdx, ScriptInfo,
     SourceText,
 };
-pub use shapes::{Diagnosis, DictionaryCause, Shape, ShapeProperty};
+pub use shapes::{Diagnosis, DictionaryCause, Shape, ShapeProperty, ShapeStep, Step};
 
 /// All that was learned from a run. Every list is complete and costliest first.
 #[derive(Debug)]

@@ -13,6 +13,10 @@ use std::process::ExitCode;
 use args::{Cli, Command};
 use clap::Parser;
 
+/// An eighth of an analysis would go on the system's allocator and its page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Bad usage or input.
 const FAILURE: u8 = 2;
 

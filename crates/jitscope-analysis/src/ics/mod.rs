@@ -4,11 +4,12 @@ mod site;
 mod time;
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jitscope::event::{IcTransition, Tier};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use site::SiteBuilder;
 pub use site::{IcSite, Precision, StateChange};
 use time::IcTime;
@@ -16,7 +17,7 @@ use time::IcTime;
 use crate::isolate::Resolved;
 use crate::profile::Profile;
 use crate::program::{FunctionIdx, Place, Point, Program, ScriptIdx};
-use crate::shapes::ShapeNode;
+use crate::shapes::{Descriptions, ShapeNode};
 
 /// Past this many named sites at one place, the names are data, and share a site.
 const MAX_SITES_AT_A_PLACE: usize = 64;
@@ -35,6 +36,8 @@ struct Sites {
     all: Vec<SiteBuilder>,
     /// Several share a place, as the load and the store of `o.x += 1` can.
     by_address: FxHashMap<Address, Vec<usize>>,
+    /// By a hash of kind and key, which finds a site without reading any.
+    by_access: FxHashMap<(Address, u64), usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -67,9 +70,10 @@ impl Ics {
         let mut sites = self.sites;
         sites.place_by_key();
         self.time.distribute(&mut sites, program);
+        let mut shapes = Descriptions::default();
         let mut sites: Vec<_> = (sites.all.into_iter())
             .filter(|builder| builder.site.misses > 0 || builder.site.ticks > 0)
-            .map(|builder| builder.finish(profile))
+            .map(|builder| builder.finish(profile, &mut shapes))
             .collect();
         sites.sort_by_cached_key(|site| {
             let function_ticks = site.place.map_or(0, |place| profile.ticks_in(place.function));
@@ -122,7 +126,7 @@ impl Sites {
     }
 
     fn find(&self, address: Address, kind: &str, key: &str) -> Option<usize> {
-        self.at(address).find(|&index| self.all[index].is(kind, key))
+        self.by_access.get(&(address, FxBuildHasher.hash_one((kind, key)))).copied()
     }
 
     fn find_or_add(
@@ -140,6 +144,7 @@ impl Sites {
         found.unwrap_or_else(|| {
             let within = if let Address::Within(function) = address { function } else { None };
             self.by_address.entry(address).or_default().push(self.all.len());
+            self.by_access.insert((address, FxBuildHasher.hash_one((kind, key))), self.all.len());
             self.all.push(SiteBuilder::new(kind, key, place, within));
             self.all.len() - 1
         })

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::profile::Profile;
 use crate::program::{FunctionIdx, Place};
-use crate::shapes::{Diagnosis, Shape, ShapeNode, diagnose, property_name};
+use crate::shapes::{Descriptions, Diagnosis, Shape, ShapeNode, diagnose, property_name};
 
 /// A miss takes about a microsecond.
 const MISSES_IN_A_TICK: u64 = 1000;
@@ -46,7 +46,7 @@ pub struct IcSite {
     /// How many shapes it missed on in one isolate, up to 10,000.
     pub shape_count: usize,
     /// The first 32 of them.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Arc<Shape>>,
     /// Why it is slow, where a rule fits.
     pub diagnosis: Option<Diagnosis>,
 }
@@ -88,7 +88,8 @@ pub(super) struct SiteBuilder {
 #[derive(Default)]
 struct Seen {
     isolate: u32,
-    kept: Vec<Arc<ShapeNode>>,
+    /// With their serials, to be searched without following a pointer.
+    kept: Vec<(u64, Arc<ShapeNode>)>,
     /// The serials of the others.
     more: FxHashSet<u64>,
 }
@@ -179,7 +180,7 @@ impl SiteBuilder {
         let mut shapes = self.seen.kept.iter().chain(&self.most_seen.kept);
         self.site.state >= IcState::Megamorphic
             || self.site.misses >= MISSES_IN_A_TICK
-            || shapes.any(|shape| shape.became_a_dictionary())
+            || shapes.any(|(_, shape)| shape.became_a_dictionary())
     }
 
     /// Takes over the misses of a row that turned out to be this site.
@@ -187,11 +188,11 @@ impl SiteBuilder {
         self.site.misses += std::mem::take(&mut other.site.misses);
         other.site.history.drain(..).for_each(|change| self.add_change(change));
         if other.seen.isolate == self.seen.isolate {
-            other.seen.kept.iter().for_each(|shape| self.seen.add(shape));
+            other.seen.kept.iter().for_each(|(_, shape)| self.seen.add(shape));
         }
     }
 
-    pub fn finish(mut self, profile: &Profile) -> IcSite {
+    pub fn finish(mut self, profile: &Profile, shapes: &mut Descriptions) -> IcSite {
         self.end_isolate();
         let mut site = self.site;
         let measured = profile.call_sites && profile.ticks.total > 0;
@@ -203,7 +204,7 @@ impl SiteBuilder {
             _ => Precision::None,
         };
         site.shape_count = self.most_seen.count();
-        site.shapes = self.most_seen.kept.iter().map(|node| node.describe()).collect();
+        site.shapes = self.most_seen.kept.iter().map(|(_, node)| shapes.of(node)).collect();
         // A row with no place pools several sites, whose shapes say nothing together.
         if site.place.is_some() {
             site.diagnosis = diagnose(&site);
@@ -234,11 +235,11 @@ impl SiteBuilder {
 
 impl Seen {
     fn add(&mut self, shape: &Arc<ShapeNode>) {
-        if self.kept.iter().any(|known| known.serial == shape.serial) {
+        if self.kept.iter().any(|(serial, _)| *serial == shape.serial) {
             return;
         }
         if self.kept.len() < MAX_SHAPES_KEPT {
-            self.kept.push(shape.clone());
+            self.kept.push((shape.serial, shape.clone()));
         } else if self.count() < MAX_SHAPES_COUNTED {
             self.more.insert(shape.serial);
         }

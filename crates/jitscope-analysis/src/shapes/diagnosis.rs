@@ -35,7 +35,7 @@ pub enum Diagnosis {
 /// A few handlers are recomputed in any program.
 const MIN_CONVERSIONS: u64 = 20;
 
-type Rule = fn(&[Shape]) -> Option<(usize, Diagnosis)>;
+type Rule = fn(&[Arc<Shape>]) -> Option<(usize, Diagnosis)>;
 
 /// On a tie, the earlier wins.
 const RULES: [Rule; 6] =
@@ -67,7 +67,7 @@ fn converted_field(site: &IcSite) -> Option<&ShapeProperty> {
 }
 
 /// All dictionaries of a class share one shape, so their number says nothing of their weight.
-fn dictionary(shapes: &[Shape]) -> Option<Diagnosis> {
+fn dictionary(shapes: &[Arc<Shape>]) -> Option<Diagnosis> {
     let (index, cause) = (shapes.iter().enumerate()).find_map(|(index, shape)| {
         Some((index, shape.dictionary.filter(|&c| c != DictionaryCause::Other)?))
     })?;
@@ -75,49 +75,48 @@ fn dictionary(shapes: &[Shape]) -> Option<Diagnosis> {
     (shapes.len() - dictionaries <= 4).then_some(Diagnosis::Dictionary(index, cause))
 }
 
-fn representation(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+fn representation(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
     let mut fields = shapes.iter().filter_map(|shape| shape.changed_field.as_ref());
     let first = fields.next().filter(|_| shapes.len() > 1)?;
     Some((1 + fields.count(), Diagnosis::Representation(first.clone())))
 }
 
-fn property_order(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+fn property_order(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
     let (count, a, b) = merges(shapes, |a, b| {
-        a.constructor == b.constructor
-            && a.properties.len() == b.properties.len()
+        a.properties.len() == b.properties.len()
             && !same_order(a, b)
             && holds_all(a, b)
+            && a.constructor == b.constructor
     })?;
     Some((count, Diagnosis::PropertyOrder(a, b)))
 }
 
-fn fresh_class(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+fn fresh_class(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
     let (count, first, _) = merges(shapes, |a, b| {
-        let same_class = a.constructor.is_some() && a.constructor == b.constructor;
-        same_class
+        same_order(a, b)
+            && a.constructor.is_some() && a.constructor == b.constructor
             && a.root != b.root
-            && same_order(a, b)
             && a.created_at.is_some()
             && a.created_at == b.created_at
     })?;
     Some((count, Diagnosis::FreshClass(first)))
 }
 
-fn prototypes(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+fn prototypes(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
     let (count, a, b) = merges(shapes, |a, b| {
-        let differ = a.constructor != b.constructor || a.own_prototype || b.own_prototype;
-        differ && a.instance_type == b.instance_type && !a.properties.is_empty() && same_order(a, b)
+        same_order(a, b) && !a.properties.is_empty() && a.instance_type == b.instance_type
+            && (a.constructor != b.constructor || a.own_prototype || b.own_prototype)
     })?;
     Some((count, Diagnosis::Prototypes(a, b)))
 }
 
-fn optional_properties(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
+fn optional_properties(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
     let mut optional: Vec<ShapeProperty> = Vec::new();
     let mut count = 0;
     for shape in comparable(shapes).map(|(_, shape)| shape) {
         let is_base = |base: &&Shape| {
             let smaller = (1..shape.properties.len()).contains(&base.properties.len());
-            smaller && base.constructor == shape.constructor && holds_all(shape, base)
+            smaller && holds_all(shape, base) && base.constructor == shape.constructor
         };
         let Some(base) = comparable(shapes)
             .map(|(_, base)| base)
@@ -137,8 +136,8 @@ fn optional_properties(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
     (count > 0).then_some((count, Diagnosis::OptionalProperties(optional)))
 }
 
-fn element_kinds(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
-    let is_array = |shape: &&Shape| {
+fn element_kinds(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
+    let is_array = |shape: &&Arc<Shape>| {
         shape.instance_type.as_deref().is_some_and(|kind| kind.contains("ARRAY_TYPE"))
     };
     let mut kinds: Vec<Arc<str>> = Vec::new();
@@ -152,7 +151,7 @@ fn element_kinds(shapes: &[Shape]) -> Option<(usize, Diagnosis)> {
 
 /// The number of shapes that are `alike` an earlier one, and the first such pair.
 fn merges(
-    shapes: &[Shape],
+    shapes: &[Arc<Shape>],
     alike: impl Fn(&Shape, &Shape) -> bool,
 ) -> Option<(usize, usize, usize)> {
     let mut pairs = comparable(shapes).filter_map(|(later, b)| {
@@ -162,16 +161,16 @@ fn merges(
     Some((1 + pairs.count(), a, b))
 }
 
-fn comparable(shapes: &[Shape]) -> impl Iterator<Item = (usize, &Shape)> {
-    shapes.iter().enumerate().filter(|(_, shape)| shape.known && shape.dictionary.is_none())
+fn comparable(shapes: &[Arc<Shape>]) -> impl Iterator<Item = (usize, &Shape)> {
+    shapes.iter().map(Arc::as_ref).enumerate().filter(|(_, shape)| shape.known && shape.dictionary.is_none())
 }
 
 fn same_order(a: &Shape, b: &Shape) -> bool {
-    a.properties.iter().map(|p| &p.name).eq(b.properties.iter().map(|p| &p.name))
+    a.names.order == b.names.order
 }
 
 fn holds_all(holder: &Shape, of: &Shape) -> bool {
-    of.properties.iter().all(|property| has(&holder.properties, property))
+    of.names.bits & !holder.names.bits == 0 && of.properties.iter().all(|property| has(&holder.properties, property))
 }
 
 fn has(properties: &[ShapeProperty], property: &ShapeProperty) -> bool {

@@ -5,12 +5,15 @@ mod node;
 mod table;
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 pub use diagnosis::Diagnosis;
 pub(crate) use diagnosis::diagnose;
 use jitscope::event::Representation;
-pub(crate) use node::ShapeNode;
+pub use node::{ShapeStep, Step};
+pub(crate) use node::{Descriptions, ShapeNode};
+use rustc_hash::FxBuildHasher;
 pub(crate) use table::ShapeTable;
 
 use crate::program::Place;
@@ -42,6 +45,17 @@ pub struct Shape {
     widened_field: Option<ShapeProperty>,
     /// Equal for shapes that grew from the same one.
     root: u64,
+    names: Fingerprint,
+    node: Arc<ShapeNode>,
+}
+
+/// Rules compare every pair of a site's shapes, and this settles most pairs at once.
+#[derive(Clone, Copy, Debug, Default)]
+struct Fingerprint {
+    /// A hash of the property names in order.
+    order: u64,
+    /// One bit for each name.
+    bits: u128,
 }
 
 /// A property of a [`Shape`].
@@ -65,6 +79,22 @@ pub enum DictionaryCause {
     TooManyProperties,
     /// Any other reason, or none that is known.
     Other,
+}
+
+impl Shape {
+    /// The steps that made it, from the first.
+    pub fn steps(&self) -> Vec<ShapeStep> {
+        self.node.steps()
+    }
+}
+
+impl Fingerprint {
+    fn of(properties: &[ShapeProperty]) -> Self {
+        properties.iter().fold(Self::default(), |Self { order, bits }, property| {
+            let hash = FxBuildHasher.hash_one(&property.name);
+            Self { order: FxBuildHasher.hash_one((order, hash)), bits: bits | 1 << (hash % 128) }
+        })
+    }
 }
 
 /// A key as the program would write it. V8 logs symbols as `symbol("name" hash 1a2b)`, with a hash

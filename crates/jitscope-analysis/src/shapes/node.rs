@@ -6,11 +6,12 @@
 use std::sync::{Arc, OnceLock};
 
 use jitscope::event::Representation;
+use rustc_hash::FxHashMap;
 
-use super::{DictionaryCause, Shape, ShapeProperty};
+use super::{DictionaryCause, Fingerprint, Shape, ShapeProperty};
 use crate::program::Place;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ShapeNode {
     pub serial: u64,
     pub(super) parent: Option<Arc<ShapeNode>>,
@@ -23,18 +24,35 @@ pub(crate) struct ShapeNode {
     pub(super) widens: bool,
 }
 
-#[derive(Clone, Default, PartialEq)]
-pub(super) enum Step {
+/// One step on the way to a [`Shape`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ShapeStep {
+    /// Equal where shapes of one site share the step.
+    pub id: u64,
+    /// What was done.
+    pub step: Step,
+    /// Where it was first done.
+    pub place: Option<Place>,
+}
+
+/// What a [`ShapeStep`] did.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Step {
     /// It was there from the start, or its creation was not reported.
     #[default]
     Unknown,
     /// It was created while the program ran, with no step reported. V8 does so for `Object.create`.
     Unexplained,
+    /// The start of an object of this class.
     Constructor(Arc<str>),
     /// The start of an object literal.
     Literal,
+    /// This property was added.
     Property(Arc<str>),
+    /// The prototype was set.
     Prototype,
+    /// The properties went into a hash table.
     Dictionary(DictionaryCause),
     /// Back from a dictionary, with properties that are not known.
     Fast,
@@ -42,6 +60,7 @@ pub(super) enum Step {
     Other,
 }
 
+#[derive(Debug)]
 pub(super) struct Details {
     pub instance_type: Arc<str>,
     pub elements_kind: Arc<str>,
@@ -50,16 +69,37 @@ pub(super) struct Details {
     pub properties: Box<[(Arc<str>, Representation)]>,
 }
 
+/// Many sites see the same shapes, so each is described once.
+#[derive(Default)]
+pub(crate) struct Descriptions(FxHashMap<*const ShapeNode, Arc<Shape>>);
+
+impl Descriptions {
+    pub fn of(&mut self, node: &Arc<ShapeNode>) -> Arc<Shape> {
+        // A shape holds its node, so the address is not reused.
+        self.0.entry(Arc::as_ptr(node)).or_insert_with(|| Arc::new(node.describe())).clone()
+    }
+}
+
 impl ShapeNode {
-    pub fn describe(&self) -> Shape {
-        let chain: Vec<_> =
-            std::iter::successors(Some(self), |node| node.parent.as_deref()).collect();
+    pub(super) fn steps(&self) -> Vec<ShapeStep> {
+        let step =
+            |node: &Self| ShapeStep { id: node.serial, step: node.step.clone(), place: node.place };
+        self.chain().into_iter().rev().map(step).collect()
+    }
+
+    fn chain(&self) -> Vec<&Self> {
+        std::iter::successors(Some(self), |node| node.parent.as_deref()).collect()
+    }
+
+    fn describe(self: &Arc<Self>) -> Shape {
+        let chain = self.chain();
         let mut shape = Shape {
             known: self.details.is_some()
                 || !matches!(self.step, Step::Unknown | Step::Unexplained),
             created_at: chain.iter().find_map(|node| node.place),
             changed_field: self.changed_field.get().cloned(),
             root: chain.last().map_or(self.serial, |root| root.serial),
+            node: self.clone(),
             ..Shape::default()
         };
         chain.iter().rev().for_each(|node| node.apply_to(&mut shape));
@@ -69,6 +109,7 @@ impl ShapeNode {
             shape.instance_type = non_empty(&details.instance_type);
             shape.constructor = shape.constructor.take().or_else(|| details.class());
         }
+        shape.names = Fingerprint::of(&shape.properties);
         shape
     }
 

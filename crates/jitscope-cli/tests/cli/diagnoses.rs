@@ -4,13 +4,13 @@ use serde_json::Value;
 
 use crate::support::*;
 
-fn check(diagnosis: &str, flags: &[&str], explanation: &[&str]) {
+fn check(diagnosis: &str, explanation: &[&str]) {
     let name = format!("diagnoses/{diagnosis}.js");
     let is_it =
         |finding: &&Value| finding["diagnosis"] == diagnosis || finding["kind"] == diagnosis;
     for project in Project::each() {
         let record =
-            |variant| project.record(&[&["node"], flags, &[&program(&name), variant]].concat());
+            |variant| project.record(&["node", &program(&name), variant]);
         let planted = record("planted");
         let findings = &planted["findings"];
         let is_planted = |finding: &&Value| match diagnosis {
@@ -30,60 +30,59 @@ fn check(diagnosis: &str, flags: &[&str], explanation: &[&str]) {
 
 #[test]
 fn property_order() {
-    check("property-order", &[], &["} built at property-order.js:", "in a different order"]);
+    check("property-order", &["} built at property-order.js:", "in a different order"]);
 }
 
 #[test]
 fn optional_properties() {
-    check("optional-properties", &[], &[".gift (added at optional-properties.js:6)", ".note"]);
+    check("optional-properties", &[".gift (added at optional-properties.js:6)", ".note"]);
 }
 
 #[test]
 fn dictionary_after_delete() {
-    check("dictionary-after-delete", &[], &["A delete at dictionary-after-delete.js:7 turned"]);
+    check("dictionary-after-delete", &["A delete at dictionary-after-delete.js:7 turned"]);
 }
 
 #[test]
 fn dictionary_with_too_many_properties() {
     let said = "too many properties at dictionary-too-many-properties.js:8";
-    check("dictionary-too-many-properties", &[], &[said]);
+    check("dictionary-too-many-properties", &[said]);
 }
 
 #[test]
 fn class_made_afresh() {
-    check("fresh-class", &[], &["Point {x} built at fresh-class.js:7 is defined anew"]);
+    check("fresh-class", &["Point {x} built at fresh-class.js:7 is defined anew"]);
 }
 
 #[test]
 fn different_prototypes() {
-    check("prototypes", &[], &[" {size} built at prototypes.js:6", "different prototypes"]);
+    check("prototypes", &[" {size} built at prototypes.js:6", "different prototypes"]);
 }
 
 #[test]
 fn changed_representation() {
     let said = ".value got another kind of value at representation.js:9";
-    check("representation", &[], &[said]);
+    check("representation", &[said]);
 }
 
 #[test]
 fn element_kinds() {
-    check("element-kinds", &[], &["store their elements in different ways", "int32[]"]);
+    check("element-kinds", &["store their elements in different ways", "int32[]"]);
 }
 
 #[test]
 fn many_keys() {
-    check("many-keys", &[], &["The key varies (\"", "Use a Map"]);
+    check("many-keys", &["The key varies (\"", "Use a Map"]);
 }
 
 #[test]
 fn deopt_loop() {
-    check("loop", &[], &["Something that it relied on"]);
+    check("loop", &["Something that it relied on"]);
 }
 
 #[test]
 fn optimisation_disabled() {
-    // The mid tier takes bigger functions.
-    check("unoptimizable", &["--no-maglev"], &["Move its hot part"]);
+    check("unoptimizable", &["Move its hot part"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use test_support::vtune::{Notification, collect};
 
 use crate::support::*;
 
-const MOVE_CODE: [&str; 2] = ["--expose-gc", "--stress-compaction"];
+const MOVE_CODE: [&str; 2] = ["--expose-gc", "--compact-on-every-full-gc"];
 
 fn run(project: &Project, options: &[&str], flags: &[&str], script: &str) -> Command {
     let script = program(&format!("native/{script}"));

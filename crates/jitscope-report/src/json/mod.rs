@@ -171,7 +171,7 @@ impl Report {
             first_ms: millis(change.first),
             count: change.count,
         };
-        let shape = |shape: &'a Shape| schema::Shape {
+        let shape = |shape: &'a std::sync::Arc<Shape>| schema::Shape {
             r#type: self.shape_type(shape),
             properties: shape.properties.iter().map(|property| &*property.name).collect(),
             created_at: self.location(shape.created_at).position,
