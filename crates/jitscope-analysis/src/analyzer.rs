@@ -8,6 +8,7 @@ use jitscope::event::{Code, CodeAddr, Tick, Tier};
 use jitscope::{Event, Listener, ListenerError};
 
 use crate::deopts::Deopts;
+use crate::history::History;
 use crate::ics::Ics;
 use crate::isolate::{
     AddrKind, AddressSpace, Catalog, IsolateInfo, Resolved, Role, Symbols, Tables,
@@ -25,6 +26,7 @@ pub struct Analyzer {
     profile: ProfileBuilder,
     ics: Ics,
     deopts: Deopts,
+    history: Option<History>,
     finished_isolates: Vec<IsolateInfo>,
     isolate: Option<Isolate>,
 }
@@ -81,14 +83,21 @@ impl Analyzer {
             profile: ProfileBuilder::default(),
             ics: Ics::default(),
             deopts: Deopts::default(),
+            history: None,
             finished_isolates: Vec::new(),
             isolate: None,
         }
     }
 
+    /// Keeps a [`History`] too. Call it before the first event.
+    pub fn with_history(self) -> Self {
+        Self { history: Some(History::default()), ..self }
+    }
+
     /// Says that the events that follow come from another isolate.
     pub fn start_isolate(&mut self, IsolateStart { pid, start, symbols }: IsolateStart) {
         self.end_isolate();
+        self.history.iter_mut().for_each(History::start_isolate);
         self.tables.symbols = symbols;
         let info = IsolateInfo { pid, start, ..IsolateInfo::default() };
         self.isolate = Some(Isolate { info, ..Isolate::default() });
@@ -96,7 +105,10 @@ impl Analyzer {
 
     /// Takes the next event.
     pub fn handle(&mut self, event: &Event<'_>) {
-        let isolate = self.isolate.get_or_insert_default();
+        let Some(isolate) = &mut self.isolate else {
+            self.start_isolate(IsolateStart::default());
+            return self.handle(event);
+        };
         isolate.clock = event.time().unwrap_or(isolate.clock);
         let elapsed = Duration::from_micros(isolate.clock.0);
         isolate.info.duration = isolate.info.duration.max(elapsed);
@@ -106,7 +118,7 @@ impl Analyzer {
             (!past_range && self.range.from.is_none_or(|from| now >= from)).then_some(now);
         let (info, program) = (&mut isolate.info, &mut self.tables.program);
         match event {
-            Event::Tick(tick) if time_in_range.is_some() => self.tick(tick),
+            Event::Tick(tick) if time_in_range.is_some() => self.tick(tick, now),
             Event::Engine(engine) => {
                 info.engine = Some((engine.name.into(), engine.version.into()))
             }
@@ -115,8 +127,8 @@ impl Analyzer {
                 info.has_sources = true;
                 isolate.catalog.add_script(script, program);
             }
-            Event::CodeCreated(code) => self.code(code),
-            Event::CallbackCreated(callback) => self.code(&callback.as_code()),
+            Event::CodeCreated(code) => self.code(code, now),
+            Event::CallbackCreated(callback) => self.code(&callback.as_code(), now),
             Event::CodeMoved(moved) => isolate.space.relocate(moved),
             Event::CodeDeleted(deleted) => isolate.space.remove(deleted.addr),
             Event::FunctionMoved(moved) => isolate.catalog.move_function(moved),
@@ -127,7 +139,12 @@ impl Analyzer {
                 info.has_deopts = true;
                 if !past_range {
                     let code = isolate.space.code_mut(deopt.code);
-                    self.deopts.add(deopt, time_in_range, code, &mut isolate.catalog, program);
+                    let version = code.as_ref().map(|code| code.version);
+                    let site =
+                        self.deopts.add(deopt, time_in_range, code, &mut isolate.catalog, program);
+                    if let Some((history, now)) = self.history.as_mut().zip(time_in_range) {
+                        history.add_deopt(site, version, now);
+                    }
                 }
             }
             Event::SamplingStarted(sampling) => {
@@ -172,6 +189,9 @@ impl Analyzer {
             Event::ShapeMoved(moved) => isolate.shapes.relocate(moved),
             _ => {}
         }
+        if let Some((history, isolate)) = self.history.as_mut().zip(self.isolate.as_mut()) {
+            isolate.space.gone.drain(..).for_each(|version| history.end_code(version, now));
+        }
     }
 
     /// Ends the analysis.
@@ -182,7 +202,7 @@ impl Analyzer {
             self.finished_isolates.iter().all(|info| info.call_sites || info.ticks == 0);
         let profile = self.profile.finish(frames, call_sites, &program);
         let ics = self.ics.finish(&program, &profile);
-        let (deopts, unoptimizable) = self.deopts.finish();
+        let (deopts, unoptimizable) = self.deopts.finish(self.history.as_mut());
         let ic_groups = findings::group(&profile.ticks, &ics);
         let findings = findings::find(&profile.ticks, &ics, &ic_groups, &deopts, &unoptimizable);
         Analysis {
@@ -194,22 +214,29 @@ impl Analyzer {
             deopts,
             unoptimizable,
             findings,
+            history: self.history,
         }
     }
 
-    fn tick(&mut self, tick: &Tick<'_>) {
+    fn tick(&mut self, tick: &Tick<'_>, now: Duration) {
         let Isolate { info, space, .. } = self.isolate.get_or_insert_default();
         info.ticks += 1;
         info.lost_ticks = info.lost_ticks.saturating_add(tick.overflow.into());
         let charged = self.profile.add(tick, info.call_sites, space, &mut self.tables);
         self.ics.time.charge(&charged, info.call_sites);
         self.deopts.charge(&charged);
+        if let Some(history) = &mut self.history {
+            history.add_tick(&charged, now);
+        }
     }
 
-    fn code(&mut self, code: &Code<'_>) {
+    fn code(&mut self, code: &Code<'_>, now: Duration) {
         let isolate = self.isolate.get_or_insert_default();
         isolate.info.has_code = true;
-        let compiled = isolate.catalog.compile(code, &mut self.tables.program);
+        let mut compiled = isolate.catalog.compile(code, &mut self.tables.program);
+        if let Some(history) = &mut self.history {
+            compiled.version = history.add_code(code, compiled.function, now);
+        }
         self.deopts.code_created(&compiled);
         if code.tier == Tier::Interpreted
             && isolate.info.engine.as_ref().is_some_and(|e| e.0 == "V8")

@@ -6,6 +6,7 @@ use std::time::Duration;
 use jitscope::event::{Deopt, Tier};
 use rustc_hash::FxHashMap;
 
+use crate::history::History;
 use crate::isolate::{Catalog, Compiled};
 use crate::profile::{Activity, Charged};
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Place, Program};
@@ -106,6 +107,7 @@ impl Deopts {
     }
 
     /// `time` is `None` before the time range, where a deopt is not counted but can still cost ticks.
+    /// Returns the index of its site.
     pub fn add(
         &mut self,
         deopt: &Deopt<'_>,
@@ -113,7 +115,7 @@ impl Deopts {
         code: Option<&mut Compiled>,
         catalog: &mut Catalog,
         program: &mut Program,
-    ) {
+    ) -> usize {
         let mut places = places(deopt, code.as_deref(), catalog, program).into_iter();
         let key = (places.next(), deopt.kind.as_str().into(), deopt.reason.into());
         let index = *self.index.entry(key).or_insert_with_key(|(place, kind, reason)| {
@@ -147,6 +149,7 @@ impl Deopts {
                     .insert(code.function, Setback::Deopt { site: index, lost_tier: code.tier });
             }
         }
+        index
     }
 
     pub fn code_created(&mut self, code: &Compiled) {
@@ -211,12 +214,18 @@ impl Deopts {
         }
     }
 
-    pub fn finish(mut self) -> (Vec<DeoptSite>, Vec<Unoptimizable>) {
-        self.sites.retain(|site| site.count > 0 || site.ticks > 0);
-        self.sites.sort_by_key(|site| Reverse((site.ticks, site.class(), site.count)));
+    pub fn finish(mut self, history: Option<&mut History>) -> (Vec<DeoptSite>, Vec<Unoptimizable>) {
+        let mut new_index = vec![0; self.sites.len()];
+        let mut sites: Vec<_> = self.sites.into_iter().enumerate().collect();
+        sites.retain(|(_, site)| site.count > 0 || site.ticks > 0);
+        sites.sort_by_key(|(_, site)| Reverse((site.ticks, site.class(), site.count)));
+        sites.iter().enumerate().for_each(|(new, (old, _))| new_index[*old] = new);
+        if let Some(history) = history {
+            history.renumber_deopts(&new_index);
+        }
         self.unoptimizable.retain(|function| function.ticks > 0 || *function.reason != *TOO_BIG);
         self.unoptimizable.sort_by_key(|function| Reverse(function.ticks));
-        (self.sites, self.unoptimizable)
+        (sites.into_iter().map(|(_, site)| site).collect(), self.unoptimizable)
     }
 }
 

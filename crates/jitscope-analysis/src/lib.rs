@@ -25,6 +25,7 @@
 mod analyzer;
 mod deopts;
 mod findings;
+mod history;
 mod ics;
 mod isolate;
 mod profile;
@@ -34,9 +35,12 @@ mod shapes;
 pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
 pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
 pub use findings::{Finding, IcGroup, MIN_SHARE, MIN_TICKS, Subject};
+pub use history::{CodeVersion, History, Sample, Timeline};
 pub use ics::{IcSite, Precision, StateChange};
 pub use isolate::{IsolateInfo, NativeLibrary, Symbols};
-pub use profile::{Activity, Charge, LineTicks, Profile, Row, TickCounts, TreeRow};
+pub use profile::{
+    Activity, CallNode, CallTree, Charge, LineTicks, Profile, Row, StackIdx, TickCounts, TreeRow,
+};
 pub use program::{
     FunctionIdx, FunctionInfo, FunctionKind, Origin, Place, Program, ScriptIdx, ScriptInfo,
     SourceText,
@@ -63,4 +67,6 @@ pub struct Analysis {
     pub unoptimizable: Vec<Unoptimizable>,
     /// What is worth fixing.
     pub findings: Vec<Finding>,
+    /// What happened when, if the analyzer was [asked to keep it](Analyzer::with_history).
+    pub history: Option<History>,
 }

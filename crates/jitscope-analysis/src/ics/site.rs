@@ -199,7 +199,8 @@ impl SiteBuilder {
         site.precision = match site.ticks {
             0 if measured && site.place.is_some() => Precision::Site,
             0 => Precision::None,
-            ticks if self.exact_ticks * 2 >= ticks => Precision::Site,
+            // V8's own ticks have the address only during a miss, the lesser part of the cost.
+            ticks if measured && self.exact_ticks * 2 >= ticks => Precision::Site,
             _ if site.function().is_some() => Precision::Function,
             _ => Precision::None,
         };

@@ -8,6 +8,7 @@ use jitscope::event::{CodeAddr, CodeMove, Library, Tier};
 use super::compiled::{AddrKind, Compiled};
 use super::native::{Libraries, Symbols};
 use super::role::Role;
+use crate::history::NO_VERSION;
 use crate::profile::{FrameIdx, Frames};
 use crate::program::{FunctionIdx, Point, Program};
 
@@ -24,6 +25,7 @@ pub(crate) struct Resolved {
     /// The function that the code was compiled for.
     pub outer: FunctionIdx,
     pub point: Point,
+    pub version: u32,
     pub tier: Tier,
     pub role: Role,
 }
@@ -43,6 +45,8 @@ pub(crate) struct AddressSpace {
     /// The same few thousand return addresses make up nearly every stack.
     cache: Box<[Cached]>,
     last_stamp: u32,
+    /// The history's indexes of the code that has gone, until they are taken.
+    pub gone: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -79,6 +83,7 @@ impl Default for AddressSpace {
             libraries: Libraries::default(),
             cache: vec![Cached::default(); 1 << CACHE_BITS].into(),
             last_stamp: 1,
+            gone: Vec::new(),
         }
     }
 }
@@ -178,6 +183,7 @@ impl AddressSpace {
                 function,
                 outer: code.function,
                 point,
+                version: code.version,
                 tier: code.tier,
                 role: code.role,
             },
@@ -190,7 +196,8 @@ impl AddressSpace {
     }
 
     fn free(&mut self, slot: u32) {
-        self.slots[slot as usize].code = None;
+        let code = self.slots[slot as usize].code.take();
+        self.gone.extend(code.map(|code| code.version).filter(|&version| version != NO_VERSION));
         self.restamp(slot);
         self.free_slots.push(slot);
     }

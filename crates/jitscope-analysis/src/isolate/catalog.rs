@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::compiled::{CodePosition, Compiled, Inlined};
 use super::role::Role;
+use crate::history::NO_VERSION;
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Point, Program, ScriptIdx};
 
 #[derive(Default)]
@@ -111,6 +112,7 @@ impl Catalog {
             positions,
             inlinings,
             deoptimized: false,
+            version: NO_VERSION,
         }
     }
 

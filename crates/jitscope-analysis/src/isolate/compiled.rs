@@ -14,6 +14,8 @@ pub(crate) struct Compiled {
     pub positions: Box<[CodePosition]>,
     pub inlinings: Box<[Inlined]>,
     pub deoptimized: bool,
+    /// Its index in the history.
+    pub version: u32,
 }
 
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use jitscope::event::{CodeAddr, Tick, Tier, VmState};
 use rustc_hash::FxHashMap;
 
 use super::tree::{FrameIdx, Frames, NodeIdx, ROOT, Tree};
-use super::{Activity, LineTicks, Profile, TickCounts};
+use super::{Activity, LineTicks, Profile, StackIdx, TickCounts};
 use crate::isolate::{Access, AddrKind, AddressSpace, Resolved, Role, Tables};
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Point, Program};
 
@@ -30,6 +30,7 @@ struct Level {
 
 /// What one tick was spent on, and for whom.
 pub(crate) struct Charged {
+    pub stack: StackIdx,
     pub activity: Activity,
     /// Set for inline-cache ticks.
     pub access: Option<Access>,
@@ -84,7 +85,7 @@ impl ProfileBuilder {
         if let Some(owner) = owner.filter(|_| owner_is_sure && activity.is_program_time()) {
             *self.points.entry((owner.function, owner.point)).or_default() += 1;
         }
-        Charged { activity, access, owner, owner_is_sure, caller }
+        Charged { stack: StackIdx(node), activity, access, owner, owner_is_sure, caller }
     }
 
     pub fn finish(self, frames: Frames, call_sites: bool, program: &Program) -> Profile {

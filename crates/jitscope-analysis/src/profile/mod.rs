@@ -2,6 +2,7 @@
 
 mod builder;
 mod rows;
+mod stacks;
 mod tree;
 mod tree_views;
 
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 pub(crate) use builder::{Charged, ProfileBuilder};
 use jitscope::event::VmState;
 pub use rows::Row;
+pub use stacks::{CallNode, CallTree, StackIdx};
 use tree::Tree;
 pub(crate) use tree::{FrameIdx, Frames};
 pub use tree_views::TreeRow;
@@ -46,7 +48,7 @@ pub struct TickCounts {
 }
 
 /// What a tick was spent on, judged by the VM's state and the code that was running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Activity {
     /// The program's own code, and the builtins that it calls.
     Js,

@@ -50,6 +50,12 @@ pub(super) enum Visit {
     Leave(NodeIdx),
 }
 
+impl FrameIdx {
+    pub(super) fn as_usize(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl Frames {
     pub fn add(
         &mut self,
@@ -69,8 +75,12 @@ impl Frames {
         frame.unwrap_or_default()
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Frame> {
+        self.frames.iter()
+    }
+
     pub(super) fn get(&self, frame: FrameIdx) -> &Frame {
-        &self.frames[frame.0 as usize]
+        &self.frames[frame.as_usize()]
     }
 }
 

@@ -25,7 +25,7 @@ pub struct TreeRow {
 impl Profile {
     /// Callers above their callees, leaving out nodes with fewer than `min_ticks`.
     pub fn top_down(&self, program: &Program, charge: Charge, min_ticks: u64) -> Vec<TreeRow> {
-        let tree = self.function_tree(program, charge);
+        let (tree, _) = self.function_tree(program, charge);
         let totals = tree.totals();
         let mut rows = Vec::new();
         let mut pending = vec![(ROOT, 0)];
@@ -54,7 +54,7 @@ impl Profile {
         min_ticks: u64,
         max_depth: usize,
     ) -> Vec<TreeRow> {
-        let tree = self.function_tree(program, charge);
+        let (tree, _) = self.function_tree(program, charge);
         let leaves = (0..).zip(&tree.nodes).filter(|(_, node)| node.self_ticks > 0);
         let stacks = leaves.map(|(index, node)| (index, u64::from(node.self_ticks))).collect();
         let mut rows = Vec::new();
@@ -68,7 +68,12 @@ impl Profile {
         rows
     }
 
-    fn function_tree(&self, program: &Program, charge: Charge) -> Tree<FunctionIdx> {
+    /// With the new node for each of the old.
+    pub(super) fn function_tree(
+        &self,
+        program: &Program,
+        charge: Charge,
+    ) -> (Tree<FunctionIdx>, Vec<NodeIdx>) {
         let charged = self.charged_nodes(program, charge);
         let mut merged = Tree::default();
         let mut counterpart = vec![ROOT; self.tree.nodes.len()];
@@ -82,7 +87,7 @@ impl Profile {
             };
             merged.add_ticks(counterpart[index], node.self_ticks);
         }
-        merged
+        (merged, counterpart)
     }
 }
 

@@ -127,6 +127,16 @@ impl Program {
         Place { function, line: self[function].line, column: self[function].column }
     }
 
+    /// Every function, in the order of its index.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionIdx> + use<> {
+        (0..self.functions.len()).map(FunctionIdx::from_usize)
+    }
+
+    /// Every script, in the order of its index.
+    pub fn scripts(&self) -> impl Iterator<Item = ScriptIdx> + use<> {
+        (0..self.scripts.len() as u32).map(ScriptIdx)
+    }
+
     pub(crate) fn function_count(&self) -> usize {
         self.functions.len()
     }
@@ -182,8 +192,16 @@ impl FunctionKind {
     }
 }
 
+impl ScriptIdx {
+    /// Its place in [`Program::scripts`].
+    pub fn as_usize(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl FunctionIdx {
-    pub(crate) fn as_usize(self) -> usize {
+    /// Its place in [`Program::functions`].
+    pub fn as_usize(self) -> usize {
         self.0 as usize
     }
 

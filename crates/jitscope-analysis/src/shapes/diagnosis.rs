@@ -94,7 +94,8 @@ fn property_order(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
 fn fresh_class(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
     let (count, first, _) = merges(shapes, |a, b| {
         same_order(a, b)
-            && a.constructor.is_some() && a.constructor == b.constructor
+            && a.constructor.is_some()
+            && a.constructor == b.constructor
             && a.root != b.root
             && a.created_at.is_some()
             && a.created_at == b.created_at
@@ -104,7 +105,9 @@ fn fresh_class(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
 
 fn prototypes(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
     let (count, a, b) = merges(shapes, |a, b| {
-        same_order(a, b) && !a.properties.is_empty() && a.instance_type == b.instance_type
+        same_order(a, b)
+            && !a.properties.is_empty()
+            && a.instance_type == b.instance_type
             && (a.constructor != b.constructor || a.own_prototype || b.own_prototype)
     })?;
     Some((count, Diagnosis::Prototypes(a, b)))
@@ -162,7 +165,11 @@ fn merges(
 }
 
 fn comparable(shapes: &[Arc<Shape>]) -> impl Iterator<Item = (usize, &Shape)> {
-    shapes.iter().map(Arc::as_ref).enumerate().filter(|(_, shape)| shape.known && shape.dictionary.is_none())
+    shapes
+        .iter()
+        .map(Arc::as_ref)
+        .enumerate()
+        .filter(|(_, shape)| shape.known && shape.dictionary.is_none())
 }
 
 fn same_order(a: &Shape, b: &Shape) -> bool {
@@ -170,7 +177,8 @@ fn same_order(a: &Shape, b: &Shape) -> bool {
 }
 
 fn holds_all(holder: &Shape, of: &Shape) -> bool {
-    of.names.bits & !holder.names.bits == 0 && of.properties.iter().all(|property| has(&holder.properties, property))
+    of.names.bits & !holder.names.bits == 0
+        && of.properties.iter().all(|property| has(&holder.properties, property))
 }
 
 fn has(properties: &[ShapeProperty], property: &ShapeProperty) -> bool {

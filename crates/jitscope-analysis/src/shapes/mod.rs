@@ -11,8 +11,8 @@ use std::sync::Arc;
 pub use diagnosis::Diagnosis;
 pub(crate) use diagnosis::diagnose;
 use jitscope::event::Representation;
-pub use node::{ShapeStep, Step};
 pub(crate) use node::{Descriptions, ShapeNode};
+pub use node::{ShapeStep, Step};
 use rustc_hash::FxBuildHasher;
 pub(crate) use table::ShapeTable;
 

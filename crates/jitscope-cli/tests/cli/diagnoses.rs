@@ -9,8 +9,7 @@ fn check(diagnosis: &str, explanation: &[&str]) {
     let is_it =
         |finding: &&Value| finding["diagnosis"] == diagnosis || finding["kind"] == diagnosis;
     for project in Project::each() {
-        let record =
-            |variant| project.record(&["node", &program(&name), variant]);
+        let record = |variant| project.record(&["node", &program(&name), variant]);
         let planted = record("planted");
         let findings = &planted["findings"];
         let is_planted = |finding: &&Value| match diagnosis {
