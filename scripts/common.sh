@@ -31,3 +31,13 @@ need_conda() {
   rm -rf "${tools:?}/$1"
   "$installer" create --quiet --yes --prefix "$tools/$1" --override-channels -c conda-forge "$3"
 }
+
+# need_pypi FOLDER PACKAGE...: puts PyPI packages in a virtual environment at $tools/FOLDER.
+need_pypi() {
+  local folder=$tools/$1
+  shift
+  [ "$(cat "$folder/packages" 2>/dev/null)" = "$*" ] && return
+  python3 -m venv --clear "$folder" || missing "installing $* needs Python 3.10 or later, with venv"
+  "$folder/bin/pip" install --quiet "$@"
+  echo "$*" >"$folder/packages"
+}

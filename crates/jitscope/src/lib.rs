@@ -35,7 +35,11 @@ pub mod clock;
 pub mod code_map;
 mod dispatch;
 pub mod event;
+#[cfg(feature = "ic-stats")]
+pub mod ic_stats;
 mod sync;
+#[cfg(feature = "trace")]
+pub mod trace;
 
 pub use code_map::CodeMap;
 pub use dispatch::{Dispatcher, Failure, Listener, ListenerError, Registration};

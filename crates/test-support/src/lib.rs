@@ -1,5 +1,7 @@
 //! Finds the outside programs that `scripts/test` installs. A missing one fails the test.
 
+pub mod trace;
+
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,0 +1,122 @@
+//! Trace events: spans, instants, counters and flows, for Perfetto and Chrome DevTools.
+//!
+//! A VM reports events with the macros here. Each names a [`Category`], and costs a load and a
+//! branch while that is off. One [`Tracer`] at a time receives them: the built-in [`Recorder`], or
+//! the embedder's own.
+//!
+//! ```
+//! # #[cfg(feature = "trace-json")] {
+//! use jitscope::trace::{self, JsonWriter, Recorder};
+//!
+//! let recorder = Recorder::ring(1 << 20).build()?;
+//! trace::start(recorder.clone(), "vm.*");
+//! {
+//!     trace::span!("vm.compiler", "compile", function = "add", tier = 2);
+//!     trace::counter!("vm.gc", "heap", used = 4096);
+//! }
+//! trace::stop();
+//!
+//! let mut json = Vec::new();
+//! recorder.dump_recording(JsonWriter::new(&mut json))?;
+//! assert!(String::from_utf8_lossy(&json).contains(r#"{"function":"add","tier":2}"#));
+//! # }
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! # The macros
+//!
+//! They take a constant category group and any name; for async and flow events an id; then
+//! arguments as `name = value`; then, after a semicolon, fields of [`TraceEvent`] as
+//! `field = value`. Nothing after the category is evaluated while it is off.
+//!
+//! ```
+//! use jitscope::trace;
+//!
+//! let job = 7;
+//! trace::span!("vm", "enqueue", site = trace::dict! { "line" => 3 }; bind_id = job, flow_out = true);
+//! trace::async_begin!("vm", format!("job {job}"), job; context_id = 1);
+//! ```
+//!
+//! # Without a running VM
+//!
+//! A [`Sink`] takes [`TraceEvent`]s that carry their own thread and time. `JsonWriter` (feature
+//! `trace-json`) and `PerfettoWriter` (feature `trace-perfetto`) are sinks. A [`Timeline`] turns a
+//! replayed stream of [`Event`](crate::Event)s into trace events, and a [`Sorter`] merges sources.
+//! None of these touches global state.
+
+mod binding;
+mod category;
+pub(crate) mod code_index;
+mod codec;
+mod control;
+mod event;
+mod filter;
+mod flags;
+mod guarded;
+#[cfg(feature = "trace-json")]
+mod json;
+#[cfg(feature = "tracing-layer")]
+mod layer;
+mod macros;
+mod names;
+mod os;
+#[cfg(any(feature = "trace-json", feature = "trace-perfetto"))]
+mod output;
+#[cfg(feature = "trace-perfetto")]
+mod perfetto;
+mod recorder;
+mod sink;
+mod site;
+mod slot;
+mod sorter;
+mod span;
+pub(crate) mod stream_clock;
+mod timeline;
+mod tracer;
+mod value;
+
+pub use category::Category;
+pub use control::{add_observer, disable, enable, flush, install, start, stop};
+pub use event::{Phase, Scope, Thread, TraceEvent};
+pub use filter::Filter;
+pub use flags::Flags;
+pub use guarded::take_failures;
+#[cfg(feature = "trace-json")]
+pub use json::JsonWriter;
+#[cfg(feature = "tracing-layer")]
+pub use layer::TracingLayer;
+pub use names::{set_process_name, set_thread_name};
+#[cfg(feature = "trace-perfetto")]
+pub use perfetto::PerfettoWriter;
+pub use recorder::{Recorder, RecorderBuilder};
+pub use sink::Sink;
+pub use sorter::Sorter;
+pub use span::Span;
+pub use timeline::{Timeline, TimelineListener};
+pub use tracer::{Handle, Observer, Tracer};
+pub use value::{Arg, Value};
+#[cfg(feature = "ic-stats")]
+pub(crate) use {control::enlist, event::setters};
+
+#[doc(inline)]
+pub use crate::{
+    __trace_async_begin as async_begin, __trace_async_end as async_end,
+    __trace_async_instant as async_instant, __trace_begin as begin, __trace_category as category,
+    __trace_complete as complete, __trace_counter as counter, __trace_dict as dict,
+    __trace_end as end, __trace_flow_end as flow_end, __trace_flow_start as flow_start,
+    __trace_flow_step as flow_step, __trace_instant as instant,
+    __trace_process_name as process_name, __trace_span as span, __trace_thread_name as thread_name,
+};
+
+#[doc(hidden)]
+pub mod __private {
+    pub use super::site::{Site, out_of_line};
+}
+
+/// What the lock-free modules are built on. The loom tests put loom's types in their place.
+mod primitives {
+    pub(super) use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+    pub(super) use std::sync::{Arc, Mutex};
+
+    pub(super) use crate::sync::lock;
+}

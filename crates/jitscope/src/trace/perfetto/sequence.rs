@@ -1,0 +1,148 @@
+//! One thread's packets. They share interned names, a default track and an incremental clock,
+//! which brings a span down to about 30 bytes.
+
+use foldhash::HashMap;
+
+use super::proto::*;
+use crate::trace::{Arg, Value};
+
+const MONOTONIC_CLOCK: u64 = 3;
+/// The first of the ids that each sequence may define for itself.
+const INCREMENTAL_CLOCK: u64 = 64;
+const STATE_CLEARED: u64 = 1;
+const NEEDS_STATE: u64 = 2;
+
+pub(super) struct Sequence {
+    id: u64,
+    time: u64,
+    pub(super) names: Names,
+}
+
+/// The texts that a sequence has given numbers to.
+#[derive(Default)]
+pub(super) struct Names {
+    categories: HashMap<Box<str>, u64>,
+    events: HashMap<Box<str>, u64>,
+    annotations: HashMap<Box<str>, u64>,
+    /// The entries that the current packet must introduce, encoded.
+    fresh: Vec<u8>,
+    /// Roughly the memory that the tables take.
+    pub(super) bytes: usize,
+}
+
+impl Sequence {
+    pub(super) fn start(id: u64, track_uuid: u64, out: &mut Vec<u8>) -> Self {
+        Message(out).nested(trace::PACKET, |packet| {
+            packet.uint(packet::SEQUENCE_ID, id);
+            packet.uint(packet::SEQUENCE_FLAGS, STATE_CLEARED);
+            packet.nested(packet::DEFAULTS, |defaults| {
+                defaults.uint(packet_defaults::CLOCK_ID, INCREMENTAL_CLOCK);
+                defaults.nested(packet_defaults::TRACK_EVENT, |event| {
+                    event.uint(track_event::TRACK_UUID, track_uuid);
+                });
+            });
+            // Both clocks start at zero, since snapshots may not go back in time as events may.
+            packet.nested(packet::CLOCK_SNAPSHOT, |snapshot| {
+                snapshot.uint(clock_snapshot::PRIMARY_CLOCK, MONOTONIC_CLOCK);
+                for id in [MONOTONIC_CLOCK, INCREMENTAL_CLOCK] {
+                    snapshot.nested(clock_snapshot::CLOCKS, |clock| {
+                        clock.uint(clock::ID, id);
+                        clock.uint(clock::TIMESTAMP, 0);
+                        clock.uint(clock::IS_INCREMENTAL, (id == INCREMENTAL_CLOCK).into());
+                    });
+                }
+            });
+        });
+        Self { id, time: 0, names: Names::default() }
+    }
+
+    /// Writes a packet with the track event that `fill` gives.
+    #[inline(always)]
+    pub(super) fn put_event(
+        &mut self,
+        time: u64,
+        out: &mut Vec<u8>,
+        fill: impl FnOnce(&mut Message<'_>, &mut Names),
+    ) {
+        Message(out).nested(trace::PACKET, |packet| {
+            if let Some(delta) = time.checked_sub(self.time) {
+                packet.uint(packet::TIMESTAMP, delta);
+                self.time = time;
+            } else {
+                packet.uint(packet::TIMESTAMP, time);
+                packet.uint(packet::CLOCK_ID, MONOTONIC_CLOCK);
+            }
+            packet.uint(packet::SEQUENCE_ID, self.id);
+            packet.uint(packet::SEQUENCE_FLAGS, NEEDS_STATE);
+            packet.nested(packet::TRACK_EVENT, |event| fill(event, &mut self.names));
+            if !self.names.fresh.is_empty() {
+                packet.nested(packet::INTERNED_DATA, |data| data.0.append(&mut self.names.fresh));
+            }
+        });
+    }
+}
+
+impl Names {
+    #[inline(always)]
+    pub(super) fn put_title(&mut self, category: &str, name: &str, event: &mut Message<'_>) {
+        event.uint(track_event::CATEGORY_IIDS, self.intern(interned::CATEGORIES, category));
+        event.uint(track_event::NAME_IID, self.intern(interned::EVENT_NAMES, name));
+    }
+
+    pub(super) fn put_arg(&mut self, field: u32, arg: &Arg<'_>, parent: &mut Message<'_>) {
+        parent.nested(field, |message| {
+            message.uint(annotation::NAME_IID, self.intern(interned::ANNOTATION_NAMES, &arg.name));
+            self.put_value(&arg.value, message);
+        });
+    }
+
+    fn put_value(&mut self, value: &Value<'_>, message: &mut Message<'_>) {
+        match value {
+            Value::Null => message.text(annotation::JSON, "null"),
+            Value::Bool(on) => message.uint(annotation::BOOL, u64::from(*on)),
+            Value::Int(number) => message.uint(annotation::INT, number.cast_unsigned()),
+            Value::Uint(number) => message.uint(annotation::UINT, *number),
+            Value::Double(number) => message.fixed64(annotation::DOUBLE, number.to_bits()),
+            Value::Pointer(addr) => message.uint(annotation::POINTER, *addr),
+            Value::Str(text) => message.text(annotation::STRING, text),
+            Value::Array(items) => items.iter().for_each(|item| {
+                message.nested(annotation::ARRAY_VALUES, |message| self.put_value(item, message));
+            }),
+            Value::Dict(entries) => {
+                for entry in entries {
+                    self.put_arg(annotation::DICT_ENTRIES, entry, message);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn intern(&mut self, kind: u32, text: &str) -> u64 {
+        match self.table(kind).get(text) {
+            Some(&iid) => iid,
+            None => self.introduce(kind, text),
+        }
+    }
+
+    #[cold]
+    fn introduce(&mut self, kind: u32, text: &str) -> u64 {
+        let table = self.table(kind);
+        let iid = table.len() as u64 + 1;
+        table.insert(text.into(), iid);
+        self.bytes += text.len() + size_of::<(Box<str>, u64)>();
+        Message(&mut self.fresh).nested(kind, |entry| {
+            entry.uint(interned_name::IID, iid);
+            entry.text(interned_name::NAME, text);
+        });
+        iid
+    }
+
+    #[inline(always)]
+    fn table(&mut self, kind: u32) -> &mut HashMap<Box<str>, u64> {
+        match kind {
+            interned::CATEGORIES => &mut self.categories,
+            interned::EVENT_NAMES => &mut self.events,
+            _ => &mut self.annotations,
+        }
+    }
+}

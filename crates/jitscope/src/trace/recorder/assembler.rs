@@ -1,0 +1,162 @@
+//! Turns one thread's records back into events.
+
+use super::destinations::Destinations;
+use super::record::{HEAD_WORDS, Header, Kind};
+use super::ticks::TickConverter;
+use crate::trace::codec::{self, Decoded};
+use crate::trace::site::Title;
+use crate::trace::{Arg, Flags, Phase, Thread, TraceEvent};
+
+pub(super) struct Assembler {
+    thread: Thread,
+    last_time: u64,
+    open: Vec<OpenSpan>,
+}
+
+/// What the assemblers of all threads work with.
+pub(super) struct Workshop {
+    pub(super) destinations: Destinations,
+    pub(super) clock: TickConverter,
+    pub(super) titles: Vec<Title>,
+}
+
+struct OpenSpan {
+    serial: u32,
+    thread: Thread,
+    start: u64,
+    /// The destinations that get the span when it has ended.
+    waiting: Flags,
+    streamed: bool,
+    content: Content,
+}
+
+enum Content {
+    Site(Title),
+    Encoded(Vec<u8>),
+}
+
+impl Assembler {
+    pub(super) fn new(thread: Thread) -> Self {
+        Self { thread, last_time: 0, open: Vec::new() }
+    }
+
+    /// Handles the whole records at the start of `words`, and returns how many words they took.
+    pub(super) fn feed(&mut self, words: &[u64], workshop: &mut Workshop) -> usize {
+        let mut rest = words;
+        while let Some((&[header, time], after_head)) = rest.split_first_chunk::<HEAD_WORDS>()
+            && let Some((body, after)) = after_head.split_at_checked(Header(header).body_words())
+        {
+            rest = after;
+            let header = Header(header);
+            match header.kind() {
+                Kind::OpenSite => {
+                    let time = self.time_of(time, &workshop.clock);
+                    self.open_site(header, time, workshop);
+                }
+                Kind::Close if body.is_empty() => {
+                    let time = self.time_of(time, &workshop.clock);
+                    self.close(header, |_| time, &[], &mut workshop.destinations);
+                }
+                _ => self.handle_any(header, time, body, workshop),
+            }
+        }
+        words.len() - rest.len()
+    }
+
+    /// Passes on each span that is still open, with the destinations that have not had it.
+    pub(super) fn unfinished(&self, mut take: impl FnMut(Flags, &TraceEvent<'_>)) {
+        for span in &self.open {
+            if let Some(decoded) = span.decode() {
+                take(span.waiting, &decoded.event());
+            }
+        }
+    }
+
+    /// Times rise strictly, which keeps spans nested despite rounding and resynchronising.
+    #[inline]
+    fn time_of(&mut self, ticks: u64, clock: &TickConverter) -> u64 {
+        self.last_time = clock.nanos(ticks).max(self.last_time + 1);
+        self.last_time
+    }
+
+    #[inline]
+    fn open_site(&mut self, header: Header, start: u64, workshop: &mut Workshop) {
+        let Some(&title) = workshop.titles.get(header.payload()) else { return };
+        let (serial, thread, content) = (header.serial(), self.thread, Content::Site(title));
+        let begin =
+            TraceEvent::new(Phase::Begin, title.0, title.1).thread(thread).time_nanos(start);
+        let (waiting, streamed) = workshop.destinations.begin(header.destinations(), &begin);
+        self.open.push(OpenSpan { serial, thread, start, waiting, streamed, content });
+    }
+
+    #[inline(never)]
+    fn handle_any(&mut self, header: Header, time: u64, body: &[u64], workshop: &mut Workshop) {
+        let destinations = &mut workshop.destinations;
+        if header.kind() == Kind::CloseAfter {
+            return self.close(header, |start| start.saturating_add(time), &[], destinations);
+        }
+        let bytes = body.iter().map(|word| word.to_ne_bytes()).collect::<Vec<_>>().into_flattened();
+        let Some(decoded) = codec::decode(&bytes) else { return };
+        let thread = decoded.head.thread.unwrap_or(self.thread);
+        let time = decoded.head.time_nanos.unwrap_or_else(|| self.time_of(time, &workshop.clock));
+        let event = decoded.event().thread(thread).time_nanos(time);
+        match header.kind() {
+            Kind::Open => {
+                let begin = TraceEvent { phase: Phase::Begin, ..event };
+                let (waiting, streamed) = destinations.begin(header.destinations(), &begin);
+                let (serial, start, content) = (header.serial(), time, Content::Encoded(bytes));
+                self.open.push(OpenSpan { serial, thread, start, waiting, streamed, content });
+            }
+            Kind::Close => self.close(header, |_| time, event.args, destinations),
+            _ => destinations.add(header.destinations(), &event),
+        }
+    }
+
+    #[inline]
+    fn close(
+        &mut self,
+        header: Header,
+        end_from_start: impl FnOnce(u64) -> u64,
+        args: &[Arg<'_>],
+        destinations: &mut Destinations,
+    ) {
+        let is_closed = |span: &OpenSpan| span.serial == header.serial();
+        let Some(index) = self.open.iter().rposition(is_closed) else { return };
+        let span = &self.open[index];
+        let end_time = end_from_start(span.start).max(span.start);
+        if span.streamed {
+            let end = TraceEvent::new(Phase::End, "", "").args(args);
+            destinations.end_streamed(&end.thread(span.thread).time_nanos(end_time));
+        }
+        if !span.waiting.is_empty() {
+            span.deliver_whole(end_time, args, destinations);
+        }
+        if index + 1 == self.open.len() {
+            self.open.truncate(index);
+        } else {
+            self.open.remove(index);
+        }
+    }
+}
+
+impl OpenSpan {
+    fn decode(&self) -> Option<Decoded<'_>> {
+        let Decoded { head, args } = match &self.content {
+            Content::Encoded(bytes) => codec::decode(bytes)?,
+            Content::Site((category, name)) => {
+                Decoded { head: TraceEvent::new(Phase::Complete, category, name), args: Vec::new() }
+            }
+        };
+        let head = TraceEvent { phase: Phase::Complete, ..head };
+        Some(Decoded { head: head.thread(self.thread).time_nanos(self.start), args })
+    }
+
+    #[inline(never)]
+    fn deliver_whole(&self, end_time: u64, args: &[Arg<'_>], destinations: &mut Destinations) {
+        if let Some(mut decoded) = self.decode() {
+            decoded.args.extend_from_slice(args);
+            let event = decoded.event().duration_nanos(end_time - self.start);
+            destinations.add_whole(self.waiting, &event);
+        }
+    }
+}
