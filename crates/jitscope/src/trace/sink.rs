@@ -1,6 +1,7 @@
 use std::io;
 
-use super::TraceEvent;
+use super::site::Edge;
+use super::{Thread, TraceEvent};
 
 /// Takes the events of one trace, in any order of time and from any number of processes.
 ///
@@ -21,8 +22,15 @@ pub trait Sink {
 
     /// Whether a [`Recorder`](super::Recorder) should stream each span as a `Begin` and an `End`,
     /// so that it shows while still open, and not as one `Complete` event when it has ended.
+    /// Such an `End` has no name or category.
     fn wants_open_spans(&self) -> bool {
         false
+    }
+
+    /// A shortcut for our own writers. Its argument cannot be named outside this crate.
+    #[doc(hidden)]
+    fn write_edges(&mut self, thread: Thread, edges: &[Edge]) -> io::Result<()> {
+        edges.iter().try_for_each(|edge| self.write(&edge.event(thread)))
     }
 }
 
@@ -43,6 +51,10 @@ macro_rules! forward_sink {
 
             fn wants_open_spans(&self) -> bool {
                 (**self).wants_open_spans()
+            }
+
+            fn write_edges(&mut self, thread: Thread, edges: &[Edge]) -> io::Result<()> {
+                (**self).write_edges(thread, edges)
             }
         }
     )*};

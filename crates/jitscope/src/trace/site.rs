@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::binding::{self, Binding};
 use super::recorder::HOOKED;
-use super::{Category, Flags, Phase, Span};
+use super::{Category, Phase, Span, Thread, TraceEvent};
 use crate::sync::lock;
 
 /// A span with a fixed name and no arguments, which a recorder stores as one number.
@@ -14,17 +14,22 @@ pub struct Site {
     registered: OnceLock<(&'static Category, SiteId)>,
 }
 
+/// Counts from 0 in the order in which sites are first reached.
 #[derive(Clone, Copy)]
 pub(super) struct SiteId(pub(super) u32);
 
-/// The category group and name of a site.
-pub(super) type Title = (&'static str, &'static str);
+/// The start of a site's span, or the bare end of any span.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub(super) time: u64,
+    pub(super) begins: Option<(SiteId, &'static Site)>,
+}
 
-static TITLES: Mutex<Vec<Title>> = Mutex::new(Vec::new());
+static SITES: Mutex<Vec<&'static Site>> = Mutex::new(Vec::new());
 
-/// Brings a copy of the titles, indexed by [`SiteId`], up to date.
-pub(super) fn copy_new_titles(known: &mut Vec<Title>) {
-    known.extend_from_slice(&lock(&TITLES)[known.len()..]);
+/// Brings a list that is indexed by [`SiteId`] up to date.
+pub(super) fn copy_new_sites(known: &mut Vec<&'static Site>) {
+    known.extend_from_slice(&lock(&SITES)[known.len()..]);
 }
 
 impl Site {
@@ -35,32 +40,52 @@ impl Site {
 
     /// Begins the span, if its category is on.
     #[inline]
-    pub fn open(&self) -> Span {
-        let &(category, id) = self.registered.get_or_init(|| self.register());
-        match category.flags() {
-            Flags::NONE => Span::OFF,
-            flags => self.open_for(category, id, flags),
+    pub fn open(&'static self) -> Span {
+        match self.registered.get() {
+            Some((category, _)) if !category.is_on() => Span::OFF,
+            _ => self.open_if_on(),
         }
     }
 
-    fn register(&self) -> (&'static Category, SiteId) {
-        let category = Category::get(self.group);
-        let mut titles = lock(&TITLES);
-        titles.push((self.group, self.name));
-        (category, SiteId(titles.len() as u32 - 1))
+    pub(super) fn event(&self, phase: Phase) -> TraceEvent<'static> {
+        TraceEvent::new(phase, self.group, self.name)
     }
 
     #[cold]
     #[inline(never)]
-    fn open_for(&self, category: &'static Category, id: SiteId, flags: Flags) -> Span {
-        let binding = binding::current();
-        if let Binding::Lane(lane) = &*binding
-            && !flags.intersects(HOOKED)
-        {
-            let handle = lane.open_site(id, flags);
-            return Span::new(binding, handle);
+    fn open_if_on(&'static self) -> Span {
+        let &(category, id) = self.registered.get_or_init(|| self.register());
+        let flags = category.flags();
+        if !flags.is_empty() && !flags.intersects(HOOKED) {
+            let binding = binding::current();
+            if let Binding::Lane(lane) = &*binding {
+                let handle = lane.open_site(id, flags);
+                return Span::new(binding, handle);
+            }
         }
-        binding::add(category, flags, &category.event(Phase::Complete, self.name))
+        self.open_as_event(category)
+    }
+
+    #[inline(never)]
+    fn open_as_event(&self, category: &'static Category) -> Span {
+        category.add(&self.event(Phase::Complete))
+    }
+
+    fn register(&'static self) -> (&'static Category, SiteId) {
+        let category = Category::get(self.group);
+        let mut sites = lock(&SITES);
+        sites.push(self);
+        (category, SiteId(sites.len() as u32 - 1))
+    }
+}
+
+impl Edge {
+    pub(super) fn event(self, thread: Thread) -> TraceEvent<'static> {
+        let event = match self.begins {
+            Some((_, site)) => site.event(Phase::Begin),
+            None => TraceEvent::new(Phase::End, "", ""),
+        };
+        event.thread(thread).time_nanos(self.time)
     }
 }
 

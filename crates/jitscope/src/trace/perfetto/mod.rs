@@ -2,6 +2,7 @@
 
 mod proto;
 mod sequence;
+mod template;
 mod tracks;
 
 use std::fmt;
@@ -11,9 +12,10 @@ use foldhash::HashMap;
 
 use super::event::{PROCESS_NAME, THREAD_NAME};
 use super::output::Output;
+use super::site::Edge;
 use super::{Phase, Scope, Sink, Thread, TraceEvent, Value};
 use proto::{Message, legacy_event, track_event};
-use sequence::Sequence;
+use sequence::{Names, Sequence};
 use tracks::{Track, Tracks};
 
 const SLICE_BEGIN: u64 = 1;
@@ -51,7 +53,6 @@ impl<W: Write> PerfettoWriter<W> {
     }
 
     /// Writes a slice boundary or an instant, on the thread's own track if there is no `track`.
-    #[inline(always)]
     fn put_slice(&mut self, event: &TraceEvent<'_>, kind: u64, track: Option<Track<'_>>) {
         let (thread, time) = event.place();
         let out = &mut self.output.buffer;
@@ -61,28 +62,13 @@ impl<W: Write> PerfettoWriter<W> {
         });
         let sequence = self.sequences.of(thread, &mut self.tracks, out);
         sequence.put_event(time, out, |message, names| {
-            message.uint(track_event::TYPE, kind);
-            if kind != SLICE_END {
-                names.put_title(event.category, event.name, message);
-            }
+            put_slice_fields(event, kind, message, names);
             if let Some(uuid) = track_uuid {
                 message.uint(track_event::TRACK_UUID, uuid);
-            }
-            for arg in event.args {
-                names.put_arg(track_event::ANNOTATIONS, arg, message);
-            }
-            if let Some(arg) = event.context_arg() {
-                names.put_arg(track_event::ANNOTATIONS, &arg, message);
-            }
-            match event.bind_id {
-                Some(id) if event.flow_out => message.fixed64(track_event::FLOW_IDS, id),
-                Some(id) if event.flow_in => message.fixed64(track_event::TERMINATING_FLOW_IDS, id),
-                _ => {}
             }
         });
     }
 
-    #[inline(never)]
     fn put_any(&mut self, event: &TraceEvent<'_>) {
         let (thread, time) = event.place();
         let event = &event.thread(thread).time_nanos(time);
@@ -153,6 +139,29 @@ impl<W: Write> PerfettoWriter<W> {
     }
 }
 
+fn put_slice_fields(
+    event: &TraceEvent<'_>,
+    kind: u64,
+    message: &mut Message<'_>,
+    names: &mut Names,
+) {
+    message.uint(track_event::TYPE, kind);
+    if kind != SLICE_END {
+        names.put_title(event.category, event.name, message);
+    }
+    for arg in event.args {
+        names.put_arg(track_event::ANNOTATIONS, arg, message);
+    }
+    if let Some(arg) = event.context_arg() {
+        names.put_arg(track_event::ANNOTATIONS, &arg, message);
+    }
+    match event.bind_id {
+        Some(id) if event.flow_out => message.fixed64(track_event::FLOW_IDS, id),
+        Some(id) if event.flow_in => message.fixed64(track_event::TERMINATING_FLOW_IDS, id),
+        _ => {}
+    }
+}
+
 fn put_counter_value(value: &Value<'_>, message: &mut Message<'_>) {
     let double = match *value {
         Value::Int(n) => return message.uint(track_event::COUNTER_VALUE, n.cast_unsigned()),
@@ -164,7 +173,6 @@ fn put_counter_value(value: &Value<'_>, message: &mut Message<'_>) {
 }
 
 impl Sequences {
-    #[inline(always)]
     fn of(&mut self, thread: Thread, tracks: &mut Tracks, out: &mut Vec<u8>) -> &mut Sequence {
         let usable = |(owner, sequence): &(Thread, Sequence)| {
             *owner == thread && sequence.names.bytes < MAX_NAME_BYTES
@@ -192,11 +200,20 @@ impl Sequences {
 
 impl<W: Write> Sink for PerfettoWriter<W> {
     fn write(&mut self, event: &TraceEvent<'_>) -> io::Result<()> {
-        // Nearly all that a recorder streams is these two, so each gets an encoder of its own.
-        match event.phase {
-            Phase::Begin => self.put_slice(event, SLICE_BEGIN, None),
-            Phase::End => self.put_slice(event, SLICE_END, None),
-            _ => self.put_any(event),
+        self.put_any(event);
+        self.output.end_event()
+    }
+
+    fn write_edges(&mut self, thread: Thread, edges: &[Edge]) -> io::Result<()> {
+        let out = &mut self.output.buffer;
+        let sequence = self.sequences.of(thread, &mut self.tracks, out);
+        for &edge in edges {
+            // Template 0 is the end of a span.
+            let template = edge.begins.map_or(0, |(site, _)| site.0 as usize + 1);
+            sequence.put_repeated_event(template, edge.time, out, |message, names| {
+                let kind = if edge.begins.is_some() { SLICE_BEGIN } else { SLICE_END };
+                put_slice_fields(&edge.event(thread), kind, message, names);
+            });
         }
         self.output.end_event()
     }

@@ -10,7 +10,7 @@ const FIXED_64: u32 = 1;
 const DELIMITED: u32 = 2;
 
 impl Message<'_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn uint(&mut self, field: u32, value: u64) {
         self.tag(field, VARINT);
         self.varint(value);
@@ -26,7 +26,7 @@ impl Message<'_> {
     }
 
     /// Leaves one byte for the length, which is enough for most messages.
-    #[inline(always)]
+    #[inline]
     pub(super) fn nested(&mut self, field: u32, fill: impl FnOnce(&mut Self)) {
         self.tag(field, DELIMITED);
         self.0.push(0);
@@ -43,12 +43,12 @@ impl Message<'_> {
         self.0.splice(start - 1..start, length.encode_var_vec());
     }
 
-    #[inline(always)]
+    #[inline]
     fn tag(&mut self, field: u32, wire_type: u32) {
         self.varint(u64::from(field << 3 | wire_type));
     }
 
-    #[inline(always)]
+    #[inline]
     fn varint(&mut self, value: u64) {
         if value < 0x80 { self.0.push(value as u8) } else { self.long_varint(value) }
     }

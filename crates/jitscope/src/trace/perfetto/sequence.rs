@@ -4,6 +4,7 @@
 use foldhash::HashMap;
 
 use super::proto::*;
+use super::template::Template;
 use crate::trace::{Arg, Value};
 
 const MONOTONIC_CLOCK: u64 = 3;
@@ -15,6 +16,7 @@ const NEEDS_STATE: u64 = 2;
 pub(super) struct Sequence {
     id: u64,
     time: u64,
+    templates: Vec<Option<Template>>,
     pub(super) names: Names,
 }
 
@@ -53,37 +55,70 @@ impl Sequence {
                 }
             });
         });
-        Self { id, time: 0, names: Names::default() }
+        Self { id, time: 0, templates: Vec::new(), names: Names::default() }
     }
 
     /// Writes a packet with the track event that `fill` gives.
-    #[inline(always)]
     pub(super) fn put_event(
         &mut self,
         time: u64,
         out: &mut Vec<u8>,
-        fill: impl FnOnce(&mut Message<'_>, &mut Names),
+        fill: impl Fn(&mut Message<'_>, &mut Names),
     ) {
         Message(out).nested(trace::PACKET, |packet| {
-            if let Some(delta) = time.checked_sub(self.time) {
-                packet.uint(packet::TIMESTAMP, delta);
-                self.time = time;
-            } else {
-                packet.uint(packet::TIMESTAMP, time);
-                packet.uint(packet::CLOCK_ID, MONOTONIC_CLOCK);
-            }
             packet.uint(packet::SEQUENCE_ID, self.id);
             packet.uint(packet::SEQUENCE_FLAGS, NEEDS_STATE);
             packet.nested(packet::TRACK_EVENT, |event| fill(event, &mut self.names));
             if !self.names.fresh.is_empty() {
                 packet.nested(packet::INTERNED_DATA, |data| data.0.append(&mut self.names.fresh));
             }
+            if let Some(delta) = time.checked_sub(self.time) {
+                packet.uint(packet::TIMESTAMP, delta);
+                self.time = time;
+            } else {
+                packet.uint(packet::CLOCK_ID, MONOTONIC_CLOCK);
+                packet.uint(packet::TIMESTAMP, time);
+            }
         });
+    }
+
+    /// Like `put_event`, for a short event that is the same whenever `template` is.
+    #[inline]
+    pub(super) fn put_repeated_event(
+        &mut self,
+        template: usize,
+        time: u64,
+        out: &mut Vec<u8>,
+        fill: impl Fn(&mut Message<'_>, &mut Names),
+    ) {
+        match (self.templates.get(template), time.checked_sub(self.time)) {
+            (Some(Some(template)), Some(delta)) => {
+                template.put(delta, out);
+                self.time = time;
+            }
+            _ => self.put_and_learn(template, time, out, fill),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn put_and_learn(
+        &mut self,
+        template: usize,
+        time: u64,
+        out: &mut Vec<u8>,
+        fill: impl Fn(&mut Message<'_>, &mut Names),
+    ) {
+        self.put_event(time, out, &fill);
+        // By now its names have been introduced.
+        let mut packet = Vec::new();
+        self.put_event(self.time, &mut packet, fill);
+        self.templates.resize(self.templates.len().max(template + 1), None);
+        self.templates[template] = Some(Template::of(&packet));
     }
 }
 
 impl Names {
-    #[inline(always)]
     pub(super) fn put_title(&mut self, category: &str, name: &str, event: &mut Message<'_>) {
         event.uint(track_event::CATEGORY_IIDS, self.intern(interned::CATEGORIES, category));
         event.uint(track_event::NAME_IID, self.intern(interned::EVENT_NAMES, name));
@@ -116,7 +151,6 @@ impl Names {
         }
     }
 
-    #[inline(always)]
     fn intern(&mut self, kind: u32, text: &str) -> u64 {
         match self.table(kind).get(text) {
             Some(&iid) => iid,
@@ -137,7 +171,6 @@ impl Names {
         iid
     }
 
-    #[inline(always)]
     fn table(&mut self, kind: u32) -> &mut HashMap<Box<str>, u64> {
         match kind {
             interned::CATEGORIES => &mut self.categories,

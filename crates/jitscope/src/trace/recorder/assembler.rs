@@ -4,7 +4,7 @@ use super::destinations::Destinations;
 use super::record::{HEAD_WORDS, Header, Kind};
 use super::ticks::TickConverter;
 use crate::trace::codec::{self, Decoded};
-use crate::trace::site::Title;
+use crate::trace::site::{Edge, Site, SiteId};
 use crate::trace::{Arg, Flags, Phase, Thread, TraceEvent};
 
 pub(super) struct Assembler {
@@ -17,7 +17,7 @@ pub(super) struct Assembler {
 pub(super) struct Workshop {
     pub(super) destinations: Destinations,
     pub(super) clock: TickConverter,
-    pub(super) titles: Vec<Title>,
+    pub(super) sites: Vec<&'static Site>,
 }
 
 struct OpenSpan {
@@ -31,7 +31,7 @@ struct OpenSpan {
 }
 
 enum Content {
-    Site(Title),
+    Site(&'static Site),
     Encoded(Vec<u8>),
 }
 
@@ -81,11 +81,11 @@ impl Assembler {
 
     #[inline]
     fn open_site(&mut self, header: Header, start: u64, workshop: &mut Workshop) {
-        let Some(&title) = workshop.titles.get(header.payload()) else { return };
-        let (serial, thread, content) = (header.serial(), self.thread, Content::Site(title));
-        let begin =
-            TraceEvent::new(Phase::Begin, title.0, title.1).thread(thread).time_nanos(start);
-        let (waiting, streamed) = workshop.destinations.begin(header.destinations(), &begin);
+        let Some(&site) = workshop.sites.get(header.payload()) else { return };
+        let (serial, thread, content) = (header.serial(), self.thread, Content::Site(site));
+        let edge = Edge { time: start, begins: Some((SiteId(header.payload() as u32), site)) };
+        let (waiting, streamed) = (workshop.destinations)
+            .begin(header.destinations(), |stream| stream.add_edge(thread, edge));
         self.open.push(OpenSpan { serial, thread, start, waiting, streamed, content });
     }
 
@@ -103,7 +103,9 @@ impl Assembler {
         match header.kind() {
             Kind::Open => {
                 let begin = TraceEvent { phase: Phase::Begin, ..event };
-                let (waiting, streamed) = destinations.begin(header.destinations(), &begin);
+                let (waiting, streamed) = destinations.begin(header.destinations(), |stream| {
+                    stream.with_sink(|sink| sink.write(&begin))
+                });
                 let (serial, start, content) = (header.serial(), time, Content::Encoded(bytes));
                 self.open.push(OpenSpan { serial, thread, start, waiting, streamed, content });
             }
@@ -112,7 +114,7 @@ impl Assembler {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(
         &mut self,
         header: Header,
@@ -124,9 +126,14 @@ impl Assembler {
         let Some(index) = self.open.iter().rposition(is_closed) else { return };
         let span = &self.open[index];
         let end_time = end_from_start(span.start).max(span.start);
-        if span.streamed {
-            let end = TraceEvent::new(Phase::End, "", "").args(args);
-            destinations.end_streamed(&end.thread(span.thread).time_nanos(end_time));
+        if span.streamed
+            && let Some(stream) = destinations.stream()
+        {
+            let end = Edge { time: end_time, begins: None };
+            match args {
+                [] => stream.add_edge(span.thread, end),
+                _ => stream.with_sink(|sink| sink.write(&end.event(span.thread).args(args))),
+            }
         }
         if !span.waiting.is_empty() {
             span.deliver_whole(end_time, args, destinations);
@@ -143,9 +150,7 @@ impl OpenSpan {
     fn decode(&self) -> Option<Decoded<'_>> {
         let Decoded { head, args } = match &self.content {
             Content::Encoded(bytes) => codec::decode(bytes)?,
-            Content::Site((category, name)) => {
-                Decoded { head: TraceEvent::new(Phase::Complete, category, name), args: Vec::new() }
-            }
+            Content::Site(site) => Decoded { head: site.event(Phase::Complete), args: Vec::new() },
         };
         let head = TraceEvent { phase: Phase::Complete, ..head };
         Some(Decoded { head: head.thread(self.thread).time_nanos(self.start), args })

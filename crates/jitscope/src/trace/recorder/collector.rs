@@ -46,7 +46,7 @@ impl Source {
 
 impl Collector {
     pub(super) fn new(destinations: Destinations, clock: TickConverter) -> Self {
-        let workshop = Workshop { destinations, clock, titles: Vec::new() };
+        let workshop = Workshop { destinations, clock, sites: Vec::new() };
         Self { sources: Vec::new(), workshop, words: Vec::new() }
     }
 
@@ -57,7 +57,7 @@ impl Collector {
             source.closed = source.reader.catch_up();
         }
         // In this order, the sites and times of all readable records are known.
-        site::copy_new_titles(&mut self.workshop.titles);
+        site::copy_new_sites(&mut self.workshop.sites);
         self.workshop.clock.synchronize();
 
         self.sources.retain_mut(|source| {
@@ -76,11 +76,13 @@ impl Collector {
 
     pub(super) fn finish(&mut self) {
         self.sources.drain(..).for_each(|source| source.retire(&mut self.workshop.destinations));
-        self.workshop.destinations.finish();
+        if let Some(stream) = self.workshop.destinations.stream() {
+            stream.finish();
+        }
     }
 
-    pub(super) fn status(&self) -> io::Result<()> {
-        self.workshop.destinations.status()
+    pub(super) fn status(&mut self) -> io::Result<()> {
+        self.workshop.destinations.stream().map_or(Ok(()), |stream| stream.status())
     }
 
     pub(super) fn snapshot(&self, destination: Flags) -> io::Result<Snapshot> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::store::Store;
-use crate::trace::guarded::catch_panic;
+use super::stream::Stream;
 use crate::trace::{Arg, Flags, Phase, Sink, TraceEvent};
 
 /// The events that were meant for each destination and did not reach it.
@@ -24,14 +24,6 @@ pub(super) struct Destinations {
 pub(super) enum Recording {
     Stream(Stream),
     Memory(Store),
-}
-
-pub(super) struct Stream {
-    /// Gone after the first error, and after the end of the trace.
-    sink: Option<Box<dyn Sink + Send>>,
-    wants_open_spans: bool,
-    error: Option<io::Error>,
-    reported_drops: u64,
 }
 
 impl Dropped {
@@ -61,10 +53,14 @@ impl Destinations {
         self.add_whole(flags, event);
     }
 
-    /// Offers the start of a span. Returns the destinations that want it whole when it has ended,
-    /// and whether it was streamed, so that the stream is owed an `End`.
+    /// Offers the start of a span, which `stream_start` writes if the sink wants it now. Returns
+    /// the destinations that want the span whole when it has ended, and whether it was streamed.
     #[inline]
-    pub(super) fn begin(&mut self, flags: Flags, begin: &TraceEvent<'_>) -> (Flags, bool) {
+    pub(super) fn begin(
+        &mut self,
+        flags: Flags,
+        stream_start: impl FnOnce(&mut Stream),
+    ) -> (Flags, bool) {
         if !flags.intersects(Flags::RECORDING) {
             return (flags, false);
         }
@@ -72,9 +68,9 @@ impl Destinations {
             self.dropped.count(Flags::RECORDING);
             return (flags & Flags::MONITORING, false);
         }
-        match &mut self.recording {
-            Recording::Stream(stream) if stream.wants_open_spans => {
-                stream.attempt(|sink| sink.write(begin));
+        match self.stream() {
+            Some(stream) if stream.wants_open_spans => {
+                stream_start(stream);
                 (flags & Flags::MONITORING, true)
             }
             _ => (flags, false),
@@ -82,9 +78,10 @@ impl Destinations {
     }
 
     #[inline]
-    pub(super) fn end_streamed(&mut self, end: &TraceEvent<'_>) {
-        if let Recording::Stream(stream) = &mut self.recording {
-            stream.attempt(|sink| sink.write(end));
+    pub(super) fn stream(&mut self) -> Option<&mut Stream> {
+        match &mut self.recording {
+            Recording::Stream(stream) => Some(stream),
+            Recording::Memory(_) => None,
         }
     }
 
@@ -93,7 +90,7 @@ impl Destinations {
     pub(super) fn add_whole(&mut self, flags: Flags, event: &TraceEvent<'_>) {
         if flags.intersects(Flags::RECORDING) {
             match &mut self.recording {
-                Recording::Stream(stream) => stream.attempt(|sink| sink.write(event)),
+                Recording::Stream(stream) => stream.with_sink(|sink| sink.write(event)),
                 Recording::Memory(store) => store.push(event),
             }
         }
@@ -103,30 +100,12 @@ impl Destinations {
     }
 
     pub(super) fn flush(&mut self) {
-        if let Recording::Stream(stream) = &mut self.recording {
-            let dropped = self.dropped.recording.load(Ordering::Relaxed);
+        let dropped = self.dropped.recording.load(Ordering::Relaxed);
+        if let Some(stream) = self.stream() {
             if std::mem::replace(&mut stream.reported_drops, dropped) != dropped {
-                stream.attempt(|sink| report_loss(sink, "dropped", dropped));
+                stream.with_sink(|sink| report_loss(sink, "dropped", dropped));
             }
-            stream.attempt(|sink| sink.flush());
-        }
-    }
-
-    pub(super) fn finish(&mut self) {
-        self.flush();
-        if let Recording::Stream(stream) = &mut self.recording {
-            stream.attempt(|sink| sink.finish());
-            stream.sink = None;
-        }
-    }
-
-    /// A copy of the error that ended the stream.
-    pub(super) fn status(&self) -> io::Result<()> {
-        match &self.recording {
-            Recording::Stream(Stream { error: Some(error), .. }) => {
-                Err(io::Error::new(error.kind(), error.to_string()))
-            }
-            _ => Ok(()),
+            stream.with_sink(|sink| sink.flush());
         }
     }
 }
@@ -135,31 +114,8 @@ impl Recording {
     #[inline]
     fn is_accepting(&self) -> bool {
         match self {
-            Self::Stream(stream) => stream.sink.is_some(),
+            Self::Stream(stream) => stream.is_open(),
             Self::Memory(store) => !store.is_full(),
         }
-    }
-}
-
-impl Stream {
-    pub(super) fn new(sink: Box<dyn Sink + Send>) -> Self {
-        let wants_open_spans = sink.wants_open_spans();
-        Self { sink: Some(sink), wants_open_spans, error: None, reported_drops: 0 }
-    }
-
-    #[inline]
-    fn attempt(&mut self, call: impl FnOnce(&mut dyn Sink) -> io::Result<()>) {
-        let Some(sink) = &mut self.sink else { return };
-        match catch_panic(|| call(&mut **sink)) {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) => self.fail(error),
-            Err(message) => self.fail(io::Error::other(format!("the sink panicked: {message}"))),
-        }
-    }
-
-    #[cold]
-    fn fail(&mut self, error: io::Error) {
-        self.error = Some(error);
-        self.sink = None;
     }
 }

@@ -14,6 +14,7 @@ mod lane;
 mod pool;
 mod record;
 mod store;
+mod stream;
 mod ticks;
 
 use std::cell::RefCell;
@@ -28,12 +29,13 @@ use super::{Category, Flags, Handle, Sink, Thread, TraceEvent, Tracer, control, 
 use crate::sync::lock;
 pub use builder::RecorderBuilder;
 use collector::{Collector, Source};
-use destinations::{Dropped, Recording, Stream};
+use destinations::{Dropped, Recording};
 pub(super) use hooks::HOOKED;
 use hooks::Hooks;
 pub(super) use lane::Lane;
 use pool::Pool;
 use store::{Store, WhenFull};
+use stream::Stream;
 use ticks::TickSource;
 
 /// The built-in [`Tracer`]. Each thread writes to a buffer of its own, and never waits.
