@@ -23,7 +23,7 @@ pub(super) fn category() -> &'static Category {
 
 /// Returns a batch that is due, to [`send`] once the caller holds no lock.
 pub(super) fn add(record: &IcRecord<'_>) -> Option<Batch> {
-    BATCH.try_with(|own| lock(&own.batch).push(record)).unwrap_or_else(|_| {
+    BATCH.try_with(|own| lock(&own.0.batch).push(record)).unwrap_or_else(|_| {
         // The thread is exiting, so the record goes out alone.
         let mut batch = Batch::default();
         batch.push(record).or_else(|| batch.take())
@@ -37,13 +37,19 @@ pub(super) fn send(batch: Option<Batch>) {
 struct ThreadBatch {
     thread: Thread,
     batch: Mutex<Batch>,
+    /// Held during the thread's last flush, so that a trace cannot stop halfway through it.
+    /// `thread::scope` returns before that flush is done.
+    exiting: Mutex<()>,
 }
 
+struct FlushAtExit(Arc<ThreadBatch>);
+
 thread_local! {
-    static BATCH: Arc<ThreadBatch> = {
-        let own = Arc::new(ThreadBatch { thread: Thread::current(), batch: Mutex::default() });
+    static BATCH: FlushAtExit = {
+        let (batch, exiting) = Default::default();
+        let own = Arc::new(ThreadBatch { thread: Thread::current(), batch, exiting });
         trace::enlist(&own);
-        own
+        FlushAtExit(own)
     };
 }
 
@@ -63,11 +69,15 @@ impl Observer for ThreadBatch {
     fn flush(&self) {
         let partial = lock(&self.batch).take();
         send_as(Some(self.thread), partial);
+        if self.thread != Thread::current() {
+            drop(lock(&self.exiting));
+        }
     }
 }
 
-impl Drop for ThreadBatch {
+impl Drop for FlushAtExit {
     fn drop(&mut self) {
-        self.flush();
+        let _exiting = lock(&self.0.exiting);
+        self.0.flush();
     }
 }

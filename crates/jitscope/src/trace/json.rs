@@ -1,4 +1,6 @@
-//! Trace-event JSON: `{"traceEvents":[`, one event on each line, then `]}`.
+//! Trace-event JSON: an array with one event on each line.
+//!
+//! The other form, `{"traceEvents":[...]}`, does not open in Perfetto when it is cut short.
 
 use std::fmt;
 use std::io::{self, Write};
@@ -25,7 +27,7 @@ impl<W: Write> JsonWriter<W> {
     /// Starts a trace.
     pub fn new(destination: W) -> Self {
         let mut output = Output::new(destination);
-        output.buffer.extend_from_slice(br#"{"traceEvents":["#);
+        output.buffer.push(b'[');
         Self { output, separator: b"\n", finished: false }
     }
 }
@@ -43,7 +45,7 @@ impl<W: Write> Sink for JsonWriter<W> {
 
     fn finish(&mut self) -> io::Result<()> {
         if !std::mem::replace(&mut self.finished, true) {
-            self.output.buffer.extend_from_slice(b"\n]}\n");
+            self.output.buffer.extend_from_slice(b"\n]\n");
         }
         self.flush()
     }
@@ -72,8 +74,13 @@ fn put_event(event: &TraceEvent<'_>, out: &mut Vec<u8>) -> io::Result<()> {
         (Phase::FlowEnd, ..) if !event.binds_to_next => out.write_all(br#","bp":"e""#)?,
         _ => {}
     }
-    if let Some(id) = event.id {
-        write!(out, r#","id":"{id:#x}""#)?;
+    match (phase, event.id) {
+        // Perfetto would mix up the plain ids of different processes.
+        (Phase::AsyncBegin | Phase::AsyncInstant | Phase::AsyncEnd, Some(id)) => {
+            write!(out, r#","id2":{{"local":"{id:#x}"}}"#)?;
+        }
+        (_, Some(id)) => write!(out, r#","id":"{id:#x}""#)?,
+        (_, None) => {}
     }
     if let Some(id) = event.bind_id {
         let TraceEvent { flow_in, flow_out, .. } = event;

@@ -1,5 +1,7 @@
+use std::cell::RefCell;
 use std::fmt;
 
+use foldhash::HashMap;
 use tracing::field::{Field, Visit};
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Subscriber};
@@ -87,8 +89,13 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for TracingLayer {
 }
 
 impl Fields {
-    fn if_on(target: &str) -> Option<Self> {
-        let category = Category::get(target);
+    fn if_on(target: &'static str) -> Option<Self> {
+        // Spares the threads from contending for the registry's lock.
+        thread_local!(static KNOWN: RefCell<HashMap<&'static str, &'static Category>> = RefCell::default());
+        let look_up = || Category::get(target);
+        let known =
+            KNOWN.try_with(|known| *known.borrow_mut().entry(target).or_insert_with(look_up));
+        let category = known.unwrap_or_else(|_| look_up());
         category.is_on().then(|| Self { category, args: Vec::new() })
     }
 

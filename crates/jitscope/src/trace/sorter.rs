@@ -3,7 +3,7 @@ use std::{fmt, io, mem};
 
 use foldhash::HashMap;
 
-use super::codec::EventLog;
+use super::codec::{Decoded, EventLog};
 use super::{Phase, Sink, Thread, TraceEvent};
 
 /// Tidies events from several sources, so that every viewer draws the same spans.
@@ -13,7 +13,7 @@ use super::{Phase, Sink, Thread, TraceEvent};
 /// - in order of time, the longer of two spans that start together first. Perfetto's format has
 ///   no other way to say which encloses which.
 /// - with each `Begin` and its `End` joined into one `Complete` event. DevTools mismatches pairs
-///   from threads that run at once. An `End` with no `Begin` becomes an instant.
+///   from threads that run at once. An end with no begin, async or not, becomes an instant.
 /// - with a span that partly overlaps an earlier one of its thread turned into an async span.
 ///   Perfetto would drop it, or swap the two ends.
 pub struct Sorter<S> {
@@ -41,6 +41,24 @@ impl<S: Sink> Sorter<S> {
     /// Wraps `sink`, which is finished along with the sorter.
     pub fn new(sink: S) -> Self {
         Self { sink, log: EventLog::default(), entries: Vec::new() }
+    }
+
+    fn mark_async_orphans(&self, entries: &mut [Entry]) {
+        let mut depths = HashMap::<_, u32>::default();
+        for entry in entries {
+            if matches!(entry.phase, Phase::AsyncBegin | Phase::AsyncEnd)
+                && let Some(Decoded { head, .. }) = self.log.at(entry.position)
+            {
+                match (
+                    entry.phase,
+                    depths.entry((entry.thread.pid, head.category, head.id)).or_default(),
+                ) {
+                    (Phase::AsyncBegin, depth) => *depth += 1,
+                    (_, 0) => entry.phase = Phase::AsyncInstant,
+                    (_, depth) => *depth -= 1,
+                }
+            }
+        }
     }
 
     fn pass_on(&mut self, entry: &Entry, nests: bool) -> io::Result<()> {
@@ -82,6 +100,7 @@ impl<S: Sink> Sink for Sorter<S> {
         let mut entries = mem::take(&mut self.entries);
         entries.sort_by_key(|entry| entry.time);
         join_pairs(&mut entries);
+        self.mark_async_orphans(&mut entries);
         entries.sort_by_key(|entry| (entry.time, Reverse(entry.end_time)));
 
         let mut enclosing_ends = HashMap::<Thread, Vec<u64>>::default();

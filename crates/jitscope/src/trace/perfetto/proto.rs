@@ -86,7 +86,7 @@ fields! {
     }
     legacy_event { PHASE = 2, UNSCOPED_ID = 6, BIND_TO_ENCLOSING = 12 }
     annotation {
-        NAME_IID = 1, BOOL = 2, UINT = 3, INT = 4, DOUBLE = 5, STRING = 6, POINTER = 7, JSON = 9,
+        NAME_IID = 1, BOOL = 2, UINT = 3, INT = 4, DOUBLE = 5, STRING = 6, POINTER = 7,
         DICT_ENTRIES = 11, ARRAY_VALUES = 12
     }
     track { UUID = 1, NAME = 2, PROCESS = 3, THREAD = 4, PARENT_UUID = 5, COUNTER = 8 }

@@ -133,7 +133,8 @@ impl Names {
 
     fn put_value(&mut self, value: &Value<'_>, message: &mut Message<'_>) {
         match value {
-            Value::Null => message.text(annotation::JSON, "null"),
+            // The format has no null, and one given as JSON crashes the trace processor.
+            Value::Null => message.text(annotation::STRING, "null"),
             Value::Bool(on) => message.uint(annotation::BOOL, u64::from(*on)),
             Value::Int(number) => message.uint(annotation::INT, number.cast_unsigned()),
             Value::Uint(number) => message.uint(annotation::UINT, *number),

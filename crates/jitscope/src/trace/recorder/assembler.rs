@@ -2,6 +2,7 @@
 
 use super::destinations::Destinations;
 use super::record::{HEAD_WORDS, Header, Kind};
+use super::relayed::Relayed;
 use super::ticks::TickConverter;
 use crate::trace::codec::{self, Decoded};
 use crate::trace::site::{Edge, Site, SiteId};
@@ -16,6 +17,7 @@ pub(super) struct Assembler {
 /// What the assemblers of all threads work with.
 pub(super) struct Workshop {
     pub(super) destinations: Destinations,
+    pub(super) relayed: Relayed,
     pub(super) clock: TickConverter,
     pub(super) sites: Vec<&'static Site>,
 }
@@ -90,15 +92,15 @@ impl Assembler {
     }
 
     #[inline(never)]
-    fn handle_any(&mut self, header: Header, time: u64, body: &[u64], workshop: &mut Workshop) {
+    fn handle_any(&mut self, header: Header, ticks: u64, body: &[u64], workshop: &mut Workshop) {
         let destinations = &mut workshop.destinations;
         if header.kind() == Kind::CloseAfter {
-            return self.close(header, |start| start.saturating_add(time), &[], destinations);
+            return self.close(header, |start| start.saturating_add(ticks), &[], destinations);
         }
         let bytes = body.iter().map(|word| word.to_ne_bytes()).collect::<Vec<_>>().into_flattened();
         let Some(decoded) = codec::decode(&bytes) else { return };
         let thread = decoded.head.thread.unwrap_or(self.thread);
-        let time = decoded.head.time_nanos.unwrap_or_else(|| self.time_of(time, &workshop.clock));
+        let time = decoded.head.time_nanos.unwrap_or_else(|| self.time_of(ticks, &workshop.clock));
         let event = decoded.event().thread(thread).time_nanos(time);
         match header.kind() {
             Kind::Open => {
@@ -110,6 +112,9 @@ impl Assembler {
                 self.open.push(OpenSpan { serial, thread, start, waiting, streamed, content });
             }
             Kind::Close => self.close(header, |_| time, event.args, destinations),
+            _ if decoded.head.thread.is_some() => {
+                workshop.relayed.hold(ticks, time, header.destinations(), bytes);
+            }
             _ => destinations.add(header.destinations(), &event),
         }
     }

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use super::assembler::{Assembler, Workshop};
 use super::destinations::{Destinations, Recording, report_loss};
 use super::pool::Reader;
+use super::relayed::Relayed;
 use super::store::Store;
 use super::ticks::TickConverter;
 use crate::trace::{Flags, Sink, Sorter, Thread, site};
@@ -46,13 +47,15 @@ impl Source {
 
 impl Collector {
     pub(super) fn new(destinations: Destinations, clock: TickConverter) -> Self {
-        let workshop = Workshop { destinations, clock, sites: Vec::new() };
+        let workshop =
+            Workshop { destinations, relayed: Relayed::default(), clock, sites: Vec::new() };
         Self { sources: Vec::new(), workshop, words: Vec::new() }
     }
 
     /// Passes on all that the threads have published so far.
-    pub(super) fn collect(&mut self, newcomers: Vec<Source>) {
-        self.sources.extend(newcomers);
+    pub(super) fn collect(&mut self, take_newcomers: impl FnOnce() -> Vec<Source>) {
+        let start_ticks = self.workshop.clock.source.now();
+        self.sources.extend(take_newcomers());
         for source in &mut self.sources {
             source.closed = source.reader.catch_up();
         }
@@ -71,11 +74,14 @@ impl Collector {
             }
             !source.closed
         });
+        self.release_relayed(start_ticks);
         self.workshop.destinations.flush();
     }
 
     pub(super) fn finish(&mut self) {
+        self.release_relayed(u64::MAX);
         self.sources.drain(..).for_each(|source| source.retire(&mut self.workshop.destinations));
+        self.workshop.destinations.flush();
         if let Some(stream) = self.workshop.destinations.stream() {
             stream.finish();
         }
@@ -104,6 +110,11 @@ impl Collector {
             });
         }
         Ok(Snapshot { store, dropped: dropped.load(Ordering::Relaxed) })
+    }
+
+    fn release_relayed(&mut self, ticks: u64) {
+        let Workshop { relayed, destinations, .. } = &mut self.workshop;
+        relayed.release(ticks, |flags, event| destinations.add(flags, event));
     }
 }
 

@@ -13,6 +13,7 @@ mod hooks;
 mod lane;
 mod pool;
 mod record;
+mod relayed;
 mod store;
 mod stream;
 mod ticks;
@@ -166,8 +167,7 @@ impl Shared {
 
     fn collect<'c>(&self, collector: &'c Mutex<Collector>) -> MutexGuard<'c, Collector> {
         let mut collector = lock(collector);
-        let newcomers = mem::take(&mut *lock(&self.newcomers));
-        collector.collect(newcomers);
+        collector.collect(|| mem::take(&mut *lock(&self.newcomers)));
         collector
     }
 

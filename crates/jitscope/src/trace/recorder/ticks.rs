@@ -14,7 +14,7 @@ pub(super) struct TickSource {
 }
 
 pub(super) struct TickConverter {
-    source: TickSource,
+    pub(super) source: TickSource,
     baseline: Anchor,
     next_baseline: Anchor,
     latest: Anchor,

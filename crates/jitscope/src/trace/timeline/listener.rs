@@ -1,6 +1,5 @@
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
-use std::{fmt, io};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::{fmt, io, mem};
 
 use super::track::{CATEGORIES, Wanted};
 use super::{Samples, Timeline};
@@ -14,6 +13,7 @@ use crate::{Event, Listener, ListenerError, clock};
 ///
 /// It follows the VM's code even while tracing is off, so that a trace that starts later can name
 /// its samples. An event without a time is put at the present, on the thread that reports it.
+/// Samples always belong to the timeline's thread.
 ///
 /// ```
 /// use jitscope::Dispatcher;
@@ -23,11 +23,19 @@ use crate::{Event, Listener, ListenerError, clock};
 /// dispatcher.add(TimelineListener::new(Timeline::new(Thread::current())));
 /// ```
 pub struct TimelineListener {
-    timeline: Mutex<Timeline<'static>>,
+    state: Mutex<State>,
     categories: [&'static Category; CATEGORIES.len()],
     allowed: Wanted,
+}
+
+/// The tracer may call back into the VM, so it is never called with this locked.
+struct State {
+    timeline: Timeline<'static>,
     /// Which tracer the samples so far went to.
-    generation: AtomicU64,
+    generation: u64,
+    /// Samples must reach the tracer in order, so one thread at a time sends all that gather here.
+    outbox: EventLog,
+    sending: bool,
 }
 
 impl TimelineListener {
@@ -35,29 +43,41 @@ impl TimelineListener {
     pub fn new(mut timeline: Timeline<'static>) -> Arc<Self> {
         timeline.is_live = true;
         timeline.clock = StreamClock::starting_at(clock::origin_nanos());
-        let listener = Arc::new(Self {
-            allowed: timeline.wanted,
-            generation: AtomicU64::new(0),
-            timeline: Mutex::new(timeline),
-            categories: CATEGORIES.map(Category::get),
-        });
+        let allowed = timeline.wanted;
+        let state = State { timeline, generation: 0, outbox: EventLog::default(), sending: false };
+        let categories = CATEGORIES.map(Category::get);
+        let listener = Arc::new(Self { state: Mutex::new(state), categories, allowed });
         control::enlist(&listener);
         listener
     }
 
-    fn run(&self, step: impl FnOnce(&mut Timeline<'static>, &mut EventLog) -> io::Result<()>) {
-        let mut log = EventLog::default();
-        let mut timeline = lock(&self.timeline);
+    fn prepared(&self) -> MutexGuard<'_, State> {
+        let (mut state, generation) = (lock(&self.state), binding::generation());
         // Each trace needs a profile of its own, from its first sample on.
-        let generation = binding::generation();
-        if self.generation.swap(generation, Ordering::Relaxed) != generation {
-            timeline.samples = Samples::default();
+        if mem::replace(&mut state.generation, generation) != generation {
+            state.timeline.samples = Samples::default();
         }
-        timeline.wanted = std::array::from_fn(|n| self.allowed[n] && self.categories[n].is_on());
+        state.timeline.wanted =
+            std::array::from_fn(|n| self.allowed[n] && self.categories[n].is_on());
+        state
+    }
+
+    fn run_in_order(&self, step: impl FnOnce(&mut Timeline<'_>, &mut EventLog) -> io::Result<()>) {
+        let mut state = self.prepared();
+        let State { timeline, outbox, .. } = &mut *state;
         // Writing to memory cannot fail.
-        let _ = step(&mut timeline, &mut log);
-        // The tracer may call back into the VM.
-        drop(timeline);
+        let _ = step(timeline, outbox);
+        while !state.sending && state.outbox.size() > 0 {
+            let log = mem::take(&mut state.outbox);
+            state.sending = true;
+            drop(state);
+            self.send(&log);
+            state = lock(&self.state);
+            state.sending = false;
+        }
+    }
+
+    fn send(&self, log: &EventLog) {
         for decoded in log.iter() {
             let category = self.categories.iter().find(|it| it.name() == decoded.head.category);
             if let Some(category) = category {
@@ -69,7 +89,18 @@ impl TimelineListener {
 
 impl Listener for TimelineListener {
     fn on_event(&self, event: &Event<'_>) -> Result<(), ListenerError> {
-        self.run(|timeline, log| timeline.add(event, log));
+        match event {
+            Event::Tick(_) | Event::Waited(_) | Event::SamplingStopped => {
+                self.run_in_order(|timeline, log| timeline.add(event, log));
+            }
+            // The commonest event has no place on the timeline.
+            Event::Ic(_) => {}
+            _ => {
+                let mut log = EventLog::default();
+                self.prepared().timeline.add(event, &mut log)?;
+                self.send(&log);
+            }
+        }
         Ok(())
     }
 
@@ -81,11 +112,11 @@ impl Listener for TimelineListener {
 
 impl Observer for TimelineListener {
     fn on_stop(&self) {
-        self.run(|timeline, log| timeline.finish(log));
+        self.run_in_order(|timeline, log| timeline.finish(log));
     }
 
     fn flush(&self) {
-        self.run(|timeline, log| timeline.flush_samples(log));
+        self.run_in_order(|timeline, log| timeline.flush_samples(log));
     }
 }
 
