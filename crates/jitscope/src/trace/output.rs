@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{Arg, TraceEvent, Value};
 
-const SPILL_BYTES: usize = 64 * 1024;
+const SPILL_BYTES: usize = 256 * 1024;
 
 /// A writer's buffer. Unlike `BufWriter`, it lets encoders patch what they wrote, and passes on
 /// only whole events.

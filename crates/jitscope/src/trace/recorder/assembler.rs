@@ -44,25 +44,58 @@ impl Assembler {
 
     /// Handles the whole records at the start of `words`, and returns how many words they took.
     pub(super) fn feed(&mut self, words: &[u64], workshop: &mut Workshop) -> usize {
-        let mut rest = words;
-        while let Some((&[header, time], after_head)) = rest.split_first_chunk::<HEAD_WORDS>()
+        let mut rest = self.stream_bare_spans(words, workshop);
+        while let Some((&[header, ticks], after_head)) = rest.split_first_chunk::<HEAD_WORDS>()
             && let Some((body, after)) = after_head.split_at_checked(Header(header).body_words())
         {
-            rest = after;
-            let header = Header(header);
-            match header.kind() {
-                Kind::OpenSite => {
-                    let time = self.time_of(time, &workshop.clock);
-                    self.open_site(header, time, workshop);
-                }
-                Kind::Close if body.is_empty() => {
-                    let time = self.time_of(time, &workshop.clock);
-                    self.close(header, |_| time, &[], &mut workshop.destinations);
-                }
-                _ => self.handle_any(header, time, body, workshop),
-            }
+            self.handle(Header(header), ticks, body, workshop);
+            rest = self.stream_bare_spans(after, workshop);
         }
         words.len() - rest.len()
+    }
+
+    /// A tight loop for the commonest run of records: bare spans that go to nothing but a sink that
+    /// wants open spans. Returns the words from the first other record on.
+    fn stream_bare_spans<'w>(&mut self, words: &'w [u64], workshop: &mut Workshop) -> &'w [u64] {
+        let Workshop { destinations, clock, sites, .. } = workshop;
+        let Some(stream) = destinations.stream().filter(|it| it.wants_open_spans && it.is_open())
+        else {
+            return words;
+        };
+        let (edges, mut open, mut time) = (stream.edges_of(self.thread), 0, self.last_time);
+        // Those of these spans that are open, as a header and a start. Most never reach `self.open`.
+        let mut stack = [(Header(0), 0); 64];
+        let mut rest = words;
+        while let [header, ticks, after @ ..] = rest {
+            let header = Header(*header);
+            let next_time = clock.nanos(*ticks).max(time + 1);
+            let begins = if header.is_bare_recorded(Kind::OpenSite)
+                && let Some(slot) = stack.get_mut(open)
+                && let Some(&site) = sites.get(header.payload())
+            {
+                (*slot, open) = ((header, next_time), open + 1);
+                Some((SiteId(header.payload() as u32), site))
+            } else if header.is_bare_recorded(Kind::Close)
+                && stack[..open].last().is_some_and(|(it, _)| it.serial() == header.serial())
+            {
+                open -= 1;
+                None
+            } else {
+                break;
+            };
+            (time, rest) = (next_time, after);
+            edges.push(Edge { time, begins });
+        }
+        self.last_time = time;
+        self.open.extend(stack[..open].iter().map(|&(header, start)| OpenSpan {
+            serial: header.serial(),
+            thread: self.thread,
+            start,
+            waiting: Flags::NONE,
+            streamed: true,
+            content: Content::Site(sites[header.payload()]),
+        }));
+        rest
     }
 
     /// Passes on each span that is still open, with the destinations that have not had it.
@@ -81,22 +114,39 @@ impl Assembler {
         self.last_time
     }
 
-    #[inline]
+    fn handle(&mut self, header: Header, ticks: u64, body: &[u64], workshop: &mut Workshop) {
+        match header.kind() {
+            Kind::OpenSite => {
+                let start = self.time_of(ticks, &workshop.clock);
+                self.open_site(header, start, workshop);
+            }
+            Kind::Close if body.is_empty() => {
+                let end = self.time_of(ticks, &workshop.clock);
+                self.close(header, |_| end, &[], &mut workshop.destinations);
+            }
+            Kind::CloseAfter => {
+                self.close(
+                    header,
+                    |start| start.saturating_add(ticks),
+                    &[],
+                    &mut workshop.destinations,
+                );
+            }
+            _ => self.handle_body(header, ticks, body, workshop),
+        }
+    }
+
     fn open_site(&mut self, header: Header, start: u64, workshop: &mut Workshop) {
         let Some(&site) = workshop.sites.get(header.payload()) else { return };
         let (serial, thread, content) = (header.serial(), self.thread, Content::Site(site));
         let edge = Edge { time: start, begins: Some((SiteId(header.payload() as u32), site)) };
         let (waiting, streamed) = (workshop.destinations)
-            .begin(header.destinations(), |stream| stream.add_edge(thread, edge));
+            .begin(header.destinations(), |stream| stream.edges_of(thread).push(edge));
         self.open.push(OpenSpan { serial, thread, start, waiting, streamed, content });
     }
 
-    #[inline(never)]
-    fn handle_any(&mut self, header: Header, ticks: u64, body: &[u64], workshop: &mut Workshop) {
+    fn handle_body(&mut self, header: Header, ticks: u64, body: &[u64], workshop: &mut Workshop) {
         let destinations = &mut workshop.destinations;
-        if header.kind() == Kind::CloseAfter {
-            return self.close(header, |start| start.saturating_add(ticks), &[], destinations);
-        }
         let bytes = body.iter().map(|word| word.to_ne_bytes()).collect::<Vec<_>>().into_flattened();
         let Some(decoded) = codec::decode(&bytes) else { return };
         let thread = decoded.head.thread.unwrap_or(self.thread);
@@ -119,7 +169,6 @@ impl Assembler {
         }
     }
 
-    #[inline(always)]
     fn close(
         &mut self,
         header: Header,
@@ -136,18 +185,14 @@ impl Assembler {
         {
             let end = Edge { time: end_time, begins: None };
             match args {
-                [] => stream.add_edge(span.thread, end),
+                [] => stream.edges_of(span.thread).push(end),
                 _ => stream.with_sink(|sink| sink.write(&end.event(span.thread).args(args))),
             }
         }
         if !span.waiting.is_empty() {
             span.deliver_whole(end_time, args, destinations);
         }
-        if index + 1 == self.open.len() {
-            self.open.truncate(index);
-        } else {
-            self.open.remove(index);
-        }
+        self.open.remove(index);
     }
 }
 
@@ -161,7 +206,6 @@ impl OpenSpan {
         Some(Decoded { head: head.thread(self.thread).time_nanos(self.start), args })
     }
 
-    #[inline(never)]
     fn deliver_whole(&self, end_time: u64, args: &[Arg<'_>], destinations: &mut Destinations) {
         if let Some(mut decoded) = self.decode() {
             decoded.args.extend_from_slice(args);

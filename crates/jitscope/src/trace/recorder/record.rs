@@ -63,6 +63,13 @@ impl Header {
         if self.kind() == Kind::OpenSite { 0 } else { self.payload() }
     }
 
+    /// Whether the record is of this kind, has no body, and is for the recording alone.
+    #[inline]
+    pub(super) fn is_bare_recorded(self, kind: Kind) -> bool {
+        let compared = if kind == Kind::OpenSite { 0b11111 } else { u32::MAX };
+        self.0 as u32 & compared == Self::new(kind, Flags::RECORDING, 0, 0).0 as u32
+    }
+
     #[inline]
     pub(super) fn serial(self) -> u32 {
         (self.0 >> 32) as u32

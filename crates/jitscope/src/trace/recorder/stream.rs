@@ -7,7 +7,7 @@ use crate::trace::site::Edge;
 use crate::trace::{Sink, Thread};
 
 /// Small enough to stay in the CPU's first cache.
-const MAX_EDGES: usize = 512;
+const ENOUGH_EDGES: usize = 512;
 
 pub(super) struct Stream {
     /// Gone after the first error, and after the end of the trace.
@@ -38,12 +38,12 @@ impl Stream {
     }
 
     #[inline]
-    pub(super) fn add_edge(&mut self, thread: Thread, edge: Edge) {
-        if thread != self.edges_thread || self.edges.len() == MAX_EDGES {
+    pub(super) fn edges_of(&mut self, thread: Thread) -> &mut Vec<Edge> {
+        if thread != self.edges_thread || self.edges.len() >= ENOUGH_EDGES {
             self.write_edges();
             self.edges_thread = thread;
         }
-        self.edges.push(edge);
+        &mut self.edges
     }
 
     pub(super) fn with_sink(&mut self, call: impl FnOnce(&mut dyn Sink) -> io::Result<()>) {
