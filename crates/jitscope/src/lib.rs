@@ -37,6 +37,9 @@ mod dispatch;
 pub mod event;
 #[cfg(feature = "ic-stats")]
 pub mod ic_stats;
+pub mod listeners;
+#[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
+pub mod sampler;
 mod sync;
 #[cfg(feature = "trace")]
 pub mod trace;
