@@ -1,0 +1,32 @@
+use std::io;
+
+use jitscope::ic_stats::EVENT_NAME;
+
+use crate::MAX_EVENT_BYTES;
+
+/// Why an input gave no usable trace. Each message but the sink's reads well after the input's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// It holds no list of trace events.
+    #[error("looks like JSON, not a V8 log or a trace")]
+    NotATrace,
+    /// IC statistics were wanted, and it has none.
+    #[error(
+        "is a trace with no {EVENT_NAME} records. V8 writes none for a run with fewer than 4,096; \
+         `jitscope run` keeps them all"
+    )]
+    NoIcStats,
+    /// An event is longer than [`MAX_EVENT_BYTES`].
+    #[error("has an event longer than the limit of {} MiB, at byte {offset}", MAX_EVENT_BYTES >> 20)]
+    EventTooLong {
+        /// Where it starts.
+        offset: u64,
+    },
+    /// It could not be read.
+    #[error("cannot be read: {0}")]
+    Io(#[from] io::Error),
+    /// The sink failed.
+    #[error(transparent)]
+    Sink(io::Error),
+}

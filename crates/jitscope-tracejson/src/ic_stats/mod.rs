@@ -1,0 +1,142 @@
+//! The `V8.ICStats` events of a trace, as the events that a V8 log would have given.
+
+mod replay;
+mod table;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use jitscope::ic_stats::EVENT_NAME;
+use jitscope::trace::Thread;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::event::JsonEvent;
+use crate::split::{Piece, Splitter};
+use crate::{ReadError, SkipReason, Tally};
+pub use replay::IcThread;
+use table::Table;
+
+/// The inline-cache records of a trace.
+///
+/// They cannot be passed on as they come: threads take turns in the file, and Node gives its
+/// version, which decides how columns count, at the end. So each distinct record is kept once, and
+/// each occurrence takes four bytes.
+#[derive(Default)]
+pub struct IcStats {
+    table: Table,
+    threads: BTreeMap<Thread, Vec<Batch>>,
+    v8_versions: BTreeMap<u32, String>,
+    start_nanos: Option<u64>,
+    records: Tally,
+    other_events: u64,
+}
+
+struct Batch {
+    time_nanos: u64,
+    is_by_v8: bool,
+    /// Places in the table.
+    records: Box<[u32]>,
+}
+
+#[derive(Deserialize)]
+struct BatchArgs<'a> {
+    #[serde(borrow, rename = "ic-stats")]
+    stats: BatchData<'a>,
+}
+
+#[derive(Deserialize)]
+struct BatchData<'a> {
+    #[serde(borrow)]
+    data: Vec<&'a RawValue>,
+}
+
+impl IcStats {
+    /// Reads a trace that V8 or jitscope wrote. Of a batch that is cut short, the whole records count.
+    pub fn read(trace: impl Read) -> Result<Self, ReadError> {
+        let (mut splitter, mut stats) = (Splitter::new(trace), Self::default());
+        while let Some((offset, piece)) = splitter.next()? {
+            let skipped = match piece {
+                Piece::Whole(text) => {
+                    stats.add(text, offset).is_none().then_some(SkipReason::BrokenEvent)
+                }
+                Piece::CutOff(text) => {
+                    stats.add(text, offset);
+                    Some(SkipReason::CutOff)
+                }
+                Piece::Stray => Some(SkipReason::NotAnEvent),
+            };
+            if let Some(reason) = skipped {
+                stats.records.total += 1;
+                stats.records.skip(reason, offset);
+            }
+        }
+        stats.records.interrupted = splitter.interruption();
+        match stats.table.is_empty() {
+            false => Ok(stats),
+            true if stats.other_events == 0
+                && stats.records.total > 0
+                && stats.threads.is_empty() =>
+            {
+                Err(ReadError::NotATrace)
+            }
+            true => Err(ReadError::NoIcStats),
+        }
+    }
+
+    /// The threads that have records, by process and thread id.
+    pub fn threads(&self) -> impl Iterator<Item = IcThread<'_>> {
+        self.threads.iter().map(|(&thread, batches)| IcThread { stats: self, thread, batches })
+    }
+
+    /// The account of the IC records. An event that could not be read counts as one.
+    pub fn records(&self) -> &Tally {
+        &self.records
+    }
+
+    /// How many events are neither IC statistics nor metadata.
+    pub fn other_events(&self) -> u64 {
+        self.other_events
+    }
+
+    /// Whether V8 wrote any of the batches, in which case up to 4,095 later records are missing.
+    pub fn is_by_v8(&self) -> bool {
+        self.threads.values().flatten().any(|batch| batch.is_by_v8)
+    }
+
+    fn add(&mut self, text: &[u8], offset: u64) -> Option<()> {
+        let event = JsonEvent::parse(text)?;
+        if event.is_metadata() {
+            self.note_version(&event);
+            return Some(());
+        }
+        let time_nanos = event.time_nanos();
+        self.start_nanos = Some(self.start_nanos.unwrap_or(time_nanos).min(time_nanos));
+        if event.name != EVENT_NAME {
+            self.other_events += 1;
+            return Some(());
+        }
+        let data = event.args::<BatchArgs<'_>>()?.stats.data;
+        self.records.total += data.len() as u64;
+        let add_record = |record: &RawValue| {
+            let place = self.table.add(record.get());
+            if place.is_none() {
+                self.records.skip(SkipReason::BrokenIcRecord, offset);
+            }
+            place
+        };
+        let records = data.into_iter().filter_map(add_record).collect();
+        let batch = Batch { time_nanos, is_by_v8: event.is_by_v8(), records };
+        self.threads.entry(event.thread()).or_default().push(batch);
+        Some(())
+    }
+
+    fn note_version(&mut self, metadata: &JsonEvent<'_>) {
+        if metadata.name == "node"
+            && let Some(args) = metadata.args::<serde_json::Value>()
+            && let Some(version) = args["process"]["versions"]["v8"].as_str()
+        {
+            self.v8_versions.insert(metadata.thread().pid, version.into());
+        }
+    }
+}
