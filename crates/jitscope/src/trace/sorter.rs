@@ -16,6 +16,8 @@ use super::{Phase, Sink, Thread, TraceEvent};
 ///   from threads that run at once. An end with no begin, async or not, becomes an instant.
 /// - with a span that partly overlaps an earlier one of its thread turned into an async span.
 ///   Perfetto would drop it, or swap the two ends.
+/// - with an id of its own for an async span that partly overlaps another with the same id, as
+///   those of Node's `console.time` can.
 pub struct Sorter<S> {
     sink: S,
     log: EventLog,
@@ -31,6 +33,8 @@ struct Entry {
     end_time: u64,
     /// Where the `End` that was joined to this `Begin` lies.
     end_position: Option<usize>,
+    /// Replaces the id of an async span that does not nest with the others that have it.
+    own_id: Option<u64>,
 }
 
 const UNFINISHED: u64 = u64::MAX;
@@ -43,20 +47,33 @@ impl<S: Sink> Sorter<S> {
         Self { sink, log: EventLog::default(), entries: Vec::new() }
     }
 
-    fn mark_async_orphans(&self, entries: &mut [Entry]) {
-        let mut depths = HashMap::<_, u32>::default();
+    /// The sink, for events that need no tidying and so need not be held.
+    pub fn get_mut(&mut self) -> &mut S {
+        &mut self.sink
+    }
+
+    fn pair_async(&self, entries: &mut [Entry]) {
+        let mut stacks = HashMap::<_, Vec<(&str, &mut Entry)>>::default();
         for entry in entries {
-            if matches!(entry.phase, Phase::AsyncBegin | Phase::AsyncEnd)
-                && let Some(Decoded { head, .. }) = self.log.at(entry.position)
-            {
-                match (
-                    entry.phase,
-                    depths.entry((entry.thread.pid, head.category, head.id)).or_default(),
-                ) {
-                    (Phase::AsyncBegin, depth) => *depth += 1,
-                    (_, 0) => entry.phase = Phase::AsyncInstant,
-                    (_, depth) => *depth -= 1,
+            if !matches!(entry.phase, Phase::AsyncBegin | Phase::AsyncEnd) {
+                continue;
+            }
+            let Some(Decoded { head, .. }) = self.log.at(entry.position) else { continue };
+            let open = stacks.entry((entry.thread.pid, head.category, head.id)).or_default();
+            if entry.phase == Phase::AsyncBegin {
+                open.push((head.name, entry));
+                continue;
+            }
+            let is_named = |name: &str| name == head.name || head.name.is_empty();
+            let index = (open.iter().rposition(|it| is_named(it.0) && it.1.thread == entry.thread))
+                .or_else(|| open.iter().rposition(|it| is_named(it.0)));
+            match index.map(|index| (open.remove(index).1, index)) {
+                None => entry.phase = Phase::AsyncInstant,
+                Some((begin, index)) if index < open.len() => {
+                    let id = Some(DISPLACED_IDS | begin.position as u64);
+                    (begin.own_id, entry.own_id) = (id, id);
                 }
+                Some(_) => {}
             }
         }
     }
@@ -67,7 +84,7 @@ impl<S: Sink> Sorter<S> {
             decoded.args.extend(end.args);
         }
         let mut event = decoded.event().thread(entry.thread).time_nanos(entry.time);
-        event.phase = entry.phase;
+        (event.phase, event.id) = (entry.phase, entry.own_id.or(event.id));
         if entry.phase != Phase::Complete {
             return self.sink.write(&event);
         }
@@ -91,7 +108,8 @@ impl<S: Sink> Sink for Sorter<S> {
             _ => time,
         };
         let (position, phase) = (self.log.size(), event.phase);
-        self.entries.push(Entry { position, thread, time, phase, end_time, end_position: None });
+        let (end_position, own_id) = (None, None);
+        self.entries.push(Entry { position, thread, time, phase, end_time, end_position, own_id });
         self.log.push(event);
         Ok(())
     }
@@ -100,7 +118,7 @@ impl<S: Sink> Sink for Sorter<S> {
         let mut entries = mem::take(&mut self.entries);
         entries.sort_by_key(|entry| entry.time);
         join_pairs(&mut entries);
-        self.mark_async_orphans(&mut entries);
+        self.pair_async(&mut entries);
         entries.sort_by_key(|entry| (entry.time, Reverse(entry.end_time)));
 
         let mut enclosing_ends = HashMap::<Thread, Vec<u64>>::default();

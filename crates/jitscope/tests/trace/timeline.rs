@@ -136,6 +136,31 @@ fn a_replayed_stream_is_a_flame_chart_in_both_viewers() {
 }
 
 #[test]
+fn each_sampled_thread_has_a_flame_chart_of_its_own() {
+    let events = [
+        function(1, "main").into(),
+        function(2, "helper").into(),
+        tick(1, 0x110, &[]).into(),
+        tick(1, 0x210, &[]).thread(42).into(),
+        Wait::new(Timestamp(2000), Duration::from_millis(9)).thread(42).into(),
+        tick(2, 0x110, &[]).thread(41).into(),
+        LostTicks::new(7).into(),
+        tick(3, 0x110, &[]).into(),
+    ];
+    let file = Format::Json.file(|mut sink| replay(&events, &mut sink));
+    let mut calls = Vec::new();
+    for thread in devtools_threads(&file.path) {
+        let sampled = thread.entries.into_iter().filter(|entry| entry.sampled);
+        calls.extend(
+            sampled.map(|entry| format!("{} {} {}", thread.tid, entry.name, entry.duration)),
+        );
+    }
+    calls.sort();
+    assert_eq!(calls, ["41 main 3000", "42 helper 1000"]);
+    file.assert_rows([(&args_query("samples lost"), json!([["count", "7"]]))]);
+}
+
+#[test]
 fn a_filter_leaves_categories_out() {
     let events = json_of(|sink| {
         let mut timeline = Timeline::new(THREAD).categories("jitscope.gc");

@@ -133,6 +133,10 @@ fn the_sorter_makes_ties_interleaved_pairs_and_overlaps_readable() {
         at('E', "major gc", CHILD, 4_000),
         at('E', "orphan", CHILD, 6_000),
         at('e', "async orphan", CHILD, 7_000).id(1),
+        at('b', "first timer", CHILD, 8_000).id(0),
+        at('b', "second timer", CHILD, 9_000).id(0),
+        at('e', "first timer", CHILD, 10_000).id(0),
+        at('e', "second timer", CHILD, 14_000).id(0),
     ];
     for format in FORMATS {
         let file = format.file(|sink| write_all(Sorter::new(sink), &events));
@@ -150,7 +154,12 @@ fn the_sorter_makes_ties_interleaved_pairs_and_overlaps_readable() {
             ),
             (
                 PROCESS_SLICES,
-                json!([["straddling", 10, 6000, 3000, 0], ["async orphan", 20, 7000, 0, 0]]),
+                json!([
+                    ["straddling", 10, 6000, 3000, 0],
+                    ["async orphan", 20, 7000, 0, 0],
+                    ["first timer", 20, 8000, 2000, 0],
+                    ["second timer", 20, 9000, 5000, 0]
+                ]),
             ),
         ]);
         if format == Format::Json {

@@ -1,8 +1,8 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::{fmt, io, mem};
 
+use super::Timeline;
 use super::track::{CATEGORIES, Wanted};
-use super::{Samples, Timeline};
 use crate::sync::lock;
 use crate::trace::codec::EventLog;
 use crate::trace::stream_clock::StreamClock;
@@ -13,7 +13,7 @@ use crate::{Event, Listener, ListenerError, clock};
 ///
 /// It follows the VM's code even while tracing is off, so that a trace that starts later can name
 /// its samples. An event without a time is put at the present, on the thread that reports it.
-/// Samples always belong to the timeline's thread.
+/// A sample belongs to the thread that it names, or else to the timeline's.
 ///
 /// ```
 /// use jitscope::Dispatcher;
@@ -55,7 +55,7 @@ impl TimelineListener {
         let (mut state, generation) = (lock(&self.state), binding::generation());
         // Each trace needs a profile of its own, from its first sample on.
         if mem::replace(&mut state.generation, generation) != generation {
-            state.timeline.samples = Samples::default();
+            state.timeline.samples.clear();
         }
         state.timeline.wanted =
             std::array::from_fn(|n| self.allowed[n] && self.categories[n].is_on());

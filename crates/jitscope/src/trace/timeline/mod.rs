@@ -8,6 +8,7 @@ mod stacks;
 mod track;
 mod work;
 
+use std::collections::BTreeMap;
 use std::{fmt, io};
 
 use super::code_index::CodeIndex;
@@ -22,6 +23,8 @@ use track::{CATEGORIES, Topic, Track, Wanted};
 use work::Work;
 
 const DEFAULT_INTERVAL_NANOS: u64 = 1_000_000;
+/// Past this many sampled threads, their profiles are ended and forgotten, so memory stays bounded.
+const MAX_THREADS: usize = 1024;
 
 /// Puts the [`Event`]s of one VM instance on a trace's timeline.
 ///
@@ -35,7 +38,8 @@ const DEFAULT_INTERVAL_NANOS: u64 = 1_000_000;
 /// | `jitscope.stacks` | samples, as a flame chart in Perfetto |
 ///
 /// Times count from the latest [`Event::ClockOrigin`], so send that first. An event without a time
-/// is put with the last that had one. In a running VM, use a [`TimelineListener`].
+/// is put with the last that had one. Each thread that ticks name gets a flame chart of its own.
+/// In a running VM, use a [`TimelineListener`].
 ///
 /// ```
 /// # #[cfg(feature = "trace-json")] {
@@ -64,7 +68,8 @@ pub struct Timeline<'h> {
     is_live: bool,
     interval_nanos: u64,
     index: CodeIndex,
-    samples: Samples,
+    /// By thread id.
+    samples: BTreeMap<u32, Samples>,
     work: Work,
 }
 
@@ -79,7 +84,7 @@ impl<'h> Timeline<'h> {
             is_live: false,
             interval_nanos: DEFAULT_INTERVAL_NANOS,
             index: CodeIndex::default(),
-            samples: Samples::default(),
+            samples: BTreeMap::new(),
             work: Work::default(),
         }
     }
@@ -111,14 +116,27 @@ impl<'h> Timeline<'h> {
             Event::Tick(tick) if track.wants(Topic::Profile) || track.wants(Topic::Stacks) => {
                 let stack = samples::stack_of(tick, &self.index, &mut self.native_names);
                 let time = time.unwrap_or_else(monotonic_nanos);
-                self.samples.add(&stack, time, self.interval_nanos, track)
+                track.thread.tid = tick.thread.unwrap_or(self.thread.tid);
+                if self.samples.len() >= MAX_THREADS
+                    && !self.samples.contains_key(&track.thread.tid)
+                {
+                    self.flush_samples(track.sink)?;
+                    self.samples.clear();
+                }
+                let samples = self.samples.entry(track.thread.tid).or_default();
+                samples.add(&stack, time, self.interval_nanos, track)
             }
             Event::SamplingStarted(sampling) => {
                 self.interval_nanos = sampling.interval.as_nanos() as u64;
                 Ok(())
             }
-            Event::Waited(_) => self.samples.pause(self.interval_nanos, track),
-            Event::SamplingStopped => self.samples.flush(self.interval_nanos, track),
+            Event::Waited(wait) => {
+                track.thread.tid = wait.thread.unwrap_or(self.thread.tid);
+                let samples = self.samples.get_mut(&track.thread.tid);
+                samples.map_or(Ok(()), |samples| samples.pause(self.interval_nanos, track))
+            }
+            Event::TicksLost(lost) => samples::report_lost(lost.count, time, track),
+            Event::SamplingStopped => self.flush_samples(sink),
             Event::Gc(span) => self.work.add_span(Topic::Gc, span, time, track),
             Event::Timer(span) => self.work.add_span(Topic::Work, span, time, track),
             Event::FunctionStep(step) => self.work.add_step(step, time, track),
@@ -137,7 +155,11 @@ impl<'h> Timeline<'h> {
     }
 
     fn flush_samples(&mut self, sink: &mut dyn Sink) -> io::Result<()> {
-        self.samples.flush(self.interval_nanos, &mut self.track(sink))
+        let track = &mut self.track(sink);
+        self.samples.iter_mut().try_for_each(|(&tid, samples)| {
+            track.thread.tid = tid;
+            samples.flush(self.interval_nanos, track)
+        })
     }
 
     fn track<'s>(&self, sink: &'s mut dyn Sink) -> Track<'s> {

@@ -8,6 +8,7 @@ use super::stacks::Stacks;
 use super::track::{Topic, Track};
 use crate::event::{CodeAddr, Tick, VmState};
 use crate::trace::code_index::{CodeIndex, Frame};
+use crate::trace::{Arg, Phase};
 
 pub(super) type NativeNames<'h> = dyn FnMut(CodeAddr) -> Option<String> + Send + 'h;
 
@@ -60,6 +61,13 @@ impl Samples {
         self.pause(interval, track)?;
         self.profile.flush(track)
     }
+}
+
+pub(super) fn report_lost(count: u64, time: Option<u64>, track: &mut Track<'_>) -> io::Result<()> {
+    let topic = [Topic::Profile, Topic::Stacks].into_iter().find(|&topic| track.wants(topic));
+    let Some(topic) = topic else { return Ok(()) };
+    let event = track.event(topic, Phase::Instant, "samples lost", time);
+    track.write(event.args(&[Arg::new("count", count)]))
 }
 
 /// Outermost first. Addresses that have no name are left out.
