@@ -35,7 +35,7 @@ pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
 pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
 pub use findings::{Finding, MIN_SHARE, MIN_TICKS, Subject};
 pub use ics::{IcSite, Precision, StateChange};
-pub use isolate::{IsolateInfo, NativeLibrary, Symbols};
+pub use isolate::{IsolateInfo, NativeLibrary, NativeNames, Symbols};
 pub use profile::{Activity, Charge, LineTicks, Profile, Row, TickCounts, TreeRow};
 pub use program::{
     FunctionIdx, FunctionInfo, FunctionKind, Origin, Place, Program, ScriptIdx, ScriptInfo,

@@ -34,6 +34,8 @@ pub enum Command {
     Ics(IcsArgs),
     /// List the places where optimised code was given up
     Deopts(ShowArgs),
+    /// Write a file for another tool, such as a timeline for Perfetto or Chrome DevTools
+    Export(crate::export::ExportArgs),
 }
 
 #[derive(Args)]
@@ -78,7 +80,7 @@ pub struct IcsArgs {
 
 #[derive(Args)]
 pub struct ShowArgs {
-    /// Recording folders, V8 logs (plain, gzip or zstd), or - for standard input [default: the newest recording]
+    /// Recording folders, V8 logs (plain, gzip or zstd), traces with IC statistics, or - for standard input [default: the newest recording]
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Print the whole report as one JSON object

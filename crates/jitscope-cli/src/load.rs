@@ -1,20 +1,21 @@
 //! From the inputs on the command line to an analysis.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use jitscope::Event;
 use jitscope_analysis::{Analysis, Analyzer, IsolateStart, TimeRange};
 use jitscope_recording::{LogFile, NativeSymbols, Recording};
 use jitscope_report::{Input, Skipped};
 use jitscope_v8log::{ReadError, Records};
 
+use crate::content::{Content, Text, open_raw};
 use crate::progress::Progress;
+use crate::trace_input;
 
-const STANDARD_INPUT: &str = "-";
+pub const STANDARD_INPUT: &str = "-";
 
 /// One input.
 pub enum Source {
@@ -35,14 +36,21 @@ impl Source {
         paths.iter().map(open).collect()
     }
 
-    fn logs(&self) -> &[LogFile] {
+    pub fn logs(&self) -> &[LogFile] {
         match self {
             Self::Recording(recording) => &recording.logs,
             Self::Log(log) => std::slice::from_ref(log),
         }
     }
 
-    fn recording(&self) -> Option<&Recording> {
+    /// Its logs, samples and traces.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let traces = self.recording().into_iter().flat_map(|recording| &recording.traces);
+        let logs = self.logs().iter().flat_map(|log| log.samples.iter().chain([&log.path]));
+        logs.chain(traces.map(|trace| &trace.path))
+    }
+
+    pub fn recording(&self) -> Option<&Recording> {
         if let Self::Recording(recording) = self { Some(recording) } else { None }
     }
 
@@ -88,9 +96,8 @@ pub fn analyse_with(
                 start: Duration::from_millis(start),
                 symbols: Some(symbols.clone()),
             };
-            analyzer.start_isolate(isolate);
-            match (read(log, &progress, &mut analyzer), source) {
-                (Ok(records), _) => add_records(&mut input, &records, &name_of(&log.path)),
+            match (read(log, isolate, &progress, &mut analyzer, &mut input), source) {
+                (Ok(()), _) => {}
                 // A process can be killed before it has written anything.
                 (Err(error), Source::Recording(_)) => {
                     input.notes.push(format!("Left out: {error}."))
@@ -111,14 +118,15 @@ pub fn analyse_with(
     progress.clear();
     unreadable.sort();
     unreadable.dedup();
-    if let [first, others @ ..] = &unreadable[..] {
-        let others =
-            if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-        input.notes.push(format!(
-            "No native names for {first}{others}: not on this machine, or another build."
-        ));
-    }
+    input.notes.extend(unreadable_note(&unreadable));
     Ok((analyzer.finish(), input))
+}
+
+pub fn unreadable_note(libraries: &[Arc<str>]) -> Option<String> {
+    let (first, others) = libraries.split_first()?;
+    let others =
+        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    Some(format!("No native names for {first}{others}: not on this machine, or another build."))
 }
 
 fn describe(sources: &[Source]) -> Input {
@@ -138,40 +146,58 @@ fn describe(sources: &[Source]) -> Input {
     }
 }
 
-fn read(log: &LogFile, progress: &Progress, analyzer: &mut Analyzer) -> Result<Records> {
-    let sink = |event: &jitscope::Event<'_>| analyzer.handle(event);
-    let open = |path: &Path| -> io::Result<_> {
-        let is_stdin = path == Path::new(STANDARD_INPUT);
-        let file: Box<dyn Read + Send> =
-            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        Ok(progress.watch(file))
-    };
+fn read(
+    log: &LogFile,
+    isolate: IsolateStart,
+    progress: &Progress,
+    analyzer: &mut Analyzer,
+    input: &mut Input,
+) -> Result<()> {
+    let name = name_of(&log.path);
+    match Content::open(&log.path, progress)? {
+        Content::Trace(text) => trace_input::analyse(text, &name, analyzer, input),
+        Content::Log(text) => {
+            analyzer.start_isolate(isolate);
+            let records = read_log(text, log, progress, |event| analyzer.handle(event))?;
+            add_records(input, &records, &name);
+            Ok(())
+        }
+    }
+}
+
+/// `text` is the log's own, to which its samples are added.
+pub fn read_log(
+    text: Text,
+    log: &LogFile,
+    progress: &Progress,
+    sink: impl FnMut(&Event<'_>),
+) -> Result<Records> {
     let read = || -> Result<Records, ReadError> {
         match &log.samples {
             Some(samples) => {
-                jitscope_v8log::read_with_samples(open(&log.path)?, open(samples)?, sink)
+                jitscope_v8log::read_with_samples(text, open_raw(samples, progress)?, sink)
             }
-            None => jitscope_v8log::read(open(&log.path)?, sink),
+            None => jitscope_v8log::read(text, sink),
         }
     };
     read().map_err(|error| anyhow!("{} {error}", name_of(&log.path)))
 }
 
-fn add_records(input: &mut Input, records: &Records, file: &str) {
+pub fn add_records(input: &mut Input, records: &Records, file: &str) {
     let file = file.rsplit('/').next().unwrap_or(file);
     input.records += records.total;
     for (reason, skipped) in &records.skipped {
         let first = || Skipped { count: 0, first: format!("{file}:{}", skipped.first_line) };
         input.skipped.entry(reason.to_string()).or_insert_with(first).count += skipped.count;
     }
-    if let Some(error) = &records.interrupted {
-        input
-            .notes
-            .push(format!("{file} could not be read to its end ({error}); was it cut short?"));
-    }
+    input.notes.extend(records.interrupted.as_ref().map(|error| cut_short_note(file, error)));
 }
 
-fn name_of(path: &Path) -> String {
+pub fn cut_short_note(file: &str, error: &str) -> String {
+    format!("{file} could not be read to its end ({error}); was it cut short?")
+}
+
+pub fn name_of(path: &Path) -> String {
     if path == Path::new(STANDARD_INPUT) {
         "standard input".into()
     } else {

@@ -1,12 +1,15 @@
 //! The `jitscope` command: arguments, launching and wiring.
 
 mod args;
+mod content;
+mod export;
 mod load;
 mod output;
 mod progress;
 #[cfg(unix)]
 mod run;
 mod show;
+mod trace_input;
 
 use std::process::ExitCode;
 
@@ -31,6 +34,7 @@ fn main() -> ExitCode {
         Command::Report(args) => show::report(&args),
         Command::Ics(args) => show::ics(&args),
         Command::Deopts(args) => show::deopts(&args),
+        Command::Export(args) => export::export(&args),
     };
     result.unwrap_or_else(|error| {
         output::complain(&format!("{error}"));

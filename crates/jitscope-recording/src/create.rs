@@ -7,6 +7,7 @@ use crate::manifest::write_json;
 use crate::open::entries;
 use crate::{
     Exit, FORMAT_VERSION, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError, SYMBOLS_FILE,
+    TraceFile,
 };
 
 /// A recording that is being written. No other run can take its folder.
@@ -42,15 +43,16 @@ impl Recorder {
             return Err(RecordingError::InUse(folder.to_owned()));
         }
         clear(folder)?;
+        let (now, monotonic) = (SystemTime::now(), jitscope::clock::monotonic_nanos());
+        let now = now.duration_since(UNIX_EPOCH).ok();
         let manifest = Manifest {
             format: FORMAT_VERSION,
             producer: format!("jitscope {}", env!("CARGO_PKG_VERSION")),
             command,
             cwd: std::env::current_dir().ok().map(|cwd| cwd.to_string_lossy().into()),
-            started_at: SystemTime::now()
-                .duration_since(UNIX_EPOCH)
-                .ok()
-                .map(|time| time.as_millis() as u64),
+            started_at: now.map(|time| time.as_millis() as u64),
+            started_at_monotonic: now
+                .and_then(|time| monotonic.checked_sub((time.subsec_nanos() % 1_000_000).into())),
             ..Manifest::default()
         };
         write_json(&folder.join(MANIFEST_FILE), &manifest)?;
@@ -60,6 +62,12 @@ impl Recorder {
     /// Where the recording is.
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// Notes the trace categories that were asked for.
+    pub fn set_trace_categories(&mut self, categories: &[String]) -> Result<(), RecordingError> {
+        self.manifest.trace_categories = categories.to_vec();
+        write_json(&self.folder.join(MANIFEST_FILE), &self.manifest)
     }
 
     /// Notes that the command has ended.
@@ -88,6 +96,7 @@ fn clear(folder: &Path) -> Result<(), RecordingError> {
 
 fn is_part_of_a_recording(file: &Path) -> bool {
     let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let is_log = stem(name, "v8.log").or(stem(name, "v8.samples")).is_some();
+    let is_log = stem(name, "v8.log").or(stem(name, "v8.samples")).is_some()
+        || TraceFile::at(file).is_some();
     file.is_file() && (is_log || [MANIFEST_FILE, NOTES_FILE, SYMBOLS_FILE].contains(&name))
 }

@@ -9,6 +9,7 @@ mod log_file;
 mod manifest;
 mod open;
 mod symbols;
+mod trace_file;
 
 pub use create::Recorder;
 pub use error::RecordingError;
@@ -16,6 +17,7 @@ pub use log_file::LogFile;
 pub use manifest::{Exit, FORMAT_VERSION, Manifest};
 pub use open::Recording;
 pub use symbols::NativeSymbols;
+pub use trace_file::TraceFile;
 
 /// Where recordings go unless the user says otherwise.
 pub const DEFAULT_FOLDER: &str = ".jitscope";

@@ -24,6 +24,10 @@ pub struct Manifest {
     pub cwd: Option<String>,
     /// When it started, in milliseconds since 1970.
     pub started_at: Option<u64>,
+    /// The reading of `CLOCK_MONOTONIC` at that millisecond, in nanoseconds.
+    pub started_at_monotonic: Option<u64>,
+    /// The trace categories that were asked for.
+    pub trace_categories: Vec<String>,
     /// How long it ran. Absent until it has ended.
     pub wall_millis: Option<u64>,
     /// How it ended.

@@ -2,7 +2,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::log_file::stem;
-use crate::{DEFAULT_FOLDER, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError};
+use crate::{
+    DEFAULT_FOLDER, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError, TraceFile,
+};
 
 /// A recording, opened for reading.
 #[derive(Clone, Debug)]
@@ -13,6 +15,8 @@ pub struct Recording {
     pub manifest: Manifest,
     /// Its logs, oldest first.
     pub logs: Vec<LogFile>,
+    /// Node's own trace events, oldest first.
+    pub traces: Vec<TraceFile>,
     /// What could not be recorded, each said once.
     pub notes: Vec<String>,
 }
@@ -21,16 +25,19 @@ impl Recording {
     /// Opens the recording in `folder`.
     pub fn open(folder: &Path) -> Result<Self, RecordingError> {
         let manifest = Manifest::read(folder)?;
-        let mut logs: Vec<_> = (entries(folder)?.iter())
+        let files = entries(folder)?;
+        let mut logs: Vec<_> = (files.iter())
             .filter(|path| path.file_name().and_then(|name| stem(name.to_str()?, ".log")).is_some())
             .map(|path| LogFile::at(path))
             .collect();
         logs.sort_by_key(|log| log.opened_at);
+        let mut traces: Vec<_> = files.iter().filter_map(|path| TraceFile::at(path)).collect();
+        traces.sort();
         let text = fs::read(folder.join(NOTES_FILE)).unwrap_or_default();
         let mut notes: Vec<_> = String::from_utf8_lossy(&text).lines().map(str::to_owned).collect();
         notes.sort();
         notes.dedup();
-        Ok(Self { folder: folder.to_owned(), manifest, logs, notes })
+        Ok(Self { folder: folder.to_owned(), manifest, logs, traces, notes })
     }
 
     /// The newest recording in the default folder of `cwd`, or of the nearest folder above it that

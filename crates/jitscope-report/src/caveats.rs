@@ -2,11 +2,24 @@
 
 use jitscope_analysis::{Activity, IsolateInfo, MIN_SHARE, MIN_TICKS};
 
-use crate::Report;
 use crate::names::{counted, number, some_of};
+use crate::{Input, Report};
 
 /// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
 const FEW_TICKS: u64 = MIN_TICKS * 20;
+
+impl Input {
+    /// A sentence on the records that gave no event, if there are any.
+    pub fn what_was_skipped(&self) -> Option<String> {
+        let skipped: u64 = self.skipped.values().map(|skipped| skipped.count).sum();
+        let reasons = (self.skipped.iter()).map(|(reason, skipped)| {
+            format!("{} × {reason} (first at {})", number(skipped.count), skipped.first)
+        });
+        let records = counted(self.records, "record");
+        (skipped > 0)
+            .then(|| format!("Skipped {} of {records}: {}.", number(skipped), some_of(reasons, 3)))
+    }
+}
 
 impl Report {
     /// Why there are no ticks, if there are none.
@@ -66,17 +79,7 @@ impl Report {
     pub(crate) fn caveats(&self) -> Vec<String> {
         let ticks = &self.analysis.profile.ticks;
         let mut caveats = self.input.notes.clone();
-        if let skipped @ 1.. = self.input.skipped.values().map(|skipped| skipped.count).sum() {
-            let reasons = (self.input.skipped.iter()).map(|(reason, skipped)| {
-                format!("{} × {reason} (first at {})", number(skipped.count), skipped.first)
-            });
-            caveats.push(format!(
-                "Skipped {} of {}: {}.",
-                number(skipped),
-                counted(self.input.records, "record"),
-                some_of(reasons, 3)
-            ));
-        }
+        caveats.extend(self.input.what_was_skipped());
         if !self.any_isolate(|isolate| isolate.has_code) {
             caveats.push(
                 "No code records, so nothing can be placed in the source: record with --log-code."

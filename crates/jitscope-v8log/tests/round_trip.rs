@@ -256,7 +256,10 @@ fn every_node_reads_the_written_log() {
             "Node {}: {report}",
             node.major
         );
-        let json: serde_json::Value = {let text = process(&["--preprocess"]); serde_json::from_str(&text).expect(&text)};
+        let json: serde_json::Value = {
+            let text = process(&["--preprocess"]);
+            serde_json::from_str(&text).expect(&text)
+        };
         let hot = &json["code"][json["ticks"][0]["s"][0].as_u64().unwrap() as usize];
         assert_eq!(hot["source"]["positions"], "C0O12", "Node {}", node.major);
     }

@@ -5,6 +5,7 @@ mod address_space;
 mod catalog;
 mod compiled;
 mod native;
+mod native_names;
 mod role;
 
 use std::time::Duration;
@@ -13,6 +14,7 @@ pub(crate) use address_space::{AddressSpace, Resolved, Tables};
 pub(crate) use catalog::Catalog;
 pub(crate) use compiled::{AddrKind, Compiled};
 pub use native::{NativeLibrary, Symbols};
+pub use native_names::NativeNames;
 pub(crate) use role::{Access, Role};
 
 /// One VM instance: a process's main thread, or a worker.

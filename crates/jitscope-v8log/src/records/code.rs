@@ -183,7 +183,8 @@ fn function_tail(field: &[u8]) -> Option<FunctionTail<'_>> {
 pub(crate) fn is_name_end(line: &[u8]) -> bool {
     let is_marker = |marker: &[u8]| marker.iter().any(|byte| b"~^+*".contains(byte));
     !line.starts_with(b"code-")
-        && function_tail(line).is_some_and(|tail| is_marker(tail.marker) && line.ends_with(tail.marker))
+        && function_tail(line)
+            .is_some_and(|tail| is_marker(tail.marker) && line.ends_with(tail.marker))
 }
 
 /// Whether a newline in a function's name has cut this record short.

@@ -1,0 +1,29 @@
+use std::sync::Arc;
+
+use jitscope::event::{CodeAddr, Library};
+
+use super::native::{Libraries, Symbols};
+
+/// Gives native code the names that an analysis would, for what works on the events themselves.
+pub struct NativeNames {
+    libraries: Libraries,
+    symbols: Arc<dyn Symbols>,
+}
+
+impl NativeNames {
+    /// Names for one isolate's process.
+    pub fn new(symbols: Arc<dyn Symbols>) -> Self {
+        Self { libraries: Libraries::default(), symbols }
+    }
+
+    /// Takes note of a library.
+    pub fn add(&mut self, library: &Library<'_>) {
+        self.libraries.add(library);
+    }
+
+    /// The function at `addr`, or else its library's file name.
+    pub fn name(&self, addr: CodeAddr) -> Option<String> {
+        let (function, _) = self.libraries.describe(addr, Some(&*self.symbols))?;
+        Some(function.name.to_string())
+    }
+}
