@@ -4,8 +4,9 @@
 //! cargo run --release --manifest-path benchmarks/trace-peers/Cargo.toml
 //! ```
 //!
-//! Every figure is CPU time for one span with a fixed name, and the median of several rounds. Each
-//! library runs in a process of its own, in turn. A round fails unless its file holds every span.
+//! Every figure is CPU time for one span with a fixed name, and the median of several rounds. The
+//! last two columns are for a span with one integer argument. Each library runs in a process of its
+//! own, in turn. A round fails unless its file holds every span.
 
 mod measure;
 mod peers;
@@ -16,7 +17,7 @@ use std::process::Command;
 use measure::{COLUMNS, Costs, measure};
 use peers::{Fastrace, Jitscope, PerfettoSdk, TracingChrome};
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 type Contender = (&'static str, fn() -> Costs);
 
@@ -45,13 +46,13 @@ fn compare() {
         std::array::from_fn(|column| median(rounds.map(|round| round[contender][column])))
     });
 
-    println!("{:16}{}", "CPU ns a span", COLUMNS.map(|title| format!("{title:>22}")).concat());
+    println!("{:16}{}", "CPU ns a span", COLUMNS.map(|title| format!("{title:>18}")).concat());
     for ((name, _), costs) in CONTENDERS.iter().zip(medians) {
-        println!("{name:16}{}", costs.map(|cost| format!("{cost:22.2}")).concat());
+        println!("{name:16}{}", costs.map(|cost| format!("{cost:18.2}")).concat());
     }
     println!("\ntwo reads of the time-stamp counter: {clock_reads:.2} ns\n");
 
-    let [[off, on, total, two_threads], fastrace, perfetto, tracing] = medians;
+    let [[off, on, total, two_threads, ..], fastrace, perfetto, tracing] = medians;
     for (what, figure, target) in [
         ("off, in ns", off, "at most 1"),
         ("on / two clock reads", on / clock_reads, "at most 2"),

@@ -6,7 +6,8 @@ use libc::{CLOCK_PROCESS_CPUTIME_ID, CLOCK_THREAD_CPUTIME_ID, clockid_t};
 
 use crate::peers::{BATCH, Peer};
 
-pub const COLUMNS: [&str; 4] = ["off", "on, calling thread", "with the file", "on, two threads"];
+pub const COLUMNS: [&str; 6] =
+    ["off", "on, caller", "with the file", "two threads", "argument, caller", "argument, file"];
 
 /// Nanoseconds for each of [`COLUMNS`].
 pub type Costs = [f64; COLUMNS.len()];
@@ -17,13 +18,14 @@ const SPANS_ON: usize = 1_000_000;
 pub fn measure<P: Peer>() -> Costs {
     let mut peer = P::new();
     let off = cpu_nanos(CLOCK_THREAD_CPUTIME_ID, || {
-        (0..SPANS_OFF / BATCH).for_each(|_| P::batch_off());
+        (0..SPANS_OFF / BATCH).for_each(|_| P::bare_batch());
     });
     // Warms the allocator and the caches.
-    record(&mut peer, 1);
-    let (on, total) = record(&mut peer, 1);
-    let (two_threads, _) = record(&mut peer, 2);
-    [off / SPANS_OFF as f64, on, total, two_threads]
+    record(&mut peer, 1, P::bare_batch);
+    let (on, total) = record(&mut peer, 1, P::bare_batch);
+    let (two_threads, _) = record(&mut peer, 2, P::bare_batch);
+    let (argument_on, argument_total) = record(&mut peer, 1, P::batch_with_arguments);
+    [off / SPANS_OFF as f64, on, total, two_threads, argument_on, argument_total]
 }
 
 /// With two threads, this shows how much the machine itself lets them slow each other.
@@ -35,13 +37,13 @@ pub fn two_clock_reads(threads: usize) -> f64 {
 
 /// The cost of a span in the threads that report them, and in the whole process up to the moment
 /// when the file is complete.
-fn record<P: Peer>(peer: &mut P, threads: usize) -> (f64, f64) {
+fn record<P: Peer>(peer: &mut P, threads: usize, batch: fn()) -> (f64, f64) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("trace");
     let mut callers = 0.0;
     peer.start(&path);
     let total = cpu_nanos(CLOCK_PROCESS_CPUTIME_ID, || {
-        callers = in_threads(threads, P::batch_on);
+        callers = in_threads(threads, || P::around(batch));
         peer.finish(&path);
     });
     assert_eq!(P::count_spans(&std::fs::read(path).unwrap()), SPANS_ON, "spans were dropped");

@@ -10,7 +10,7 @@ use fastrace::local::LocalSpan;
 use super::Peer;
 
 /// Uses local spans, its cheapest kind. It has no file format, so it gets the cheapest there could
-/// be: two raw integers and the name.
+/// be: two raw integers, the name and the properties.
 pub struct Fastrace;
 
 static FILE: Mutex<Option<BufWriter<File>>> = Mutex::new(None);
@@ -23,6 +23,11 @@ impl Reporter for Fastrace {
             file.write_all(&span.begin_time_unix_ns.to_le_bytes()).unwrap();
             file.write_all(&span.duration_ns.to_le_bytes()).unwrap();
             file.write_all(span.name.as_bytes()).unwrap();
+            for (key, value) in span.properties {
+                file.write_all(key.as_bytes()).unwrap();
+                file.write_all(value.as_bytes()).unwrap();
+            }
+            file.write_all(b"\n").unwrap();
         }
     }
 }
@@ -45,7 +50,12 @@ impl Peer for Fastrace {
     }
 
     fn count_spans(file: &[u8]) -> usize {
-        file.chunks(20).filter(|record| record.ends_with(b"work")).count()
+        let (mut rest, mut count) = (file, 0);
+        while let Some((_times, text)) = rest.split_at_checked(2 * size_of::<u64>()) {
+            count += usize::from(text.starts_with(b"work"));
+            rest = &text[text.iter().position(|&byte| byte == b'\n').unwrap() + 1..];
+        }
+        count
     }
 
     #[inline(always)]
@@ -54,9 +64,16 @@ impl Peer for Fastrace {
         body();
     }
 
-    fn batch_on() {
+    #[inline(always)]
+    fn span_with(index: usize, body: impl FnOnce()) {
+        let _span = LocalSpan::enter_with_local_parent("work")
+            .with_property(|| ("index", index.to_string()));
+        body();
+    }
+
+    fn around(batch: fn()) {
         let root = fastrace::Span::root("root", SpanContext::random());
         let _parent = root.set_local_parent();
-        Self::batch_off();
+        batch();
     }
 }

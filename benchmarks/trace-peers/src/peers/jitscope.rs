@@ -6,7 +6,7 @@ use jitscope::trace::{self, PerfettoWriter, Recorder};
 
 use super::{Peer, PerfettoSdk};
 
-/// Streams a Perfetto file, with the default settings.
+/// Streams a Perfetto file, with as much buffer as perfetto-sdk gets.
 pub struct Jitscope(Option<Arc<Recorder>>);
 
 impl Peer for Jitscope {
@@ -16,7 +16,12 @@ impl Peer for Jitscope {
 
     fn start(&mut self, path: &Path) {
         let writer = PerfettoWriter::new(File::create(path).unwrap());
-        trace::start(self.0.insert(Recorder::stream(writer).build().unwrap()).clone(), "bench");
+        trace::start(
+            self.0
+                .insert(Recorder::stream(writer).buffer_bytes(256 << 20).build().unwrap())
+                .clone(),
+            "bench",
+        );
     }
 
     fn finish(&mut self, _: &Path) {
@@ -31,6 +36,12 @@ impl Peer for Jitscope {
     #[inline(always)]
     fn span(body: impl FnOnce()) {
         trace::span!("bench", "work");
+        body();
+    }
+
+    #[inline(always)]
+    fn span_with(index: usize, body: impl FnOnce()) {
+        trace::span!("bench", "work", index = index);
         body();
     }
 }

@@ -5,6 +5,7 @@ mod jitscope;
 mod perfetto_sdk;
 mod tracing_chrome;
 
+use std::hint::black_box;
 use std::path::Path;
 
 pub use self::fastrace::Fastrace;
@@ -12,7 +13,7 @@ pub use self::jitscope::Jitscope;
 pub use self::perfetto_sdk::PerfettoSdk;
 pub use self::tracing_chrome::TracingChrome;
 
-/// The spans in one call of [`Peer::batch_on`] or [`Peer::batch_off`].
+/// The spans in one batch.
 pub const BATCH: usize = 1000;
 
 pub trait Peer {
@@ -29,12 +30,21 @@ pub trait Peer {
     /// Reports one span around `body`.
     fn span(body: impl FnOnce());
 
-    #[inline(never)]
-    fn batch_off() {
-        (0..BATCH).for_each(|index| Self::span(|| _ = std::hint::black_box(index)));
+    /// Like [`span`](Self::span), with `index` as an argument.
+    fn span_with(index: usize, body: impl FnOnce());
+
+    /// Runs `batch` with whatever the library needs around spans that are on.
+    fn around(batch: fn()) {
+        batch();
     }
 
-    fn batch_on() {
-        Self::batch_off();
+    #[inline(never)]
+    fn bare_batch() {
+        (0..BATCH).for_each(|index| Self::span(|| _ = black_box(index)));
+    }
+
+    #[inline(never)]
+    fn batch_with_arguments() {
+        (0..BATCH).for_each(|index| Self::span_with(index, || _ = black_box(index)));
     }
 }

@@ -12,7 +12,7 @@ use perfetto_sdk::protos::config::trace_config::{
 };
 use perfetto_sdk::protos::config::track_event::track_event_config::TrackEventConfig;
 use perfetto_sdk::tracing_session::TracingSession;
-use perfetto_sdk::track_event::TrackEvent;
+use perfetto_sdk::track_event::{EventContext, TrackEvent, TrackEventDebugArg};
 
 use super::Peer;
 
@@ -61,6 +61,14 @@ impl Peer for PerfettoSdk {
     #[inline(always)]
     fn span(body: impl FnOnce()) {
         perfetto_sdk::scoped_track_event!("bench", "work");
+        body();
+    }
+
+    #[inline(always)]
+    fn span_with(index: usize, body: impl FnOnce()) {
+        perfetto_sdk::scoped_track_event!("bench", "work", |context: &mut EventContext| {
+            context.add_debug_arg("index", TrackEventDebugArg::Uint64(index as u64));
+        });
         body();
     }
 }

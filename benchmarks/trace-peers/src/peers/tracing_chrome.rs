@@ -19,8 +19,11 @@ impl Peer for TracingChrome {
         if let Some(guard) = &self.0 {
             return guard.start_new(Some(Box::new(file)));
         }
-        let (layer, guard) =
-            ChromeLayerBuilder::new().writer(file).include_locations(false).build();
+        let (layer, guard) = ChromeLayerBuilder::new()
+            .writer(file)
+            .include_locations(false)
+            .include_args(true)
+            .build();
         tracing_subscriber::registry().with(layer).init();
         self.0 = Some(guard);
     }
@@ -42,6 +45,12 @@ impl Peer for TracingChrome {
     #[inline(always)]
     fn span(body: impl FnOnce()) {
         let _span = tracing::info_span!("work").entered();
+        body();
+    }
+
+    #[inline(always)]
+    fn span_with(index: usize, body: impl FnOnce()) {
+        let _span = tracing::info_span!("work", index).entered();
         body();
     }
 }

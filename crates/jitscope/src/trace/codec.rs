@@ -56,7 +56,7 @@ impl Decoded<'_> {
 
 const SCOPES: [Scope; 3] = [Scope::Thread, Scope::Process, Scope::Global];
 
-mod tag {
+pub(super) mod tag {
     pub const NULL: u8 = 0;
     pub const BOOL: u8 = 1;
     pub const INT: u8 = 2;

@@ -61,8 +61,19 @@ macro_rules! __trace_span {
 macro_rules! __trace_complete {
     ($group:expr, $name:literal $(,)?) => {{
         static __TRACE_SITE: $crate::trace::__private::Site =
-            $crate::trace::__private::Site::new($group, $name);
+            $crate::trace::__private::Site::new($group, $name, &[]);
         __TRACE_SITE.open()
+    }};
+    ($group:expr, $name:literal $(, $key:ident = $value:expr)+ $(,)?) => {{
+        static __TRACE_SITE: $crate::trace::__private::Site =
+            $crate::trace::__private::Site::new($group, $name, &[$(stringify!($key)),+]);
+        if __TRACE_SITE.is_on() {
+            $crate::trace::__private::out_of_line(|| {
+                __TRACE_SITE.open_with(&mut [$(::std::convert::Into::into($value)),+])
+            })
+        } else {
+            $crate::trace::Span::OFF
+        }
     }};
     ($($event:tt)*) => {
         $crate::__trace_add!(Complete, $($event)*)

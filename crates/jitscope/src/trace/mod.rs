@@ -62,6 +62,7 @@ mod names;
 mod os;
 #[cfg(any(feature = "trace-json", feature = "trace-perfetto"))]
 mod output;
+mod packed;
 #[cfg(feature = "trace-perfetto")]
 mod perfetto;
 mod recorder;

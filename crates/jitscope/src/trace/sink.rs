@@ -1,7 +1,7 @@
 use std::io;
 
 use super::site::Edge;
-use super::{Thread, TraceEvent};
+use super::{Thread, TraceEvent, packed};
 
 /// Takes the events of one trace, in any order of time and from any number of processes.
 ///
@@ -27,10 +27,14 @@ pub trait Sink {
         false
     }
 
-    /// A shortcut for our own writers. Its argument cannot be named outside this crate.
+    /// A shortcut for our own writers. `Edge` cannot be named outside this crate.
     #[doc(hidden)]
-    fn write_edges(&mut self, thread: Thread, edges: &[Edge]) -> io::Result<()> {
-        edges.iter().try_for_each(|edge| self.write(&edge.event(thread)))
+    fn write_edges(&mut self, thread: Thread, edges: &[Edge], mut packed: &[u8]) -> io::Result<()> {
+        edges.iter().try_for_each(|edge| {
+            let values = packed::unpack(edge.take_values(&mut packed));
+            let args = edge.begins.map(|begins| begins.site.args(values)).unwrap_or_default();
+            self.write(&edge.event(thread).args(&args))
+        })
     }
 }
 
@@ -53,8 +57,8 @@ macro_rules! forward_sink {
                 (**self).wants_open_spans()
             }
 
-            fn write_edges(&mut self, thread: Thread, edges: &[Edge]) -> io::Result<()> {
-                (**self).write_edges(thread, edges)
+            fn write_edges(&mut self, thread: Thread, edges: &[Edge], packed: &[u8]) -> io::Result<()> {
+                (**self).write_edges(thread, edges, packed)
             }
         }
     )*};

@@ -4,13 +4,14 @@ use std::sync::{Mutex, OnceLock};
 
 use super::binding::{self, Binding};
 use super::recorder::HOOKED;
-use super::{Category, Phase, Span, Thread, TraceEvent};
+use super::{Arg, Category, Phase, Span, Thread, TraceEvent, Value, packed};
 use crate::sync::lock;
 
-/// A span with a fixed name and no arguments, which a recorder stores as one number.
+/// A span with a fixed name and fixed argument names, which a recorder stores as one number.
 pub struct Site {
     group: &'static str,
     name: &'static str,
+    pub(super) arg_names: &'static [&'static str],
     registered: OnceLock<(&'static Category, SiteId)>,
 }
 
@@ -22,7 +23,15 @@ pub(super) struct SiteId(pub(super) u32);
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub(super) time: u64,
-    pub(super) begins: Option<(SiteId, &'static Site)>,
+    pub(super) begins: Option<Begins>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Begins {
+    pub(super) id: SiteId,
+    pub(super) site: &'static Site,
+    /// The length of its values. Those of a run of edges lie back to back.
+    pub(super) packed_bytes: u32,
 }
 
 static SITES: Mutex<Vec<&'static Site>> = Mutex::new(Vec::new());
@@ -34,8 +43,36 @@ pub(super) fn copy_new_sites(known: &mut Vec<&'static Site>) {
 
 impl Site {
     /// A site that registers itself when it is first reached.
-    pub const fn new(group: &'static str, name: &'static str) -> Self {
-        Self { group, name, registered: OnceLock::new() }
+    pub const fn new(
+        group: &'static str,
+        name: &'static str,
+        arg_names: &'static [&'static str],
+    ) -> Self {
+        Self { group, name, arg_names, registered: OnceLock::new() }
+    }
+
+    /// Whether its category is on.
+    #[inline]
+    pub fn is_on(&'static self) -> bool {
+        self.registered.get_or_init(|| self.register()).0.is_on()
+    }
+
+    /// Begins the span with a value for each argument. The values may be taken.
+    #[inline]
+    pub fn open_with(&'static self, values: &mut [Value<'_>]) -> Span {
+        let &(category, id) = self.registered.get_or_init(|| self.register());
+        let flags = category.flags();
+        if let Some(words) = packed::words_for(values)
+            && !flags.is_empty()
+            && !flags.intersects(HOOKED)
+        {
+            let binding = binding::current();
+            if let Binding::Lane(lane) = &*binding {
+                let handle = lane.open_packed(id, flags, values, words);
+                return Span::new(binding, handle);
+            }
+        }
+        self.open_as_event(category, values)
     }
 
     /// Begins the span, if its category is on.
@@ -51,6 +88,10 @@ impl Site {
         TraceEvent::new(phase, self.group, self.name)
     }
 
+    pub(super) fn args<'a>(&self, values: impl Iterator<Item = Value<'a>>) -> Vec<Arg<'a>> {
+        self.arg_names.iter().zip(values).map(|(&name, value)| Arg::new(name, value)).collect()
+    }
+
     #[cold]
     #[inline(never)]
     fn open_if_on(&'static self) -> Span {
@@ -63,12 +104,13 @@ impl Site {
                 return Span::new(binding, handle);
             }
         }
-        self.open_as_event(category)
+        self.open_as_event(category, &mut [])
     }
 
     #[inline(never)]
-    fn open_as_event(&self, category: &'static Category) -> Span {
-        category.add(&self.event(Phase::Complete))
+    fn open_as_event(&self, category: &'static Category, values: &mut [Value<'_>]) -> Span {
+        let args = self.args(values.iter_mut().map(|value| std::mem::replace(value, Value::Null)));
+        category.add(&self.event(Phase::Complete).args(&args))
     }
 
     fn register(&'static self) -> (&'static Category, SiteId) {
@@ -82,10 +124,17 @@ impl Site {
 impl Edge {
     pub(super) fn event(self, thread: Thread) -> TraceEvent<'static> {
         let event = match self.begins {
-            Some((_, site)) => site.event(Phase::Begin),
+            Some(Begins { site, .. }) => site.event(Phase::Begin),
             None => TraceEvent::new(Phase::End, "", ""),
         };
         event.thread(thread).time_nanos(self.time)
+    }
+
+    /// Takes its own values off the front of a run's.
+    #[inline]
+    pub(super) fn take_values<'a>(self, packed: &mut &'a [u8]) -> &'a [u8] {
+        let length = self.begins.map_or(0, |begins| begins.packed_bytes as usize);
+        packed.split_off(..length).unwrap_or_default()
     }
 }
 

@@ -144,3 +144,53 @@ fn repeated_spans_of_several_threads_keep_their_names_and_nesting() {
         )]);
     }
 }
+
+#[test]
+fn spans_keep_their_arguments_across_buffers_and_at_any_depth() {
+    fn descend(depth: usize) {
+        let text = "é".repeat(depth / 2) + &"x".repeat(depth % 2);
+        trace::span!("vm", "level", text = &text, depth = depth);
+        trace::span!("vm", "bare");
+        if depth < 49 {
+            descend(depth + 1);
+        }
+    }
+    let work = || {
+        (0..40).for_each(|_| descend(0));
+        let (addr, none) = (trace::Value::Pointer(0xf0), None::<u8>);
+        trace::span!(
+            "vm",
+            "flat",
+            a = true,
+            b = -2,
+            c = 3u8,
+            d = 0.5,
+            e = addr,
+            f = "",
+            g = 7,
+            h = 8
+        );
+        trace::span!("vm", "nine", a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8, i = 9);
+        trace::span!("vm", "null", a = none, b = 2);
+    };
+    for format in FORMATS {
+        let turn = turn();
+        let file = format.file(|sink| stream(sink, "vm", work));
+        drop(turn);
+        let prefix = if format == Format::Json { "args" } else { "debug" };
+        let values =
+            |name| format!("select group_concat(display_value) from ({})", args_query(name));
+        file.assert_rows([
+            (
+                &format!(
+                    "select count(*) from slice where extract_arg(arg_set_id, '{prefix}.depth') * 2 = depth
+                     and length(cast(extract_arg(arg_set_id, '{prefix}.text') as blob)) * 2 = depth"
+                ),
+                json!([[2000]]),
+            ),
+            (&values("flat"), json!([["true,-2,3,0.5,0xf0,,7,8"]])),
+            (&values("nine"), json!([["1,2,3,4,5,6,7,8,9"]])),
+            (&format!("select extract_arg(arg_set_id, '{prefix}.b') from slice where name = 'null'"), json!([[2]])),
+        ]);
+    }
+}

@@ -217,20 +217,26 @@ fn every_event_is_written_or_counted_through_a_small_buffer_and_swaps() {
         let builder = Recorder::stream(JsonWriter::new(file.clone())).buffer_bytes(128 << 10);
         (builder.build().unwrap(), file)
     });
+    // Each start and swap reports the process's name. An unnamed thread adds no name of its own.
+    const STARTS: usize = 30;
+    trace::process_name!("swapping");
     trace::start(recorders[0].0.clone(), "vm");
-    run_many_threads(|| {
-        for (recorder, _) in recorders.iter().cycle().take(30) {
+    let swap = || {
+        for (recorder, _) in recorders.iter().cycle().take(STARTS).skip(1) {
             trace::install(recorder.clone());
             thread::yield_now();
         }
-    });
+    };
+    run_many_threads(|| thread::scope(|scope| scope.spawn(swap).join().unwrap()));
     let mut accounted = 0;
     for (recorder, file) in recorders {
         recorder.finish().unwrap();
         let events = file.events();
         assert_eq!(lost(&events, "dropped"), recorder.dropped());
         accounted += events.iter().filter(|event| event["cat"] == "vm").count() as u64;
+        accounted +=
+            String::from_utf8_lossy(&file.0.lock().unwrap()).matches("swapping").count() as u64;
         accounted += recorder.dropped();
     }
-    assert_eq!(accounted, THREADS * ROUNDS * EVENTS_PER_ROUND);
+    assert_eq!(accounted, THREADS * ROUNDS * EVENTS_PER_ROUND + STARTS as u64);
 }

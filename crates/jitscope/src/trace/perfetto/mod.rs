@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use super::event::{PROCESS_NAME, THREAD_NAME};
 use super::output::Output;
 use super::site::Edge;
-use super::{Phase, Scope, Sink, Thread, TraceEvent, Value};
+use super::{Phase, Scope, Sink, Thread, TraceEvent, Value, packed};
 use proto::{Message, legacy_event, track_event};
 use sequence::{Names, Sequence};
 use tracks::{Track, Tracks};
@@ -204,12 +204,20 @@ impl<W: Write> Sink for PerfettoWriter<W> {
         self.output.end_event()
     }
 
-    fn write_edges(&mut self, thread: Thread, edges: &[Edge]) -> io::Result<()> {
+    fn write_edges(&mut self, thread: Thread, edges: &[Edge], mut packed: &[u8]) -> io::Result<()> {
         let out = &mut self.output.buffer;
         let sequence = self.sequences.of(thread, &mut self.tracks, out);
         for &edge in edges {
+            if let Some(begins) = edge.begins.filter(|begins| begins.packed_bytes > 0) {
+                let values = edge.take_values(&mut packed);
+                sequence.put_event(edge.time, out, |message, names| {
+                    message.uint(track_event::TYPE, SLICE_BEGIN);
+                    names.put_site(begins, packed::unpack(values), message);
+                });
+                continue;
+            }
             // Template 0 is the end of a span.
-            let template = edge.begins.map_or(0, |(site, _)| site.0 as usize + 1);
+            let template = edge.begins.map_or(0, |begins| begins.id.0 as usize + 1);
             sequence.put_repeated_event(template, edge.time, out, |message, names| {
                 let kind = if edge.begins.is_some() { SLICE_BEGIN } else { SLICE_END };
                 put_slice_fields(&edge.event(thread), kind, message, names);

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 
 use super::proto::*;
 use super::template::Template;
-use crate::trace::{Arg, Value};
+use crate::trace::site::Begins;
+use crate::trace::{Arg, Phase, Value};
 
 const MONOTONIC_CLOCK: u64 = 3;
 /// The first of the ids that each sequence may define for itself.
@@ -26,6 +27,8 @@ pub(super) struct Names {
     categories: HashMap<Box<str>, u64>,
     events: HashMap<Box<str>, u64>,
     annotations: HashMap<Box<str>, u64>,
+    /// By site: the numbers of its category, its name and its arguments' names, once it has been seen.
+    sites: Vec<Box<[u64]>>,
     /// The entries that the current packet must introduce, encoded.
     fresh: Vec<u8>,
     /// Roughly the memory that the tables take.
@@ -124,6 +127,40 @@ impl Names {
         event.uint(track_event::NAME_IID, self.intern(interned::EVENT_NAMES, name));
     }
 
+    /// Writes a site's title and arguments without looking up any text.
+    #[inline]
+    pub(super) fn put_site<'v>(
+        &mut self,
+        begins: Begins,
+        values: impl Iterator<Item = Value<'v>>,
+        event: &mut Message<'_>,
+    ) {
+        let index = begins.id.0 as usize;
+        if self.sites.get(index).is_none_or(|iids| iids.is_empty()) {
+            self.learn_site(begins);
+        }
+        let [category, name, arg_names @ ..] = &*self.sites[index] else { return };
+        event.uint(track_event::CATEGORY_IIDS, *category);
+        event.uint(track_event::NAME_IID, *name);
+        for (&name, value) in arg_names.iter().zip(values) {
+            event.nested(track_event::ANNOTATIONS, |message| {
+                message.uint(annotation::NAME_IID, name);
+                put_flat_value(&value, message);
+            });
+        }
+    }
+
+    #[cold]
+    fn learn_site(&mut self, Begins { id, site, .. }: Begins) {
+        let (event, index) = (site.event(Phase::Begin), id.0 as usize);
+        let title = [(interned::CATEGORIES, event.category), (interned::EVENT_NAMES, event.name)];
+        let args = site.arg_names.iter().map(|&name| (interned::ANNOTATION_NAMES, name));
+        let iids =
+            title.into_iter().chain(args).map(|(kind, text)| self.intern(kind, text)).collect();
+        self.sites.resize(self.sites.len().max(index + 1), Box::default());
+        self.sites[index] = iids;
+    }
+
     pub(super) fn put_arg(&mut self, field: u32, arg: &Arg<'_>, parent: &mut Message<'_>) {
         parent.nested(field, |message| {
             message.uint(annotation::NAME_IID, self.intern(interned::ANNOTATION_NAMES, &arg.name));
@@ -133,14 +170,6 @@ impl Names {
 
     fn put_value(&mut self, value: &Value<'_>, message: &mut Message<'_>) {
         match value {
-            // The format has no null, and one given as JSON crashes the trace processor.
-            Value::Null => message.text(annotation::STRING, "null"),
-            Value::Bool(on) => message.uint(annotation::BOOL, u64::from(*on)),
-            Value::Int(number) => message.uint(annotation::INT, number.cast_unsigned()),
-            Value::Uint(number) => message.uint(annotation::UINT, *number),
-            Value::Double(number) => message.fixed64(annotation::DOUBLE, number.to_bits()),
-            Value::Pointer(addr) => message.uint(annotation::POINTER, *addr),
-            Value::Str(text) => message.text(annotation::STRING, text),
             Value::Array(items) => items.iter().for_each(|item| {
                 message.nested(annotation::ARRAY_VALUES, |message| self.put_value(item, message));
             }),
@@ -149,6 +178,7 @@ impl Names {
                     self.put_arg(annotation::DICT_ENTRIES, entry, message);
                 }
             }
+            flat => put_flat_value(flat, message),
         }
     }
 
@@ -178,5 +208,19 @@ impl Names {
             interned::EVENT_NAMES => &mut self.events,
             _ => &mut self.annotations,
         }
+    }
+}
+
+#[inline]
+fn put_flat_value(value: &Value<'_>, message: &mut Message<'_>) {
+    match value {
+        Value::Bool(on) => message.uint(annotation::BOOL, u64::from(*on)),
+        Value::Int(number) => message.uint(annotation::INT, number.cast_unsigned()),
+        Value::Uint(number) => message.uint(annotation::UINT, *number),
+        Value::Double(number) => message.fixed64(annotation::DOUBLE, number.to_bits()),
+        Value::Pointer(addr) => message.uint(annotation::POINTER, *addr),
+        Value::Str(text) => message.text(annotation::STRING, text),
+        // The format has no null, and one given as JSON crashes the trace processor.
+        _ => message.text(annotation::STRING, "null"),
     }
 }

@@ -5,8 +5,8 @@ use super::record::{HEAD_WORDS, Header, Kind};
 use super::relayed::Relayed;
 use super::ticks::TickConverter;
 use crate::trace::codec::{self, Decoded};
-use crate::trace::site::{Edge, Site, SiteId};
-use crate::trace::{Arg, Flags, Phase, Thread, TraceEvent};
+use crate::trace::site::{Begins, Edge, Site, SiteId};
+use crate::trace::{Arg, Flags, Phase, Thread, TraceEvent, packed};
 
 pub(super) struct Assembler {
     thread: Thread,
@@ -33,7 +33,10 @@ struct OpenSpan {
 }
 
 enum Content {
-    Site(&'static Site),
+    /// With its packed values.
+    Site(&'static Site, Vec<u8>),
+    /// The sink has had the start, and no other destination wants the span.
+    Streamed,
     Encoded(Vec<u8>),
 }
 
@@ -44,56 +47,56 @@ impl Assembler {
 
     /// Handles the whole records at the start of `words`, and returns how many words they took.
     pub(super) fn feed(&mut self, words: &[u64], workshop: &mut Workshop) -> usize {
-        let mut rest = self.stream_bare_spans(words, workshop);
-        while let Some((&[header, ticks], after_head)) = rest.split_first_chunk::<HEAD_WORDS>()
-            && let Some((body, after)) = after_head.split_at_checked(Header(header).body_words())
-        {
-            self.handle(Header(header), ticks, body, workshop);
-            rest = self.stream_bare_spans(after, workshop);
+        let mut rest = self.stream_site_spans(words, workshop);
+        while let Some((header, ticks, body, after)) = split_record(rest) {
+            self.handle(header, ticks, body, workshop);
+            rest = self.stream_site_spans(after, workshop);
         }
         words.len() - rest.len()
     }
 
-    /// A tight loop for the commonest run of records: bare spans that go to nothing but a sink that
-    /// wants open spans. Returns the words from the first other record on.
-    fn stream_bare_spans<'w>(&mut self, words: &'w [u64], workshop: &mut Workshop) -> &'w [u64] {
+    /// A tight loop for the commonest run of records: the spans of sites, going to nothing but a sink
+    /// that wants open spans. Returns the words from the first other record on.
+    fn stream_site_spans<'w>(&mut self, words: &'w [u64], workshop: &mut Workshop) -> &'w [u64] {
         let Workshop { destinations, clock, sites, .. } = workshop;
         let Some(stream) = destinations.stream().filter(|it| it.wants_open_spans && it.is_open())
         else {
             return words;
         };
-        let (edges, mut open, mut time) = (stream.edges_of(self.thread), 0, self.last_time);
-        // Those of these spans that are open, as a header and a start. Most never reach `self.open`.
-        let mut stack = [(Header(0), 0); 64];
+        let (run, mut open, mut time) = (stream.run_of(self.thread), 0, self.last_time);
+        // Those of these spans that are open, as a serial and a start. Most never reach `self.open`.
+        let mut stack = [(0, 0); 32];
         let mut rest = words;
-        while let [header, ticks, after @ ..] = rest {
-            let header = Header(*header);
-            let next_time = clock.nanos(*ticks).max(time + 1);
-            let begins = if header.is_bare_recorded(Kind::OpenSite)
-                && let Some(slot) = stack.get_mut(open)
-                && let Some(&site) = sites.get(header.payload())
-            {
-                (*slot, open) = ((header, next_time), open + 1);
-                Some((SiteId(header.payload() as u32), site))
-            } else if header.is_bare_recorded(Kind::Close)
-                && stack[..open].last().is_some_and(|(it, _)| it.serial() == header.serial())
+        while let Some((header, ticks, body, after)) = split_record(rest) {
+            let next_time = clock.nanos(ticks).max(time + 1);
+            let begins = if header.is_only_recorded(Kind::Close)
+                && body.is_empty()
+                && stack[..open].last().is_some_and(|&(serial, _)| serial == header.serial())
             {
                 open -= 1;
                 None
+            } else if (header.is_only_recorded(Kind::OpenSite)
+                || header.is_only_recorded(Kind::OpenPacked))
+                && let Some(slot) = stack.get_mut(open)
+                && let Some(begins) = begins_of(header, body, sites)
+            {
+                (*slot, open) = ((header.serial(), next_time), open + 1);
+                packed::append_bytes(body, &mut run.packed);
+                Some(begins)
             } else {
                 break;
             };
             (time, rest) = (next_time, after);
-            edges.push(Edge { time, begins });
+            run.edges.push(Edge { time, begins });
         }
         self.last_time = time;
-        self.open.extend(stack[..open].iter().map(|&(header, start)| OpenSpan {
-            serial: header.serial(),
+        self.open.extend(stack[..open].iter().map(|&(serial, start)| OpenSpan {
+            serial,
             thread: self.thread,
             start,
             waiting: Flags::NONE,
             streamed: true,
-            content: Content::Site(sites[header.payload()]),
+            content: Content::Streamed,
         }));
         rest
     }
@@ -116,9 +119,9 @@ impl Assembler {
 
     fn handle(&mut self, header: Header, ticks: u64, body: &[u64], workshop: &mut Workshop) {
         match header.kind() {
-            Kind::OpenSite => {
+            Kind::OpenSite | Kind::OpenPacked => {
                 let start = self.time_of(ticks, &workshop.clock);
-                self.open_site(header, start, workshop);
+                self.open_site(header, start, body, workshop);
             }
             Kind::Close if body.is_empty() => {
                 let end = self.time_of(ticks, &workshop.clock);
@@ -136,12 +139,16 @@ impl Assembler {
         }
     }
 
-    fn open_site(&mut self, header: Header, start: u64, workshop: &mut Workshop) {
-        let Some(&site) = workshop.sites.get(header.payload()) else { return };
-        let (serial, thread, content) = (header.serial(), self.thread, Content::Site(site));
-        let edge = Edge { time: start, begins: Some((SiteId(header.payload() as u32), site)) };
-        let (waiting, streamed) = (workshop.destinations)
-            .begin(header.destinations(), |stream| stream.edges_of(thread).push(edge));
+    fn open_site(&mut self, header: Header, start: u64, body: &[u64], workshop: &mut Workshop) {
+        let Some(begins) = begins_of(header, body, &workshop.sites) else { return };
+        let (serial, thread, mut values) = (header.serial(), self.thread, Vec::new());
+        packed::append_bytes(body, &mut values);
+        let (waiting, streamed) = workshop.destinations.begin(header.destinations(), |stream| {
+            let run = stream.run_of(thread);
+            run.edges.push(Edge { time: start, begins: Some(begins) });
+            run.packed.extend_from_slice(&values);
+        });
+        let content = Content::Site(begins.site, values);
         self.open.push(OpenSpan { serial, thread, start, waiting, streamed, content });
     }
 
@@ -185,7 +192,7 @@ impl Assembler {
         {
             let end = Edge { time: end_time, begins: None };
             match args {
-                [] => stream.edges_of(span.thread).push(end),
+                [] => stream.run_of(span.thread).edges.push(end),
                 _ => stream.with_sink(|sink| sink.write(&end.event(span.thread).args(args))),
             }
         }
@@ -196,11 +203,29 @@ impl Assembler {
     }
 }
 
+/// The first record's header, time word and body, and the words after it.
+#[inline]
+fn split_record(words: &[u64]) -> Option<(Header, u64, &[u64], &[u64])> {
+    let (&[header, ticks], rest) = words.split_first_chunk::<HEAD_WORDS>()?;
+    let (body, after) = rest.split_at_checked(Header(header).body_words())?;
+    Some((Header(header), ticks, body, after))
+}
+
+#[inline]
+fn begins_of(header: Header, body: &[u64], sites: &[&'static Site]) -> Option<Begins> {
+    let id = packed::site_of(body).unwrap_or(SiteId(header.payload() as u32));
+    Some(Begins { id, site: sites.get(id.0 as usize)?, packed_bytes: size_of_val(body) as u32 })
+}
+
 impl OpenSpan {
     fn decode(&self) -> Option<Decoded<'_>> {
         let Decoded { head, args } = match &self.content {
             Content::Encoded(bytes) => codec::decode(bytes)?,
-            Content::Site(site) => Decoded { head: site.event(Phase::Complete), args: Vec::new() },
+            Content::Site(site, values) => Decoded {
+                head: site.event(Phase::Complete),
+                args: site.args(packed::unpack(values)),
+            },
+            Content::Streamed => return None,
         };
         let head = TraceEvent { phase: Phase::Complete, ..head };
         Some(Decoded { head: head.thread(self.thread).time_nanos(self.start), args })

@@ -12,7 +12,7 @@ use super::pool::Writer;
 use super::record::{BUFFERED, HEAD_WORDS, Header, Kind, MAX_BODY_WORDS};
 use super::ticks::TickSource;
 use crate::trace::site::SiteId;
-use crate::trace::{Category, Flags, Handle, Phase, Thread, TraceEvent, codec};
+use crate::trace::{Category, Flags, Handle, Phase, Thread, TraceEvent, Value, codec, packed};
 
 /// Bounds the memory that spans which never end can take. Further ones are dropped.
 const MAX_OPEN_SPANS: usize = 1 << 14;
@@ -62,17 +62,27 @@ impl Lane {
     /// `flags` must have no hooks in it.
     #[inline]
     pub(in crate::trace) fn open_site(&self, site: SiteId, flags: Flags) -> Handle {
-        if self.open_spans.get() >= MAX_OPEN_SPANS || !self.has_room(2 * HEAD_WORDS) {
-            self.shared.count_dropped(flags);
-            return Handle::default();
-        }
-        self.open_spans.set(self.open_spans.get() + 1);
-        let serial = self.next_serial();
-        self.put_bare(
-            Header::new(Kind::OpenSite, flags, site.0 as usize, serial),
-            self.ticks.now(),
-        );
-        SpanId { serial, flags }.into()
+        let Some(span) = self.reserve_span(flags, 0) else { return Handle::default() };
+        let header = Header::new(Kind::OpenSite, flags, site.0 as usize, span.serial);
+        self.put_bare(header, self.ticks.now());
+        span.into()
+    }
+
+    /// `flags` must have no hooks in it, and `words` is what the values take when packed.
+    #[inline]
+    pub(in crate::trace) fn open_packed(
+        &self,
+        site: SiteId,
+        flags: Flags,
+        values: &[Value<'_>],
+        words: usize,
+    ) -> Handle {
+        let Some(span) = self.reserve_span(flags, words) else { return Handle::default() };
+        self.writer
+            .push([Header::new(Kind::OpenPacked, flags, words, span.serial).0, self.ticks.now()]);
+        packed::pack(site, values, |word| self.writer.push([word]));
+        self.writer.publish();
+        span.into()
     }
 
     pub(in crate::trace) fn add(
@@ -157,6 +167,18 @@ impl Lane {
         if flags.intersects(HOOKED) {
             self.hooks.close(&self.shared.hooks, flags, serial, None, Some(event));
         }
+    }
+
+    /// Makes room for both ends of a span, or counts it as dropped.
+    #[inline]
+    fn reserve_span(&self, flags: Flags, body_words: usize) -> Option<SpanId> {
+        let is_allowed = self.open_spans.get() < MAX_OPEN_SPANS && body_words <= MAX_BODY_WORDS;
+        if !is_allowed || !self.has_room(2 * HEAD_WORDS + body_words) {
+            self.shared.count_dropped(flags);
+            return None;
+        }
+        self.open_spans.set(self.open_spans.get() + 1);
+        Some(SpanId { serial: self.next_serial(), flags })
     }
 
     /// Returns whether the span had a reservation, whose room is now there to use.

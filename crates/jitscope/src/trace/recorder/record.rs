@@ -23,6 +23,8 @@ pub(super) enum Kind {
     Close,
     /// A span ends, and the time word holds its duration in nanoseconds.
     CloseAfter,
+    /// A span begins at a site. The body holds the site and the values of its arguments.
+    OpenPacked,
     /// The body is a whole event.
     Event,
 }
@@ -49,6 +51,7 @@ impl Header {
             1 => Kind::Open,
             2 => Kind::Close,
             3 => Kind::CloseAfter,
+            4 => Kind::OpenPacked,
             _ => Kind::Event,
         }
     }
@@ -63,11 +66,10 @@ impl Header {
         if self.kind() == Kind::OpenSite { 0 } else { self.payload() }
     }
 
-    /// Whether the record is of this kind, has no body, and is for the recording alone.
+    /// Whether the record is of this kind, and is for the recording alone.
     #[inline]
-    pub(super) fn is_bare_recorded(self, kind: Kind) -> bool {
-        let compared = if kind == Kind::OpenSite { 0b11111 } else { u32::MAX };
-        self.0 as u32 & compared == Self::new(kind, Flags::RECORDING, 0, 0).0 as u32
+    pub(super) fn is_only_recorded(self, kind: Kind) -> bool {
+        self.0 & 0b11111 == Self::new(kind, Flags::RECORDING, 0, 0).0
     }
 
     #[inline]

@@ -8,6 +8,7 @@ use crate::trace::{Sink, Thread};
 
 /// Small enough to stay in the CPU's first cache.
 const ENOUGH_EDGES: usize = 512;
+const ENOUGH_PACKED_BYTES: usize = 16 << 10;
 
 pub(super) struct Stream {
     /// Gone after the first error, and after the end of the trace.
@@ -16,8 +17,15 @@ pub(super) struct Stream {
     pub(super) reported_drops: u64,
     error: Option<io::Error>,
     /// Gathered so that the sink can take them in one tight loop.
-    edges: Vec<Edge>,
-    edges_thread: Thread,
+    run: Run,
+    run_thread: Thread,
+}
+
+/// One thread's edges, with the values of those that begin a span.
+#[derive(Default)]
+pub(super) struct Run {
+    pub(super) edges: Vec<Edge>,
+    pub(super) packed: Vec<u8>,
 }
 
 impl Stream {
@@ -27,8 +35,8 @@ impl Stream {
             sink: Some(sink),
             reported_drops: 0,
             error: None,
-            edges: Vec::new(),
-            edges_thread: Thread::new(0, 0),
+            run: Run::default(),
+            run_thread: Thread::new(0, 0),
         }
     }
 
@@ -38,12 +46,14 @@ impl Stream {
     }
 
     #[inline]
-    pub(super) fn edges_of(&mut self, thread: Thread) -> &mut Vec<Edge> {
-        if thread != self.edges_thread || self.edges.len() >= ENOUGH_EDGES {
+    pub(super) fn run_of(&mut self, thread: Thread) -> &mut Run {
+        let is_long =
+            self.run.edges.len() >= ENOUGH_EDGES || self.run.packed.len() >= ENOUGH_PACKED_BYTES;
+        if thread != self.run_thread || is_long {
             self.write_edges();
-            self.edges_thread = thread;
+            self.run_thread = thread;
         }
-        &mut self.edges
+        &mut self.run
     }
 
     pub(super) fn with_sink(&mut self, call: impl FnOnce(&mut dyn Sink) -> io::Result<()>) {
@@ -65,11 +75,12 @@ impl Stream {
 
     #[inline(never)]
     fn write_edges(&mut self) {
-        if !self.edges.is_empty() {
-            let (thread, mut edges) = (self.edges_thread, std::mem::take(&mut self.edges));
-            self.attempt(|sink| sink.write_edges(thread, &edges));
-            edges.clear();
-            self.edges = edges;
+        if !self.run.edges.is_empty() {
+            let (thread, mut run) = (self.run_thread, std::mem::take(&mut self.run));
+            self.attempt(|sink| sink.write_edges(thread, &run.edges, &run.packed));
+            run.edges.clear();
+            run.packed.clear();
+            self.run = run;
         }
     }
 
