@@ -67,6 +67,16 @@ function hideFlags(settings) {
   return first < 0 ? process.execArgv.splice(last, 1) : process.execArgv.splice(first, last - first + 1);
 }
 
+/**
+ * Node opens its trace file at the first flush, and hangs if by then it cannot. A change of
+ * categories flushes.
+ */
+function openTraceFile() {
+  const tracing = require('node:trace_events').createTracing({ categories: ['jitscope'] });
+  tracing.enable();
+  tracing.disable();
+}
+
 /** @param {Context} context */
 function start({ settings, flags }) {
   followChildren(settings);
@@ -75,6 +85,7 @@ function start({ settings, flags }) {
     const script = process.argv[1] ?? process.execPath;
     note(settings, `${script} was not recorded: its Node was started by a full path. Start it as \`node\`.`);
   }
+  if (threads.isMainThread && flags.some((flag) => flag.startsWith('--trace-event-'))) openTraceFile();
   const sample = settings.sample && flags.length > 0 && !flags.includes('--prof');
   startAddon(settings, sample, (sentence) => note(settings, sentence));
 }

@@ -50,6 +50,9 @@ pub struct RunArgs {
     /// Samples a second
     #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     pub rate: u32,
+    /// Also record Node's trace events for `export`, such as v8,node,disabled-by-default-v8.compile
+    #[arg(long, value_name = "CATEGORIES", value_delimiter = ',', value_parser = category)]
+    pub trace: Vec<String>,
     /// Tell perf the names and lines of JIT code: a jitdump in the recording, and /tmp/perf-PID.map
     #[arg(long, group = "tool", help_heading = "Native tools")]
     pub perf: bool,
@@ -60,7 +63,7 @@ pub struct RunArgs {
     #[arg(long, group = "tool", help_heading = "Native tools")]
     pub gdb: bool,
     /// Only serve those tools: log and sample nothing, so that their figures are undisturbed
-    #[arg(long, requires = "tool", conflicts_with_all = ["deep", "rate"], help_heading = "Native tools")]
+    #[arg(long, requires = "tool", conflicts_with_all = ["deep", "rate", "trace"], help_heading = "Native tools")]
     pub no_log: bool,
     /// The command and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
@@ -145,6 +148,15 @@ fn time(text: &str) -> Result<Duration, String> {
         Err(_) => {
             humantime::parse_duration(text).map_err(|_| "write a time such as 1.5s or 200ms".into())
         }
+    }
+}
+
+/// Node would ignore a name that fails here, and say nothing.
+fn category(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("name a category, such as v8"),
+        name if name.contains(['*', '?']) => Err("Node takes whole names, and no patterns"),
+        name => Ok(name.into()),
     }
 }
 

@@ -8,6 +8,7 @@
 mod assets;
 mod child;
 mod flags;
+mod node_trace;
 mod probe;
 mod session;
 mod shim;
@@ -34,6 +35,7 @@ pub fn act_as_helper() -> Option<ExitCode> {
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let mut recorder = start_recording(args)?;
+    recorder.set_trace_categories(&args.trace)?;
     let session = Session::create(recorder.folder(), args)?;
     let exit = match child::run(session.command(&args.command)?, session.folder()) {
         Ok(exit) => exit,
@@ -42,6 +44,7 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
             return Ok(child::report_failure_to_start(&args.command[0], &error));
         }
     };
+    node_trace::note_unfinished(session.settings());
     drop(session);
     // From here on nothing may change the command's exit status.
     if let Err(error) = recorder.finish(exit) {

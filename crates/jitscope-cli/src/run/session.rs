@@ -45,6 +45,7 @@ pub struct Settings {
     pub sample: bool,
     /// By their names in `JITSCOPE_LISTEN`.
     pub listeners: Vec<String>,
+    pub trace_categories: Vec<String>,
 }
 
 impl Session {
@@ -64,6 +65,7 @@ impl Session {
                 log: !args.no_log,
                 sample: !args.no_log && !args.gdb,
                 listeners: listeners(args),
+                trace_categories: args.trace.clone(),
             };
             fs::create_dir(folder.path().join("bin"))?;
             std::os::unix::fs::symlink(env::current_exe()?, &settings.shim)?;
@@ -75,6 +77,10 @@ impl Session {
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     pub fn command(&self, words: &[OsString]) -> Result<Command> {

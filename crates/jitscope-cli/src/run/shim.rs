@@ -12,7 +12,7 @@ use std::process::{Command, ExitCode};
 use super::flags::Reach;
 use super::probe::{NodeFacts, PROBING_VARIABLE};
 use super::session::{SESSION_VARIABLE, Settings};
-use super::{child, flags};
+use super::{child, flags, node_trace};
 
 /// As the first argument, names the real Node. Without it, that is the next `node` on PATH.
 const REAL_NODE_OPTION: &str = "--jitscope-node=";
@@ -111,7 +111,9 @@ fn prepare(
     match facts {
         Ok(facts) => {
             let reach = reach(&facts, settings, with_preload, has_flag(&["--no-addons"]));
-            command.args(flags::recording(&facts, settings, reach));
+            let mut flags = flags::recording(&facts, settings, reach);
+            flags.splice(1..1, node_trace::flags(settings, has_flag(node_trace::USERS_OWN_FLAGS)));
+            command.args(flags);
         }
         Err(reason) => settings.note(&format!("A Node process was not recorded: {reason}.")),
     }
