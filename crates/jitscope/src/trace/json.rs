@@ -61,8 +61,8 @@ fn put_event(event: &TraceEvent<'_>, out: &mut Vec<u8>) -> io::Result<()> {
     let (thread, time) = event.place();
     let phase = if event.is_unfinished() { Phase::Begin } else { event.phase };
     put_json(key(out, r#"{"ph":"#), &phase.letter())?;
-    put_json(key(out, r#","cat":"#), event.category)?;
-    put_json(key(out, r#","name":"#), event.name)?;
+    put_text(key(out, r#","cat":"#), event.category)?;
+    put_text(key(out, r#","name":"#), event.name)?;
     put_json(key(out, r#","pid":"#), &thread.pid)?;
     put_json(key(out, r#","tid":"#), &thread.tid)?;
     put_micros(key(out, r#","ts":"#), time)?;
@@ -100,6 +100,16 @@ fn key<'o>(out: &'o mut Vec<u8>, text: &str) -> &'o mut Vec<u8> {
     out
 }
 
+/// Perfetto takes any quote after a backslash for an escaped one, and then refuses the file.
+fn put_text(out: &mut Vec<u8>, text: &str) -> io::Result<()> {
+    put_json(&mut *out, text)?;
+    if text.ends_with('\\') {
+        out.truncate(out.len() - br#"\""#.len());
+        out.extend_from_slice(br#"u005c""#);
+    }
+    Ok(())
+}
+
 fn put_micros(out: &mut Vec<u8>, nanos: u64) -> io::Result<()> {
     put_json(&mut *out, &(nanos / 1000))?;
     let digit = |unit: u64| b'0' + (nanos / unit % 10) as u8;
@@ -117,7 +127,7 @@ fn put_series(args: &[Arg<'_>], out: &mut Vec<u8>) -> io::Result<()> {
 fn put_dict<'a>(args: impl Iterator<Item = &'a Arg<'a>>, out: &mut Vec<u8>) -> io::Result<()> {
     out.push(b'{');
     for (index, arg) in args.enumerate() {
-        put_json(key(out, if index == 0 { "" } else { "," }), &*arg.name)?;
+        put_text(key(out, if index == 0 { "" } else { "," }), &arg.name)?;
         put_value(&arg.value, key(out, ":"))?;
     }
     out.write_all(b"}")
@@ -136,7 +146,7 @@ fn put_value(value: &Value<'_>, out: &mut Vec<u8>) -> io::Result<()> {
         Value::Double(n) if n.is_nan() => put_json(out, "NaN")?,
         Value::Double(n) => put_json(out, &n)?,
         Value::Pointer(addr) => write!(out, r#""{addr:#x}""#)?,
-        Value::Str(ref text) => put_json(out, &**text)?,
+        Value::Str(ref text) => put_text(out, text)?,
         Value::Dict(ref entries) => put_dict(entries.iter(), out)?,
         Value::Array(ref items) => {
             out.push(b'[');

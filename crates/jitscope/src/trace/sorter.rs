@@ -18,11 +18,17 @@ use super::{Phase, Sink, Thread, TraceEvent};
 ///   Perfetto would drop it, or swap the two ends.
 /// - with an id of its own for an async span that partly overlaps another with the same id, as
 ///   those of Node's `console.time` can.
+/// - with a new bind id for a flow that starts with a used one. V8 uses addresses as ids.
 pub struct Sorter<S> {
     sink: S,
     log: EventLog,
     entries: Vec<Entry>,
+    flows: Flows,
 }
+
+/// The id that the latest flow with each bind id was given, in each process and in any.
+#[derive(Default)]
+struct Flows(HashMap<(Option<u32>, u64), u64>);
 
 struct Entry {
     position: usize,
@@ -44,7 +50,7 @@ const DISPLACED_IDS: u64 = 0xd15 << 52;
 impl<S: Sink> Sorter<S> {
     /// Wraps `sink`, which is finished along with the sorter.
     pub fn new(sink: S) -> Self {
-        Self { sink, log: EventLog::default(), entries: Vec::new() }
+        Self { sink, log: EventLog::default(), entries: Vec::new(), flows: Flows::default() }
     }
 
     /// The sink, for events that need no tidying and so need not be held.
@@ -85,6 +91,7 @@ impl<S: Sink> Sorter<S> {
         }
         let mut event = decoded.event().thread(entry.thread).time_nanos(entry.time);
         (event.phase, event.id) = (entry.phase, entry.own_id.or(event.id));
+        event.bind_id = event.bind_id.map(|id| self.flows.id_for(id, &event, entry));
         if entry.phase != Phase::Complete {
             return self.sink.write(&event);
         }
@@ -132,6 +139,19 @@ impl<S: Sink> Sink for Sorter<S> {
             self.pass_on(entry, nests)?;
         }
         self.sink.finish()
+    }
+}
+
+impl Flows {
+    fn id_for(&mut self, id: u64, event: &TraceEvent<'_>, entry: &Entry) -> u64 {
+        let keys = [(Some(entry.thread.pid), id), (None, id)];
+        let latest = keys.iter().find_map(|key| self.0.get(key).copied());
+        if event.flow_in || !event.flow_out {
+            return latest.unwrap_or(id);
+        }
+        let fresh = if latest.is_some() { DISPLACED_IDS | entry.position as u64 } else { id };
+        self.0.extend(keys.map(|key| (key, fresh)));
+        fresh
     }
 }
 

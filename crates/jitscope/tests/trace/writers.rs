@@ -171,6 +171,25 @@ fn the_sorter_makes_ties_interleaved_pairs_and_overlaps_readable() {
 }
 
 #[test]
+fn the_sorter_keeps_apart_flows_that_share_an_id() {
+    let span = |name, thread, time| at('X', name, thread, time).duration_nanos(10).bind_id(7);
+    let events = [
+        span("abandoned", MAIN, 100).flow_out(true),
+        span("post", MAIN, 200).flow_out(true),
+        span("child's post", CHILD, 300).flow_out(true),
+        span("run", WORKER, 400).flow_in(true),
+        span("child's run", CHILD, 500).flow_in(true),
+    ];
+    for format in FORMATS {
+        format.file(|sink| write_all(Sorter::new(sink), &events)).assert_rows([(
+            "select a.name, b.name from flow
+             join slice a on a.id = slice_out join slice b on b.id = slice_in order by a.ts",
+            json!([["post", "run"], ["child's post", "child's run"]]),
+        )]);
+    }
+}
+
+#[test]
 fn perfetto_reads_on_after_the_writer_has_forgotten_threads_and_names() {
     let long_names: Vec<_> = (0..3000).map(|index| format!("{index:0200}")).collect();
     let mut events = vec![at('B', "whole run", MAIN, 1)];
@@ -192,6 +211,28 @@ fn perfetto_reads_on_after_the_writer_has_forgotten_threads_and_names() {
         ),
         ("select dur from slice where name = 'whole run'", json!([[40_000]])),
     ]);
+}
+
+#[test]
+fn perfetto_opens_traces_with_awkward_text() {
+    let texts = [r"C:\", r"\\", r#"\""#, r#""},{"#, "]\n\t\u{1}", "é😀"];
+    let args = texts.map(|text| [Arg::new(text, 1), Arg::new("text", text)]);
+    let events: Vec<_> = (1..)
+        .zip(texts)
+        .zip(&args)
+        .map(|((time, text), args)| at('I', text, MAIN, time).args(args))
+        .collect();
+    for format in FORMATS {
+        let [rows] = format
+            .file(|sink| write_all(sink, &events))
+            .query(["select name, string_value from slice join args using (arg_set_id)
+             where key in ('args.text', 'debug.text') order by ts"]);
+        assert_eq!(rows.as_array().unwrap().len(), texts.len());
+        // From JSON, Perfetto shows most escapes as they are written.
+        if format == Format::Perfetto {
+            assert_eq!(rows, json!(texts.map(|text| [text, text])));
+        }
+    }
 }
 
 #[test]
