@@ -41,6 +41,7 @@ pub mod listeners;
 #[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
 pub mod sampler;
 mod sync;
+mod thread_id;
 #[cfg(feature = "trace")]
 pub mod trace;
 

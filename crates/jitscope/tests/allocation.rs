@@ -1,43 +1,19 @@
 //! Reporting an event takes nothing from the heap.
 
-#![allow(unsafe_code)]
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use jitscope::event::*;
 use jitscope::{Dispatcher, Listener, ListenerError};
-
-thread_local! {
-    static ALLOCATIONS: Cell<u32> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
+use test_support::allocations::{self, Counting};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
 /// The first event may set up what the thread and the listener keep.
-fn allocations_after_the_first_event(listener: Arc<dyn Listener>) -> u32 {
+fn allocations_after_the_first_event(listener: Arc<dyn Listener>) -> u64 {
     let dispatcher = Dispatcher::new();
     dispatcher.add(listener);
-    assert_ne!(ALLOCATIONS.get(), 0);
     let function = Description::Function(Function::new(FunctionId(1), "add").script("a.toy"));
     let positions = [Position::new(0, SourcePoint::at_line(3))];
     let code = Code::new(CodeAddr(0x1000), 4, CodeTag::Function, function)
@@ -45,10 +21,9 @@ fn allocations_after_the_first_event(listener: Arc<dyn Listener>) -> u32 {
         .unwind(UnwindInfo::new(&[0]))
         .bytes(&[0; 4][..]);
     dispatcher.emit(|| code);
-    let before = ALLOCATIONS.get();
-    (0..1000).for_each(|_| dispatcher.emit(|| code));
+    let count = allocations::during(|| (0..1000).for_each(|_| dispatcher.emit(|| code)));
     assert!(dispatcher.is_active());
-    ALLOCATIONS.get() - before
+    count
 }
 
 #[test]

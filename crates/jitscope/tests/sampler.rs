@@ -2,8 +2,6 @@
 //! machine only makes them slower.
 #![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::hint::black_box;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -13,29 +11,10 @@ use std::time::{Duration, Instant};
 use jitscope::event::*;
 use jitscope::sampler::{Hook, Options, Sample, Sampler, Stack};
 use jitscope::{Dispatcher, Listener, ListenerError};
-
-thread_local! {
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct Counting;
+use test_support::allocations::{self, Counting};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
-
-// SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's duties are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's duties are the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
 
 #[derive(Debug, PartialEq)]
 enum Seen {
@@ -126,9 +105,7 @@ fn ticks_carry_the_state_follow_the_libraries_and_allocate_nothing() {
     let (_, log, sampler) = start(1000);
     let thread = sampler.sample_this_thread().unwrap();
     thread.set_state(VmState::Gc);
-    let allocations = ALLOCATIONS.get();
-    spin_until(&log.ticks, 50);
-    assert_eq!(ALLOCATIONS.get(), allocations);
+    assert_eq!(allocations::during(|| spin_until(&log.ticks, 50)), 0);
     drop((thread, sampler));
 
     let seen = log.seen.lock().unwrap();

@@ -1,5 +1,6 @@
 //! Finds the outside programs that `scripts/test` installs. A missing one fails the test.
 
+pub mod allocations;
 pub mod gdb;
 pub mod perf;
 pub mod process;

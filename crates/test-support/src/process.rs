@@ -28,6 +28,27 @@ pub fn guest(guest: impl FnOnce()) -> Command {
     command
 }
 
+/// Runs `child` in a forked process, which must succeed, and returns its id.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub fn in_fork(child: impl FnOnce()) -> u32 {
+    let mut status = 0;
+    // SAFETY: the child never returns into the test harness.
+    let pid = unsafe {
+        let pid = libc::fork();
+        if pid == 0 {
+            // A deadlock becomes a failure.
+            libc::alarm(120);
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(child));
+            libc::_exit(outcome.is_err().into());
+        }
+        libc::waitpid(pid, &mut status, 0);
+        pid
+    };
+    assert_eq!(status, 0);
+    pid as u32
+}
+
 /// Appends `inner` to `outer`'s arguments, and gives `outer` its environment.
 pub fn wrap<'c>(outer: &'c mut Command, inner: &Command) -> &'c mut Command {
     let set = inner.get_envs().filter_map(|(name, value)| Some((name, value?)));

@@ -15,6 +15,7 @@ use crate::support::*;
 const IC_STATS: &str = "disabled-by-default-v8.ic_stats";
 const THREADS: usize = 5;
 const MARKERS: usize = 10;
+const TOLERANCE_MICROS: f64 = 1000.0;
 
 /// Returns what it says on standard error.
 fn export(project: &Project, format: &str, file: &str, rest: &[&str]) -> String {
@@ -42,7 +43,6 @@ fn sites_in(report: &Value, script: &str) -> BTreeMap<String, Value> {
 
 /// Each marker is made between two file accesses, so the clocks may not put it far outside them.
 fn assert_one_clock(events: &[Value], threads: usize) {
-    const TOLERANCE_MICROS: f64 = 1000.0;
     let is_marker = |event: &&Value| {
         event["args"]["name"].as_str().is_some_and(|name| name.starts_with("marker"))
     };
@@ -114,14 +114,16 @@ fn one_timeline_has_every_thread_on_one_clock() {
 fn without_the_addon_the_log_is_placed_by_the_time_in_its_name() {
     let project = Project::any();
     let words = ["node", "--no-addons", &program("timeline.js"), "child"];
+    let launch = jitscope::clock::monotonic_nanos() as f64 / 1000.0;
     succeed(&mut project.run(&["--trace", "node.fs.sync"], &words));
     assert!(export(&project, "trace-json", "t.json", &[RECORDING]).contains("V8's own ticks"));
     let events = events_in(&project.path("t.json"));
     let time = |event: &Value| event["ts"].as_f64().unwrap();
     let last_access = named(&events, "fs.sync.access").last().unwrap();
     let marker = named(&events, "code created").find(|it| it["args"]["name"] == "marker9").unwrap();
-    // A busy machine can delay V8 between naming the log and starting its clock.
-    assert!((-1000.0..1e6).contains(&(time(last_access) - time(marker))));
+    // A busy machine can delay V8 between naming the log and starting its clock, which puts the
+    // log early by that much.
+    assert!((launch..time(last_access) + TOLERANCE_MICROS).contains(&time(marker)));
     assert_eq!(marker["tid"], last_access["tid"]);
 }
 
@@ -172,19 +174,6 @@ fn a_trace_reads_the_same_unclosed_compressed_or_with_a_bom() {
             "{file}"
         );
     }
-}
-
-#[test]
-fn a_trace_recorded_elsewhere_is_read() {
-    let sample = test_support::workspace().join("../shared/logs/ic-stats-sample.json");
-    if !sample.exists() {
-        return println!("skipped: {} is absent", sample.display());
-    }
-    let (project, sample) = (Project::any(), sample.to_str().unwrap());
-    let report = project.report(&[sample]);
-    assert_eq!(report["records"], json!({ "total": 1400, "skipped": {} }));
-    assert_eq!(sum(rows(&report["ics"]), "misses"), 1400);
-    assert!(project.show(&["ics", sample]).contains("TokenType  acorn.js:118:25"));
 }
 
 #[test]

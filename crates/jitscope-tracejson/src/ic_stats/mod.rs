@@ -29,7 +29,6 @@ pub struct IcStats {
     v8_versions: BTreeMap<u32, String>,
     start_nanos: Option<u64>,
     records: Tally,
-    other_events: u64,
 }
 
 struct Batch {
@@ -72,14 +71,10 @@ impl IcStats {
             }
         }
         stats.records.interrupted = splitter.interruption();
+        let is_all_damaged = stats.start_nanos.is_none() && stats.records.total > 0;
         match stats.table.is_empty() {
             false => Ok(stats),
-            true if stats.other_events == 0
-                && stats.records.total > 0
-                && stats.threads.is_empty() =>
-            {
-                Err(ReadError::NotATrace)
-            }
+            true if is_all_damaged => Err(ReadError::NotATrace),
             true => Err(ReadError::NoIcStats),
         }
     }
@@ -92,11 +87,6 @@ impl IcStats {
     /// The account of the IC records. An event that could not be read counts as one.
     pub fn records(&self) -> &Tally {
         &self.records
-    }
-
-    /// How many events are neither IC statistics nor metadata.
-    pub fn other_events(&self) -> u64 {
-        self.other_events
     }
 
     /// Whether V8 wrote any of the batches, in which case up to 4,095 later records are missing.
@@ -113,7 +103,6 @@ impl IcStats {
         let time_nanos = event.time_nanos();
         self.start_nanos = Some(self.start_nanos.unwrap_or(time_nanos).min(time_nanos));
         if event.name != EVENT_NAME {
-            self.other_events += 1;
             return Some(());
         }
         let data = event.args::<BatchArgs<'_>>()?.stats.data;

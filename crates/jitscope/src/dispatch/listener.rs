@@ -52,7 +52,7 @@ impl fmt::Display for Failure {
 
 impl Error for Failure {}
 
-pub(super) fn panic_message(payload: &(dyn Any + Send)) -> &str {
+pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }

@@ -15,6 +15,7 @@ use arc_swap::ArcSwap;
 
 use crate::Event;
 use crate::sync::lock;
+pub(crate) use listener::panic_message;
 pub use listener::{Failure, Listener, ListenerError};
 use retained::{Change, Retained};
 
@@ -293,7 +294,7 @@ impl Member {
         let (error, panicked) = match catch_unwind(AssertUnwindSafe(|| callback(&*self.listener))) {
             Ok(Ok(())) => return Ok(()),
             Ok(Err(error)) => (error, false),
-            Err(payload) => (listener::panic_message(&*payload).into(), true),
+            Err(payload) => (panic_message(&*payload).into(), true),
         };
         Err(Failure { listener: self.listener.name().to_owned(), error, panicked })
     }

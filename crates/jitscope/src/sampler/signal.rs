@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::thread::ThreadState;
+use crate::thread_id::thread_id;
 
 const MAX_THREADS: usize = 4096;
 const FREE: usize = 0;
@@ -121,12 +122,6 @@ impl Drop for Timer {
             unsafe { libc::timer_delete(std::ptr::with_exposed_provenance_mut(self.id)) };
         }
     }
-}
-
-/// The kernel's id for the calling thread.
-pub(super) fn thread_id() -> u32 {
-    // SAFETY: it takes no argument and cannot fail.
-    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
 }
 
 /// The CPU time that the calling thread has used. Safe in a signal handler.

@@ -59,7 +59,7 @@ impl ThreadState {
         let mut route = Route::reserve()?;
         let samples = (RING_LASTS.as_nanos() / interval.as_nanos()).max(8) as usize;
         let state = Arc::new(Self {
-            id: signal::thread_id(),
+            id: crate::thread_id::thread_id(),
             vm_state: AtomicU8::new(VmState::Js.number()),
             ring: Ring::with_room_for(samples * (1 + HEAD_WORDS + Sample::MAX_FRAMES / 2)),
             lost: AtomicU64::new(0),

@@ -1,5 +1,6 @@
-use super::{Arg, os};
+use super::Arg;
 use crate::clock::monotonic_nanos;
+use crate::thread_id::thread_id;
 
 pub(super) const METADATA_CATEGORY: &str = "__metadata";
 pub(super) const PROCESS_NAME: &str = "process_name";
@@ -209,6 +210,6 @@ impl Thread {
 
     /// The calling thread.
     pub fn current() -> Self {
-        Self::new(std::process::id(), os::thread_id())
+        Self::new(std::process::id(), thread_id())
     }
 }

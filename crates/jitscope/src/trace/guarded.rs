@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::Failure;
+use crate::dispatch::panic_message;
 use crate::sync::lock;
 
 static FAILURES: Mutex<Vec<Failure>> = Mutex::new(Vec::new());
@@ -43,8 +44,5 @@ impl<T: ?Sized> Guarded<T> {
 /// The result of `callback`, or the message of its panic.
 #[inline]
 pub(super) fn catch_panic<R>(callback: impl FnOnce() -> R) -> Result<R, String> {
-    catch_unwind(AssertUnwindSafe(callback)).map_err(|payload| match payload.downcast() {
-        Ok(message) => *message,
-        Err(payload) => payload.downcast_ref::<&str>().copied().unwrap_or("no message").into(),
-    })
+    catch_unwind(AssertUnwindSafe(callback)).map_err(|payload| panic_message(&*payload).into())
 }

@@ -1,5 +1,6 @@
 use std::cell::RefCell;
 use std::fmt;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 use tracing::field::{Field, Visit};
@@ -8,7 +9,8 @@ use tracing::{Event, Subscriber};
 use tracing_subscriber::layer::{Context, Layer};
 use tracing_subscriber::registry::LookupSpan;
 
-use super::{Arg, Category, Phase, Value};
+use super::binding::{self, Binding};
+use super::{Arg, Category, Flags, Phase, Value};
 
 /// A [`tracing`] layer that puts spans and events in the same trace as the VM's own.
 ///
@@ -30,6 +32,15 @@ struct Fields {
     category: &'static Category,
     args: Vec<Arg<'static>>,
 }
+
+/// An entry into a span. Its end goes where its start went, whatever has changed since.
+struct Entered {
+    id: Id,
+    flags: Flags,
+    binding: Rc<Binding>,
+}
+
+thread_local!(static ENTERED: RefCell<Vec<Entered>> = const { RefCell::new(Vec::new()) });
 
 impl TracingLayer {
     /// A layer for whichever tracer is installed when an event comes.
@@ -60,16 +71,23 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for TracingLayer {
         if let Some(span) = context.span(id)
             && let Some(Fields { category, .. }) = span.extensions().get()
         {
-            category.add(&category.event(Phase::Begin, span.name()));
+            let (flags, binding) = (category.flags(), binding::current());
+            let entry = Entered { id: id.clone(), flags, binding: binding.clone() };
+            let is_noted = ENTERED.try_with(|entered| entered.borrow_mut().push(entry)).is_ok();
+            if is_noted && !flags.is_empty() {
+                binding.add(category, flags, &category.event(Phase::Begin, span.name()));
+            }
         }
     }
 
     /// The arguments go with the end, so that they include what was recorded inside the span.
     fn on_exit(&self, id: &Id, context: Context<'_, S>) {
-        if let Some(span) = context.span(id)
+        if let Some(Entered { flags, binding, .. }) = Entered::take(id)
+            && !flags.is_empty()
+            && let Some(span) = context.span(id)
             && let Some(Fields { category, args }) = span.extensions().get()
         {
-            category.add(&category.event(Phase::End, span.name()).args(args));
+            binding.add(category, flags, &category.event(Phase::End, span.name()).args(args));
         }
     }
 
@@ -85,6 +103,16 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for TracingLayer {
             _ => event.metadata().name(),
         };
         category.add(&category.event(Phase::Instant, name).args(&args));
+    }
+}
+
+impl Entered {
+    fn take(id: &Id) -> Option<Self> {
+        let take_latest = |entered: &RefCell<Vec<Self>>| {
+            let index = entered.borrow().iter().rposition(|entry| entry.id == *id)?;
+            Some(entered.borrow_mut().remove(index))
+        };
+        ENTERED.try_with(take_latest).ok().flatten()
     }
 }
 

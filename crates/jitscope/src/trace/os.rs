@@ -1,20 +1,6 @@
 //! What tracing needs from the operating system and the CPU.
 #![allow(unsafe_code)]
 
-#[cfg(target_os = "linux")]
-pub(super) fn thread_id() -> u32 {
-    // SAFETY: `gettid` has no preconditions. The standard library does not give this number.
-    unsafe { libc::gettid() as u32 }
-}
-
-#[cfg(not(target_os = "linux"))]
-pub(super) fn thread_id() -> u32 {
-    use std::sync::atomic::{AtomicU32, Ordering};
-    static NEXT: AtomicU32 = AtomicU32::new(1);
-    thread_local!(static ID: u32 = NEXT.fetch_add(1, Ordering::Relaxed));
-    ID.with(|id| *id)
-}
-
 /// Keeps the host's signals off the calling thread, and turns the signals that a failed write
 /// raises (`SIGPIPE`, `SIGXFSZ`) into plain errors.
 pub(super) fn block_signals() {

@@ -16,6 +16,7 @@ mod vtune;
 
 use jitscope::Dispatcher;
 use jitscope::event::*;
+use test_support::process::in_fork;
 
 fn listening(list: &str) -> Dispatcher {
     let dispatcher = Dispatcher::new();
@@ -54,25 +55,6 @@ fn emit_with_inlining(dispatcher: &Dispatcher, addr: u64) {
         .tier(Tier::Optimized)
         .source(SourceInfo::new().positions(&positions).inlinings(&inlinings))
     });
-}
-
-/// Runs `child` in a forked process, which must succeed, and returns its id.
-fn in_fork(child: impl FnOnce()) -> u32 {
-    let mut status = 0;
-    // SAFETY: the child never returns into the test harness.
-    let pid = unsafe {
-        let pid = libc::fork();
-        if pid == 0 {
-            // A deadlock becomes a failure.
-            libc::alarm(120);
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(child));
-            libc::_exit(outcome.is_err().into());
-        }
-        libc::waitpid(pid, &mut status, 0);
-        pid
-    };
-    assert_eq!(status, 0);
-    pid as u32
 }
 
 /// Reads and deletes a process's perf map.

@@ -1,16 +1,17 @@
-//! Threads that exit, panics, slow and full disks, and a killed process.
+//! Threads that exit, panics, slow and full disks, and killed and forked processes.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 use std::{env, panic, thread};
 
 use jitscope::trace::{self, JsonWriter, Recorder, Sink, TraceEvent};
 use serde_json::json;
+use test_support::process::{guest, in_fork, run};
 
-use crate::support::{FORMATS, SharedBytes, TraceFile, lost, names, record, turn};
+use crate::support::{FORMATS, Format, SharedBytes, TraceFile, lost, names, record, turn};
 
 #[test]
 fn an_exiting_thread_keeps_its_open_spans_and_what_its_destructors_report() {
@@ -152,7 +153,8 @@ fn a_sink_that_panics_ends_the_stream_with_an_error() {
 #[test]
 fn a_stream_cut_by_sigkill_still_opens() {
     const VICTIM_FILE: &str = "JITSCOPE_TEST_VICTIM_FILE";
-    if let Ok(path) = env::var(VICTIM_FILE) {
+    let mut command = guest(|| {
+        let path = env::var(VICTIM_FILE).unwrap();
         let format = FORMATS.iter().find(|it| path.ends_with(&format!("{it:?}"))).unwrap();
         let builder = Recorder::stream(format.writer(File::create(path).unwrap()));
         trace::start(builder.flush_interval(Duration::from_millis(5)).build().unwrap(), "vm");
@@ -162,16 +164,11 @@ fn a_stream_cut_by_sigkill_still_opens() {
             trace::span!("vm", "work");
             thread::sleep(Duration::from_millis(1));
         }
-        return;
-    }
+    });
     for format in FORMATS {
         let file = TraceFile::new(format);
-        let mut victim = Command::new(env::current_exe().unwrap())
-            .args(["--exact", "faults::a_stream_cut_by_sigkill_still_opens"])
-            .env(VICTIM_FILE, &file.path)
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut victim =
+            command.env(VICTIM_FILE, &file.path).stdout(Stdio::null()).spawn().unwrap();
         while fs::metadata(&file.path).map_or(0, |it| it.len()) < 3000 {
             assert!(victim.try_wait().unwrap().is_none());
             thread::sleep(Duration::from_millis(10));
@@ -187,4 +184,26 @@ fn a_stream_cut_by_sigkill_still_opens() {
             ),
         ]);
     }
+}
+
+#[test]
+fn a_forked_child_is_refused_the_recorder_and_leaves_its_file_alone() {
+    run(&mut guest(|| {
+        let file = TraceFile::new(Format::Json);
+        let writer = JsonWriter::new(File::create(&file.path).unwrap());
+        let recorder = Recorder::stream(writer).build().unwrap();
+        trace::start(recorder.clone(), "vm");
+        let report = |name: &str| trace::instant!("vm", name);
+        report("parent");
+        in_fork(|| {
+            report("child");
+            for result in [recorder.flush(), recorder.finish()] {
+                assert!(result.unwrap_err().to_string().contains("forked"));
+            }
+        });
+        recorder.finish().unwrap();
+        let bytes = SharedBytes::default();
+        *bytes.0.lock().unwrap() = fs::read(&file.path).unwrap();
+        assert_eq!(names(&bytes.events()), ["parent"]);
+    }));
 }

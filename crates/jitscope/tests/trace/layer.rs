@@ -1,4 +1,4 @@
-use jitscope::trace::{self, TracingLayer};
+use jitscope::trace::{self, Flags, TracingLayer};
 use serde_json::json;
 use tracing_subscriber::prelude::*;
 
@@ -27,4 +27,21 @@ fn tracing_spans_and_events_nest_with_the_vms_own() {
         ]
     );
     assert!(events.is_sorted_by(|inner, outer| inner["ts"].as_f64() > outer["ts"].as_f64()));
+}
+
+#[test]
+fn tracing_spans_stay_whole_while_their_category_is_switched() {
+    let _turn = turn();
+    let _default = tracing_subscriber::registry().with(TracingLayer::new()).set_default();
+    let events = record("toy", || {
+        let missed = tracing::info_span!(target: "toy", "missed");
+        tracing::info_span!(target: "toy", "outer").in_scope(|| {
+            trace::disable(Flags::RECORDING);
+            missed.in_scope(|| trace::enable(Flags::RECORDING, "toy"));
+            tracing::info!(target: "toy", "still inside");
+            trace::disable(Flags::RECORDING);
+        });
+    });
+    let outline: Vec<_> = events.iter().map(|it| json!([it["ph"], it["name"]])).collect();
+    assert_eq!(outline, [json!(["I", "still inside"]), json!(["X", "outer"])]);
 }

@@ -12,6 +12,7 @@ use std::sync::{Mutex, Once, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGu
 use std::time::{Duration, SystemTime};
 
 use crate::sync::lock;
+use crate::thread_id::thread_id;
 
 static FORK_GATE: RwLock<()> = RwLock::new(());
 static PID: AtomicU32 = AtomicU32::new(0);
@@ -64,8 +65,7 @@ pub(crate) fn pid() -> u32 {
 #[inline]
 pub(crate) fn tid() -> u32 {
     if TID.get() == 0 {
-        // SAFETY: `gettid` takes no argument and cannot fail.
-        TID.set(unsafe { libc::syscall(libc::SYS_gettid) } as u32);
+        TID.set(thread_id());
     }
     TID.get()
 }

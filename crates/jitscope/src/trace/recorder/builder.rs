@@ -99,7 +99,8 @@ impl RecorderBuilder {
             move || shared.run(&collector, self.flush_interval)
         })?;
         shared.collector_thread.get_or_init(|| thread.thread().clone());
-        Ok(Arc::new(Recorder { shared, collector, thread: Mutex::new(Some(thread)) }))
+        let (thread, pid) = (Mutex::new(Some(thread)), std::process::id());
+        Ok(Arc::new(Recorder { shared, collector, thread, pid }))
     }
 
     fn hook(mut self, flag: Flags, role: &'static str, hook: Arc<Hook>) -> Self {

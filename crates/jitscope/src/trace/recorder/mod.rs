@@ -46,11 +46,14 @@ use ticks::TickSource;
 /// `trace events dropped`. A span counts as one event, and is kept or dropped whole.
 ///
 /// Only [`flush`](Self::flush), [`finish`](Self::finish) and the dumps wait for the sink. Dropping
-/// the recorder finishes it in the background.
+/// the recorder finishes it in the background, which the process's exit does not wait for.
+///
+/// A recorder serves the process that built it. In a forked child, those calls return an error.
 pub struct Recorder {
     shared: Arc<Shared>,
     collector: Arc<Mutex<Collector>>,
     thread: Mutex<Option<JoinHandle<()>>>,
+    pid: u32,
 }
 
 /// What the VM's threads can reach. None of it is held while the sink is called.
@@ -99,13 +102,13 @@ impl Recorder {
     /// Waits until all events so far have been written. Returns the error that ended the stream,
     /// if there was one.
     pub fn flush(&self) -> io::Result<()> {
-        self.caught_up().status()
+        self.caught_up()?.status()
     }
 
     /// Like [`flush`](Self::flush), but also ends the trace and the recorder's thread. Spans that
     /// are still open stay unfinished, and later events are lost.
     pub fn finish(&self) -> io::Result<()> {
-        control::flush();
+        self.flush_observers()?;
         self.shared.ask_to_finish();
         if let Some(thread) = lock(&self.thread).take() {
             thread.join().map_err(|_| io::Error::other("the recorder's thread panicked"))?;
@@ -145,13 +148,22 @@ impl Recorder {
     }
 
     fn dump(&self, destination: Flags, sink: impl Sink) -> io::Result<()> {
-        let snapshot = self.caught_up().snapshot(destination)?;
+        let snapshot = self.caught_up()?.snapshot(destination)?;
         snapshot.write_to(sink)
     }
 
-    fn caught_up(&self) -> MutexGuard<'_, Collector> {
+    fn caught_up(&self) -> io::Result<MutexGuard<'_, Collector>> {
+        self.flush_observers()?;
+        Ok(self.shared.collect(&self.collector))
+    }
+
+    /// A forked child lacks the recorder's thread and shares its file, so it may go no further.
+    fn flush_observers(&self) -> io::Result<()> {
+        if self.pid != std::process::id() {
+            return Err(io::Error::other("a forked child cannot use its parent's recorder"));
+        }
         control::flush();
-        self.shared.collect(&self.collector)
+        Ok(())
     }
 }
 
