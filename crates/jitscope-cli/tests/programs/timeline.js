@@ -2,7 +2,6 @@
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { Worker, isMainThread } = require('node:worker_threads');
-const work = require('./work.js');
 
 if (isMainThread && process.argv[2] !== 'child') {
   for (let i = 0; i < 3; i++) new Worker(__filename);
@@ -20,8 +19,8 @@ const shapes = ['a', 'b', 'c', 'd', 'e', 'f'].map((key) => ({ [key]: 0, size: 1 
 function churn(i) {
   return new Array(100).fill(shapes[i % 6].size); // megamorphic
 }
-work(churn, 30);
-for (let i = 0; i < 3e4; i++) churn(i);
+// A count, since the threads of a process share its CPU time and each must be sampled.
+for (let i = 0; i < 1e6; i++) churn(i);
 
 function double(value) {
   return value + value;
