@@ -39,18 +39,24 @@ fn main() {
 }
 
 fn compare() {
-    let rounds = [(); ROUNDS].map(|()| CONTENDERS.map(|(name, _)| run_in_child(name)));
-    let [clock_reads, clock_reads_in_two] =
-        [1, 2].map(|threads| median([(); ROUNDS].map(|()| measure::two_clock_reads(threads))));
+    // The machine's own costs are taken in every round, since its speed drifts.
+    let rounds = [(); ROUNDS].map(|()| {
+        let machine =
+            [measure::empty_loop(), measure::two_clock_reads(1), measure::two_clock_reads(2)];
+        (machine, CONTENDERS.map(|(name, _)| run_in_child(name)))
+    });
+    let [empty_loop, clock_reads, clock_reads_in_two] =
+        std::array::from_fn(|figure| median(rounds.map(|round| round.0[figure])));
     let medians: [Costs; CONTENDERS.len()] = std::array::from_fn(|contender| {
-        std::array::from_fn(|column| median(rounds.map(|round| round[contender][column])))
+        std::array::from_fn(|column| median(rounds.map(|round| round.1[contender][column])))
     });
 
     println!("{:16}{}", "CPU ns a span", COLUMNS.map(|title| format!("{title:>18}")).concat());
     for ((name, _), costs) in CONTENDERS.iter().zip(medians) {
         println!("{name:16}{}", costs.map(|cost| format!("{cost:18.2}")).concat());
     }
-    println!("\ntwo reads of the time-stamp counter: {clock_reads:.2} ns\n");
+    println!("\nthe loop alone, which every figure includes: {empty_loop:.2} ns");
+    println!("two reads of the time-stamp counter: {clock_reads:.2} ns\n");
 
     let [[off, on, total, two_threads, ..], fastrace, perfetto, tracing] = medians;
     for (what, figure, target) in [

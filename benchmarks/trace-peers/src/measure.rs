@@ -28,6 +28,11 @@ pub fn measure<P: Peer>() -> Costs {
     [off / SPANS_OFF as f64, on, total, two_threads, argument_on, argument_total]
 }
 
+pub fn empty_loop() -> f64 {
+    let work = || (0..SPANS_OFF).for_each(|index| _ = black_box(index));
+    cpu_nanos(CLOCK_THREAD_CPUTIME_ID, work) / SPANS_OFF as f64
+}
+
 /// With two threads, this shows how much the machine itself lets them slow each other.
 pub fn two_clock_reads(threads: usize) -> f64 {
     // SAFETY: every x86-64 CPU has this instruction.

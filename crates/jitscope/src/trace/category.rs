@@ -1,5 +1,5 @@
-use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{LazyLock, Mutex};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
@@ -17,12 +17,21 @@ pub struct Category {
     name: Box<str>,
 }
 
+/// A call site's link to its category. It has a copy of "is on", so that being off costs one load.
+pub struct CachedCategory {
+    pub(super) group: &'static str,
+    /// True until the first use, which then takes the slow path.
+    may_be_on: AtomicBool,
+    category: OnceLock<&'static Category>,
+}
+
 /// One filter for each of [`Flags::EACH`].
 pub(super) type Filters = [Filter; 4];
 
 #[derive(Default)]
 struct Registry {
     by_name: HashMap<&'static str, &'static Category>,
+    copies: Vec<(&'static AtomicBool, &'static Category)>,
     filters: Filters,
 }
 
@@ -96,6 +105,31 @@ impl Category {
     }
 }
 
+impl CachedCategory {
+    /// The category is looked up when it is first needed.
+    pub const fn new(group: &'static str) -> Self {
+        Self { group, may_be_on: AtomicBool::new(true), category: OnceLock::new() }
+    }
+
+    /// Whether it is worth asking the category.
+    #[inline]
+    pub fn may_be_on(&self) -> bool {
+        self.may_be_on.load(Ordering::Relaxed)
+    }
+
+    /// The category.
+    #[inline]
+    pub fn get(&'static self) -> &'static Category {
+        self.category.get_or_init(|| {
+            let category = Category::get(self.group);
+            let mut registry = lock(&REGISTRY);
+            self.may_be_on.store(category.is_on(), Ordering::Relaxed);
+            registry.copies.push((&self.may_be_on, category));
+            category
+        })
+    }
+}
+
 impl Registry {
     fn flags_of(&self, group: &str) -> Flags {
         let chosen = self.filters.iter().zip(Flags::EACH).filter(|(it, _)| it.matches(group));
@@ -108,5 +142,8 @@ pub(super) fn set_filters(filters: Filters) {
     registry.filters = filters;
     for category in registry.by_name.values() {
         category.flags.store(registry.flags_of(&category.name).bits(), Ordering::Relaxed);
+    }
+    for (copy, category) in &registry.copies {
+        copy.store(category.is_on(), Ordering::Relaxed);
     }
 }

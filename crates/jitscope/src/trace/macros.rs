@@ -6,20 +6,25 @@ macro_rules! __trace_add {
     (
         $phase:ident, $group:expr, $name:expr $(, $key:ident = $value:expr)* $(,)?
         $(; $($field:ident = $setting:expr),* $(,)?)?
-    ) => {{
-        let category = $crate::trace::category!($group);
-        if category.is_on() {
-            $crate::trace::__private::out_of_line(|| {
-                category.add(
-                    &category
-                        .event($crate::trace::Phase::$phase, &$name)
-                        .args(&[$($crate::trace::Arg::new(stringify!($key), $value)),*])
-                        $($(.$field($setting))*)?,
-                )
-            })
-        } else {
-            $crate::trace::Span::OFF
-        }
+    ) => {
+        $crate::trace::__private::if_on($crate::__trace_cached!($group), |category| {
+            category.add(
+                &category
+                    .event($crate::trace::Phase::$phase, &$name)
+                    .args(&[$($crate::trace::Arg::new(stringify!($key), $value)),*])
+                    $($(.$field($setting))*)?,
+            )
+        })
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __trace_cached {
+    ($group:expr) => {{
+        static __TRACE_CATEGORY: $crate::trace::__private::CachedCategory =
+            $crate::trace::__private::CachedCategory::new($group);
+        &__TRACE_CATEGORY
     }};
 }
 
@@ -39,11 +44,9 @@ macro_rules! __trace_add_with_id {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __trace_category {
-    ($group:expr) => {{
-        static __TRACE_CATEGORY: ::std::sync::OnceLock<&$crate::trace::Category> =
-            ::std::sync::OnceLock::new();
-        *__TRACE_CATEGORY.get_or_init(|| $crate::trace::Category::get(const { $group }))
-    }};
+    ($group:expr) => {
+        $crate::__trace_cached!($group).get()
+    };
 }
 
 /// A span from here to the end of the enclosing block: `span!("vm", "compile", tier = 2);`.
@@ -67,13 +70,9 @@ macro_rules! __trace_complete {
     ($group:expr, $name:literal $(, $key:ident = $value:expr)+ $(,)?) => {{
         static __TRACE_SITE: $crate::trace::__private::Site =
             $crate::trace::__private::Site::new($group, $name, &[$(stringify!($key)),+]);
-        if __TRACE_SITE.is_on() {
-            $crate::trace::__private::out_of_line(|| {
-                __TRACE_SITE.open_with(&mut [$(::std::convert::Into::into($value)),+])
-            })
-        } else {
-            $crate::trace::Span::OFF
-        }
+        $crate::trace::__private::if_on(&__TRACE_SITE.category, |_| {
+            __TRACE_SITE.open_with(&mut [$(::std::convert::Into::into($value)),+])
+        })
     }};
     ($($event:tt)*) => {
         $crate::__trace_add!(Complete, $($event)*)

@@ -111,7 +111,8 @@ pub use crate::{
 
 #[doc(hidden)]
 pub mod __private {
-    pub use super::site::{Site, out_of_line};
+    pub use super::category::CachedCategory;
+    pub use super::site::{Site, if_on};
 }
 
 /// What the lock-free modules are built on. The loom tests put loom's types in their place.

@@ -3,16 +3,18 @@
 use std::sync::{Mutex, OnceLock};
 
 use super::binding::{self, Binding};
+use super::category::CachedCategory;
 use super::recorder::HOOKED;
 use super::{Arg, Category, Phase, Span, Thread, TraceEvent, Value, packed};
 use crate::sync::lock;
 
 /// A span with a fixed name and fixed argument names, which a recorder stores as one number.
 pub struct Site {
-    group: &'static str,
+    /// Tested before the arguments are evaluated.
+    pub category: CachedCategory,
     name: &'static str,
     pub(super) arg_names: &'static [&'static str],
-    registered: OnceLock<(&'static Category, SiteId)>,
+    id: OnceLock<SiteId>,
 }
 
 /// Counts from 0 in the order in which sites are first reached.
@@ -48,19 +50,13 @@ impl Site {
         name: &'static str,
         arg_names: &'static [&'static str],
     ) -> Self {
-        Self { group, name, arg_names, registered: OnceLock::new() }
-    }
-
-    /// Whether its category is on.
-    #[inline]
-    pub fn is_on(&'static self) -> bool {
-        self.registered.get_or_init(|| self.register()).0.is_on()
+        Self { category: CachedCategory::new(group), name, arg_names, id: OnceLock::new() }
     }
 
     /// Begins the span with a value for each argument. The values may be taken.
     #[inline]
     pub fn open_with(&'static self, values: &mut [Value<'_>]) -> Span {
-        let &(category, id) = self.registered.get_or_init(|| self.register());
+        let (category, id) = (self.category.get(), self.id());
         let flags = category.flags();
         if let Some(words) = packed::words_for(values)
             && !flags.is_empty()
@@ -78,24 +74,25 @@ impl Site {
     /// Begins the span, if its category is on.
     #[inline]
     pub fn open(&'static self) -> Span {
-        match self.registered.get() {
-            Some((category, _)) if !category.is_on() => Span::OFF,
-            _ => self.open_if_on(),
+        if self.category.may_be_on() {
+            std::hint::cold_path();
+            self.open_if_on()
+        } else {
+            Span::OFF
         }
     }
 
     pub(super) fn event(&self, phase: Phase) -> TraceEvent<'static> {
-        TraceEvent::new(phase, self.group, self.name)
+        TraceEvent::new(phase, self.category.group, self.name)
     }
 
     pub(super) fn args<'a>(&self, values: impl Iterator<Item = Value<'a>>) -> Vec<Arg<'a>> {
         self.arg_names.iter().zip(values).map(|(&name, value)| Arg::new(name, value)).collect()
     }
 
-    #[cold]
     #[inline(never)]
     fn open_if_on(&'static self) -> Span {
-        let &(category, id) = self.registered.get_or_init(|| self.register());
+        let (category, id) = (self.category.get(), self.id());
         let flags = category.flags();
         if !flags.is_empty() && !flags.intersects(HOOKED) {
             let binding = binding::current();
@@ -113,11 +110,13 @@ impl Site {
         category.add(&self.event(Phase::Complete).args(&args))
     }
 
-    fn register(&'static self) -> (&'static Category, SiteId) {
-        let category = Category::get(self.group);
-        let mut sites = lock(&SITES);
-        sites.push(self);
-        (category, SiteId(sites.len() as u32 - 1))
+    #[inline]
+    fn id(&'static self) -> SiteId {
+        *self.id.get_or_init(|| {
+            let mut sites = lock(&SITES);
+            sites.push(self);
+            SiteId(sites.len() as u32 - 1)
+        })
     }
 }
 
@@ -138,9 +137,20 @@ impl Edge {
     }
 }
 
-/// Moves the building of an event out of the VM's hot code.
-#[cold]
-#[inline(never)]
-pub fn out_of_line(add: impl FnOnce() -> Span) -> Span {
-    add()
+/// Calls `add` if the category is on, and keeps its code out of the VM's own.
+#[inline]
+pub fn if_on(cached: &'static CachedCategory, add: impl FnOnce(&'static Category) -> Span) -> Span {
+    #[inline(never)]
+    fn out_of_line(
+        cached: &'static CachedCategory,
+        add: impl FnOnce(&'static Category) -> Span,
+    ) -> Span {
+        let category = cached.get();
+        if category.is_on() { add(category) } else { Span::OFF }
+    }
+    if !cached.may_be_on() {
+        return Span::OFF;
+    }
+    std::hint::cold_path();
+    out_of_line(cached, add)
 }

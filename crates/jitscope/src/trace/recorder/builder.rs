@@ -1,4 +1,4 @@
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 use std::{fmt, io, thread};
@@ -15,6 +15,8 @@ use crate::trace::{Flags, TraceEvent};
 
 const CHUNK_BYTES: usize = 16 * 1024;
 const MIN_CHUNKS: usize = 4;
+/// A short backlog lets threads reuse chunks that are in the cache, and fault in no new pages.
+const MAX_WAKING_BACKLOG_BYTES: usize = 512 << 10;
 
 /// The settings of a [`Recorder`].
 #[must_use]
@@ -84,6 +86,9 @@ impl RecorderBuilder {
             dropped: Arc::<Dropped>::default(),
             newcomers: Mutex::default(),
             collector_thread: OnceLock::new(),
+            backlog: AtomicUsize::new(0),
+            waking_backlog: (self.buffer_bytes / 16).min(MAX_WAKING_BACKLOG_BYTES)
+                / size_of::<u64>(),
             finishing: AtomicBool::new(false),
         });
         let destinations = Destinations {

@@ -107,7 +107,7 @@ impl Lane {
         Handle::default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::trace) fn complete(&self, handle: Handle, duration: Option<Duration>) {
         let SpanId { serial, flags } = handle.into();
         let duration = duration.map(|it| u64::try_from(it.as_nanos()).unwrap_or(u64::MAX));
@@ -204,8 +204,9 @@ impl Lane {
     #[cold]
     #[inline(never)]
     fn grow_to(&self, words: usize) -> bool {
+        let before = self.writer.room();
         let grown = self.writer.grow_to(words);
-        self.shared.wake_collector_if_behind();
+        self.shared.add_backlog(self.writer.room().max(words) - before);
         grown
     }
 

@@ -20,7 +20,7 @@ mod ticks;
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -64,6 +64,9 @@ struct Shared {
     dropped: Arc<Dropped>,
     newcomers: Mutex<Vec<Source>>,
     collector_thread: OnceLock<thread::Thread>,
+    /// The words that threads have asked for since the last collection began.
+    backlog: AtomicUsize,
+    waking_backlog: usize,
     finishing: AtomicBool,
 }
 
@@ -179,6 +182,7 @@ impl Shared {
 
     fn collect<'c>(&self, collector: &'c Mutex<Collector>) -> MutexGuard<'c, Collector> {
         let mut collector = lock(collector);
+        self.backlog.store(0, Ordering::Relaxed);
         collector.collect(|| mem::take(&mut *lock(&self.newcomers)));
         collector
     }
@@ -189,8 +193,8 @@ impl Shared {
     }
 
     /// Waking costs a system call, so it waits until there is a good amount to do.
-    fn wake_collector_if_behind(&self) {
-        if self.pool.free_chunks() < self.pool.chunks() - self.pool.chunks() / 16 {
+    fn add_backlog(&self, words: usize) {
+        if self.backlog.fetch_add(words, Ordering::Relaxed) + words >= self.waking_backlog {
             self.wake_collector();
         }
     }

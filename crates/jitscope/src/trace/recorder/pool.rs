@@ -86,10 +86,6 @@ impl Pool {
         }
     }
 
-    pub(super) fn chunks(&self) -> usize {
-        self.links.len()
-    }
-
     pub(super) fn free_chunks(&self) -> usize {
         self.free.iter().map(|bits| bits.load(Relaxed).count_ones() as usize).sum()
     }
@@ -129,7 +125,7 @@ impl Writer {
     pub(super) fn grow_to(&self, words: usize) -> bool {
         let chunks = words.saturating_sub(self.room()).div_ceil(self.pool.chunk_words);
         // Without this, one oversized event would take the whole pool from the other threads.
-        if chunks > self.pool.free_chunks() {
+        if chunks > 1 && chunks > self.pool.free_chunks() {
             return false;
         }
         for _ in 0..chunks {
@@ -143,16 +139,28 @@ impl Writer {
     /// There must be room for the words.
     #[inline]
     pub(super) fn push<const N: usize>(&self, words: [u64; N]) {
-        let mut cursor = self.cursor.get();
-        for word in words {
-            if cursor.word == cursor.chunk_end {
-                cursor = self.pool.step(cursor, &self.queue);
+        let cursor = self.cursor.get();
+        let end = cursor.word + N;
+        if end <= cursor.chunk_end {
+            for (place, word) in self.pool.words[cursor.word..end].iter().zip(words) {
+                place.store(word, Relaxed);
             }
-            self.pool.words[cursor.word].store(word, Relaxed);
-            cursor.word += 1;
+            self.cursor.set(Cursor { word: end, ..cursor });
+        } else {
+            words.into_iter().for_each(|word| self.store_across_chunks(word));
         }
-        self.cursor.set(cursor);
         self.written.set(self.written.get() + N as u64);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn store_across_chunks(&self, word: u64) {
+        let mut cursor = self.cursor.get();
+        if cursor.word == cursor.chunk_end {
+            cursor = self.pool.step(cursor, &self.queue);
+        }
+        self.pool.words[cursor.word].store(word, Relaxed);
+        self.cursor.set(Cursor { word: cursor.word + 1, ..cursor });
     }
 
     /// Lets the reader see all that has been pushed.
