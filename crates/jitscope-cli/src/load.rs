@@ -140,6 +140,7 @@ fn describe(sources: &[Source]) -> Input {
         wall_time: only_manifest
             .and_then(|manifest| manifest.wall_millis)
             .map(Duration::from_millis),
+        only_traces: true,
         all_flags: recordings().count() == sources.len(),
         notes: recordings().flat_map(|recording| recording.notes.clone()).collect(),
         ..Input::default()
@@ -157,6 +158,7 @@ fn read(
     match Content::open(&log.path, progress)? {
         Content::Trace(text) => trace_input::analyse(text, &name, analyzer, input),
         Content::Log(text) => {
+            input.only_traces = false;
             analyzer.start_isolate(isolate);
             let records = read_log(text, log, progress, |event| analyzer.handle(event))?;
             add_records(input, &records, &name);

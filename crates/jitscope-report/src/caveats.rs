@@ -30,6 +30,8 @@ impl Report {
             self.input.all_flags || self.any_isolate(|isolate| isolate.interval.is_some());
         (self.analysis.profile.ticks.total == 0).then_some(if sampled {
             "No ticks: nothing was running when the samples were due."
+        } else if self.input.only_traces {
+            "No ticks: they are not read from a trace. Record with `jitscope run`."
         } else {
             "No ticks: record with --prof."
         })
@@ -46,6 +48,8 @@ impl Report {
     pub(crate) fn why_no_deopts(&self) -> Option<&'static str> {
         (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if self.input.all_flags {
             "Nothing was deoptimised."
+        } else if self.input.only_traces {
+            "No deopts: they are not read from a trace. Record with `jitscope run`."
         } else {
             "No deopt records: nothing was deoptimised, or the log was recorded without --log-deopt."
         })

@@ -41,6 +41,8 @@ pub struct Input {
     pub wall_time: Option<Duration>,
     /// Whether every kind of event was asked for, so that a missing kind did not happen.
     pub all_flags: bool,
+    /// Whether all of it was traces, of which only the IC statistics are read.
+    pub only_traces: bool,
     /// How many records there were.
     pub records: u64,
     /// How many gave no event, by reason.

@@ -11,6 +11,12 @@ pub enum ReadError {
     /// It holds no list of trace events.
     #[error("looks like JSON, not a V8 log or a trace")]
     NotATrace,
+    /// It holds a list, and nothing in it can be used.
+    #[error(
+        "has no whole trace event: each entry is cut short, lacks \"ph\", or has a field of the \
+         wrong type, such as a quoted \"ts\""
+    )]
+    NoWholeEvent,
     /// IC statistics were wanted, and it has none.
     #[error(
         "is a trace with no {EVENT_NAME} records. V8 writes none for a run with fewer than 4,096; \

@@ -67,7 +67,7 @@ pub fn read(
     }
     tally.interrupted = splitter.interruption();
     match tally.skipped.contains_key(&SkipReason::BrokenEvent) {
-        true if tally.skipped_total() == tally.total => Err(ReadError::NotATrace),
+        true if tally.skipped_total() == tally.total => Err(ReadError::NoWholeEvent),
         _ => Ok(tally),
     }
 }

@@ -134,8 +134,11 @@ fn damage_is_counted_and_reading_goes_on() {
 
 #[test]
 fn other_json_and_endless_events_are_refused() {
-    for json in [r#"{"nodes":[{"id":1}],"startTime":5}"#, r#"[{"id":1}]"#, "text"] {
+    for json in [r#"{"nodes":[{"id":1}],"startTime":5}"#, "text"] {
         assert_eq!(refusal(json.as_bytes()), "looks like JSON, not a V8 log or a trace");
+    }
+    for json in [r#"[{"id":1}]"#, r#"{"traceEvents":[{"ph":"I","ts":"5"}]}"#] {
+        assert!(refusal(json.as_bytes()).starts_with("has no whole trace event"));
     }
     assert_eq!(MAX_EVENT_BYTES, 128 << 20);
     let endless = br#"[{"name":""#.chain(io::repeat(b'a'));

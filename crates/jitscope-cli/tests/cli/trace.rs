@@ -164,6 +164,7 @@ fn a_trace_reads_the_same_unclosed_compressed_or_with_a_bom() {
     project.write("gzip", gzip.finish().unwrap());
     project.write("unclosed", plain.trim_end().trim_end_matches(']'));
     project.write("windows", format!("\u{feff}{}", plain.replace('\n', "\r\n")));
+    assert!(project.show(&["deopts", "plain"]).contains("not read from a trace"));
     let expected = project.report(&["plain"]);
     assert!(sum(rows(&expected["ics"]), "misses") > 1000);
     for file in ["gzip", "unclosed", "windows"] {

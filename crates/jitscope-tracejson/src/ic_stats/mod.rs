@@ -74,7 +74,7 @@ impl IcStats {
         let is_all_damaged = stats.start_nanos.is_none() && stats.records.total > 0;
         match stats.table.is_empty() {
             false => Ok(stats),
-            true if is_all_damaged => Err(ReadError::NotATrace),
+            true if is_all_damaged => Err(ReadError::NoWholeEvent),
             true => Err(ReadError::NoIcStats),
         }
     }

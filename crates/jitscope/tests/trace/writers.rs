@@ -171,7 +171,7 @@ fn the_sorter_makes_ties_interleaved_pairs_and_overlaps_readable() {
 }
 
 #[test]
-fn the_sorter_keeps_apart_flows_that_share_an_id() {
+fn flows_fan_out_and_the_sorter_keeps_apart_those_that_share_an_id() {
     let span = |name, thread, time| at('X', name, thread, time).duration_nanos(10).bind_id(7);
     let events = [
         span("abandoned", MAIN, 100).flow_out(true),
@@ -179,12 +179,13 @@ fn the_sorter_keeps_apart_flows_that_share_an_id() {
         span("child's post", CHILD, 300).flow_out(true),
         span("run", WORKER, 400).flow_in(true),
         span("child's run", CHILD, 500).flow_in(true),
+        span("help", MAIN, 600).flow_in(true),
     ];
     for format in FORMATS {
         format.file(|sink| write_all(Sorter::new(sink), &events)).assert_rows([(
             "select a.name, b.name from flow
-             join slice a on a.id = slice_out join slice b on b.id = slice_in order by a.ts",
-            json!([["post", "run"], ["child's post", "child's run"]]),
+             join slice a on a.id = slice_out join slice b on b.id = slice_in order by b.ts",
+            json!([["post", "run"], ["child's post", "child's run"], ["post", "help"]]),
         )]);
     }
 }

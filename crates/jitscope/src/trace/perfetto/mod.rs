@@ -155,10 +155,13 @@ fn put_slice_fields(
     if let Some(arg) = event.context_arg() {
         names.put_arg(track_event::ANNOTATIONS, &arg, message);
     }
-    match event.bind_id {
-        Some(id) if event.flow_out => message.fixed64(track_event::FLOW_IDS, id),
-        Some(id) if event.flow_in => message.fixed64(track_event::TERMINATING_FLOW_IDS, id),
-        _ => {}
+    // With `terminating_flow_ids`, only the first of the spans that one job starts gets an arrow.
+    if let Some(id) = event.bind_id.filter(|_| event.flow_in || event.flow_out) {
+        message.nested(track_event::LEGACY_EVENT, |legacy| {
+            legacy.uint(legacy_event::BIND_ID, id);
+            let direction = u64::from(event.flow_out) << 1 | u64::from(event.flow_in);
+            legacy.uint(legacy_event::FLOW_DIRECTION, direction);
+        });
     }
 }
 

@@ -81,10 +81,11 @@ fields! {
     interned_name { IID = 1, NAME = 2 }
     track_event {
         CATEGORY_IIDS = 3, ANNOTATIONS = 4, LEGACY_EVENT = 6, TYPE = 9, NAME_IID = 10,
-        TRACK_UUID = 11, COUNTER_VALUE = 30, DOUBLE_COUNTER_VALUE = 44, FLOW_IDS = 47,
-        TERMINATING_FLOW_IDS = 48
+        TRACK_UUID = 11, COUNTER_VALUE = 30, DOUBLE_COUNTER_VALUE = 44
     }
-    legacy_event { PHASE = 2, UNSCOPED_ID = 6, BIND_TO_ENCLOSING = 12 }
+    legacy_event {
+        PHASE = 2, UNSCOPED_ID = 6, BIND_ID = 8, BIND_TO_ENCLOSING = 12, FLOW_DIRECTION = 13
+    }
     annotation {
         NAME_IID = 1, BOOL = 2, UINT = 3, INT = 4, DOUBLE = 5, STRING = 6, POINTER = 7,
         DICT_ENTRIES = 11, ARRAY_VALUES = 12
