@@ -35,10 +35,15 @@ pub mod clock;
 pub mod code_map;
 mod dispatch;
 pub mod event;
+#[cfg(feature = "ic-stats")]
+pub mod ic_stats;
 pub mod listeners;
 #[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
 pub mod sampler;
 mod sync;
+mod thread_id;
+#[cfg(feature = "trace")]
+pub mod trace;
 
 pub use code_map::CodeMap;
 pub use dispatch::{Dispatcher, Failure, Listener, ListenerError, Registration};
