@@ -6,4 +6,5 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
+  { files: ['crates/jitscope-report/page/**'], languageOptions: { sourceType: 'module', globals: globals.browser } },
 ];

@@ -89,9 +89,9 @@ impl Analyzer {
         }
     }
 
-    /// Keeps a [`History`] too. Call it before the first event.
-    pub fn with_history(self) -> Self {
-        Self { history: Some(History::default()), ..self }
+    /// Says whether to keep a [`History`] too. Call it before the first event.
+    pub fn with_history(self, wanted: bool) -> Self {
+        Self { history: wanted.then(History::default), ..self }
     }
 
     /// Says that the events that follow come from another isolate.

@@ -78,9 +78,7 @@ pub(crate) fn find(
     unoptimizable: &[Unoptimizable],
 ) -> Vec<Finding> {
     let ics = (ics.iter().enumerate())
-        .filter(|(_, site)| {
-            site.precision != Precision::None && (site.is_slow() || site.diagnosis.is_some())
-        })
+        .filter(|(_, site)| site.precision != Precision::None && site.is_notable())
         .map(|(index, site)| (Subject::Ic(index), site.ticks));
     let groups =
         groups.iter().enumerate().map(|(index, group)| (Subject::IcGroup(index), group.ticks));

@@ -31,6 +31,7 @@ mod isolate;
 mod profile;
 mod program;
 mod shapes;
+mod spans;
 
 pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
 pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
@@ -46,6 +47,7 @@ pub use program::{
     SourceText,
 };
 pub use shapes::{Diagnosis, DictionaryCause, Shape, ShapeProperty, ShapeStep, Step};
+pub use spans::{MAX_SPANS, Span, SpanCollector, SpanKind, Spans};
 
 /// All that was learned from a run. Every list is complete and costliest first.
 #[derive(Debug)]

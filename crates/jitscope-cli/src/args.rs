@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use jitscope_analysis::TimeRange;
+
+use crate::page::PageArgs;
 
 /// See what the JIT did to your code.
 #[derive(Parser)]
@@ -34,7 +37,7 @@ pub enum Command {
     Ics(IcsArgs),
     /// List the places where optimised code was given up
     Deopts(ShowArgs),
-    /// Write a file for another tool, such as a timeline for Perfetto or Chrome DevTools
+    /// Write a profile or a timeline for another viewer
     Export(crate::export::ExportArgs),
 }
 
@@ -63,14 +66,20 @@ pub struct RunArgs {
     #[arg(long, group = "tool", help_heading = "Native tools")]
     pub gdb: bool,
     /// Only serve those tools: log and sample nothing, so that their figures are undisturbed
-    #[arg(long, requires = "tool", conflicts_with_all = ["deep", "rate", "trace"], help_heading = "Native tools")]
+    #[arg(long, requires = "tool", conflicts_with_all = ["deep", "rate", "trace", "page"], help_heading = "Native tools")]
     pub no_log: bool,
     /// The command and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,
+    #[command(flatten)]
+    pub page: PageArgs,
 }
 
 #[derive(Args)]
+#[command(group(
+    ArgGroup::new("text").multiple(true).conflicts_with("page")
+        .args(["json", "view", "script", "function", "top", "charge_callers", "min_percent"])
+))]
 pub struct ReportArgs {
     #[command(flatten)]
     pub show: ShowArgs,
@@ -83,6 +92,8 @@ pub struct ReportArgs {
     /// Leave out tree nodes below this share of the ticks
     #[arg(long, value_name = "PERCENT", default_value_t = 1.0, value_parser = percent)]
     pub min_percent: f64,
+    #[command(flatten)]
+    pub page: PageArgs,
 }
 
 #[derive(Args)]
@@ -96,7 +107,7 @@ pub struct IcsArgs {
 
 #[derive(Args)]
 pub struct ShowArgs {
-    /// Recording folders, V8 logs (plain, gzip or zstd), traces with IC statistics, or - for standard input [default: the newest recording]
+    /// Recording folders, V8 logs (plain, gzip or zstd), .cpuprofile files, traces with IC statistics, or - for standard input [default: the newest recording]
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Print the whole report as one JSON object
@@ -108,15 +119,32 @@ pub struct ShowArgs {
     /// Only functions whose name contains this
     #[arg(long, value_name = "TEXT", help_heading = "Filters")]
     pub function: Option<String>,
-    /// Only what happened from this time on, such as 1.5s or 200ms after the start
-    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Filters")]
-    pub from: Option<Duration>,
-    /// Only what happened up to this time
-    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Filters")]
-    pub to: Option<Duration>,
+    #[command(flatten)]
+    pub range: RangeArgs,
     /// Only the first N rows
     #[arg(long, value_name = "N", help_heading = "Filters")]
     pub top: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct RangeArgs {
+    /// Only what happened from this time on, such as 1.5s or 200ms after the start
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Filters")]
+    from: Option<Duration>,
+    /// Only what happened up to this time
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Filters")]
+    to: Option<Duration>,
+}
+
+impl RangeArgs {
+    pub fn checked(&self) -> anyhow::Result<TimeRange> {
+        let Self { from, to } = *self;
+        anyhow::ensure!(
+            from.zip(to).is_none_or(|(from, to)| from <= to),
+            "--from is later than --to"
+        );
+        Ok(TimeRange { from, to })
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -1,4 +1,4 @@
-//! Opens an input file, and tells a V8 log from a trace by its first bytes.
+//! Opens an input file, and tells its kind by its first bytes.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
@@ -18,6 +18,7 @@ pub type Text = Box<dyn Read + Send>;
 pub enum Content {
     Log(Text),
     Trace(Text),
+    CpuProfile(Text),
 }
 
 impl Content {
@@ -26,11 +27,19 @@ impl Content {
             let mut text = jitscope_v8log::decode(open_raw(path, progress)?)?;
             let mut start = Vec::new();
             text.by_ref().take(SNIFFED_BYTES).read_to_end(&mut start)?;
-            let kind =
-                if jitscope_tracejson::looks_like_json(&start) { Self::Trace } else { Self::Log };
+            let kind = match &start {
+                start if jitscope_cpuprofile::looks_like_a_profile(start) => Self::CpuProfile,
+                start if jitscope_tracejson::looks_like_json(start) => Self::Trace,
+                _ => Self::Log,
+            };
             io::Result::Ok(kind(Box::new(Cursor::new(start).chain(text))))
         };
         open().map_err(|error| anyhow!("{} cannot be read: {error}", name_of(path)))
+    }
+
+    pub fn into_text(self) -> Text {
+        let (Self::Log(text) | Self::Trace(text) | Self::CpuProfile(text)) = self;
+        text
     }
 }
 

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use jitscope::Event;
-use jitscope_analysis::{Analysis, Analyzer, IsolateStart, TimeRange};
+use jitscope_analysis::{Analysis, Analyzer, IsolateStart};
 use jitscope_recording::{LogFile, NativeSymbols, Recording};
 use jitscope_report::{Input, Skipped};
 use jitscope_v8log::{ReadError, Records};
 
 use crate::content::{Content, Text, open_raw};
 use crate::progress::Progress;
-use crate::trace_input;
+use crate::{cpuprofile_input, trace_input};
 
 pub const STANDARD_INPUT: &str = "-";
 
@@ -65,19 +65,18 @@ impl Source {
     }
 }
 
-pub fn analyse(sources: &[Source], range: TimeRange) -> Result<(Analysis, Input)> {
-    analyse_with(sources, range, |_, _| ())
+pub fn analyse(sources: &[Source], analyzer: Analyzer) -> Result<(Analysis, Input)> {
+    analyse_with(sources, analyzer, |_, _| ())
 }
 
 /// `use_symbols` is given each recording with the native names that its logs needed.
 pub fn analyse_with(
     sources: &[Source],
-    range: TimeRange,
+    mut analyzer: Analyzer,
     mut use_symbols: impl FnMut(&Recording, &NativeSymbols),
 ) -> Result<(Analysis, Input)> {
     let logs = sources.iter().flat_map(Source::logs);
     let progress = Progress::new(logs.flat_map(|log| log.samples.iter().chain([&log.path])));
-    let mut analyzer = Analyzer::new(range);
     let mut input = describe(sources);
     let loose_symbols = Arc::new(NativeSymbols::default());
     let mut unreadable = Vec::new();
@@ -157,6 +156,10 @@ fn read(
     let name = name_of(&log.path);
     match Content::open(&log.path, progress)? {
         Content::Trace(text) => trace_input::analyse(text, &name, analyzer, input),
+        Content::CpuProfile(text) => {
+            input.only_traces = false;
+            cpuprofile_input::analyse(text, &name, analyzer, input)
+        }
         Content::Log(text) => {
             input.only_traces = false;
             analyzer.start_isolate(isolate);

@@ -2,9 +2,12 @@
 
 mod args;
 mod content;
+mod cpuprofile_input;
+mod destination;
 mod export;
 mod load;
 mod output;
+mod page;
 mod progress;
 #[cfg(unix)]
 mod run;

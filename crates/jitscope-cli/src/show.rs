@@ -3,16 +3,25 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use jitscope_analysis::{Charge, TimeRange};
+use anyhow::Result;
+use jitscope_analysis::{Analyzer, Charge};
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Direction, Filter, Report, json};
 
 use crate::args::{IcsArgs, ReportArgs, ShowArgs, ViewName};
 use crate::load::{Source, analyse};
-use crate::output;
+use crate::{output, page};
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {
+    if args.page.is_wanted() {
+        let sources = Source::all(&args.show.inputs)?;
+        let analyzer = Analyzer::new(args.show.range.checked()?).with_history(true);
+        let (analysis, input) = analyse(&sources, analyzer)?;
+        let mut report =
+            Report { analysis, input, filter: Filter::default(), charge: Charge::Itself };
+        page::write(&mut report, &sources, &args.page)?;
+        return Ok(leave(report));
+    }
     let view = match args.view {
         ViewName::Summary => View::Summary,
         ViewName::Findings => View::Findings,
@@ -24,7 +33,11 @@ pub fn report(args: &ReportArgs) -> Result<ExitCode> {
         ViewName::TopDown => View::Tree(Direction::TopDown, args.min_percent / 100.0),
         ViewName::BottomUp => View::Tree(Direction::BottomUp, args.min_percent / 100.0),
     };
-    show(&args.show, view, if args.charge_callers { Charge::Caller } else { Charge::Itself })
+    show(&args.show, view, charge(args.charge_callers))
+}
+
+pub fn charge(to_callers: bool) -> Charge {
+    if to_callers { Charge::Caller } else { Charge::Itself }
 }
 
 pub fn ics(args: &IcsArgs) -> Result<ExitCode> {
@@ -36,12 +49,8 @@ pub fn deopts(args: &ShowArgs) -> Result<ExitCode> {
 }
 
 fn show(args: &ShowArgs, view: View, charge: Charge) -> Result<ExitCode> {
-    ensure!(
-        args.from.zip(args.to).is_none_or(|(from, to)| from <= to),
-        "--from is later than --to"
-    );
     let sources = Source::all(&args.inputs)?;
-    let (analysis, input) = analyse(&sources, TimeRange { from: args.from, to: args.to })?;
+    let (analysis, input) = analyse(&sources, Analyzer::new(args.range.checked()?))?;
     let filter =
         Filter { script: args.script.clone(), function: args.function.clone(), top: args.top };
     let report = Report { analysis, input, filter, charge };
@@ -61,7 +70,11 @@ fn show(args: &ShowArgs, view: View, charge: Charge) -> Result<ExitCode> {
         );
         anstream::stdout().write_all(text.as_bytes())
     })?;
-    // Freeing it piece by piece would take a tenth of the run.
+    Ok(leave(report))
+}
+
+/// Freeing a report piece by piece would take a tenth of the run.
+fn leave(report: Report) -> ExitCode {
     std::mem::forget(report);
-    Ok(ExitCode::SUCCESS)
+    ExitCode::SUCCESS
 }

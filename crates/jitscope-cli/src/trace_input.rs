@@ -17,16 +17,11 @@ pub fn analyse(text: Text, name: &str, analyzer: &mut Analyzer, input: &mut Inpu
         thread.replay(|event| analyzer.handle(event));
     }
     add_tally(input, stats.records(), name);
-    let mut note = |sentence: &str| {
-        if !input.notes.iter().any(|known| known == sentence) {
-            input.notes.push(sentence.into());
-        }
-    };
-    note(
+    input.note(
         "Of a trace, only the IC statistics are read. They name no property, and are timed by batch.",
     );
     if stats.is_by_v8() {
-        note("V8 never writes its last batch, so up to 4,095 records are missing.");
+        input.note("V8 never writes its last batch, so up to 4,095 records are missing.");
     }
     Ok(())
 }

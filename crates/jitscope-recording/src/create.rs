@@ -6,8 +6,8 @@ use crate::log_file::stem;
 use crate::manifest::write_json;
 use crate::open::entries;
 use crate::{
-    Exit, FORMAT_VERSION, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError, SYMBOLS_FILE,
-    TraceFile,
+    Exit, FORMAT_VERSION, MANIFEST_FILE, Manifest, NOTES_FILE, PAGE_FILE, RecordingError,
+    SYMBOLS_FILE, TraceFile,
 };
 
 /// A recording that is being written. No other run can take its folder.
@@ -103,5 +103,7 @@ fn is_part_of_a_recording(file: &Path) -> bool {
         .iter()
         .any(|(start, end)| name.starts_with(start) && name.ends_with(end));
     file.is_file()
-        && (is_log || is_for_perf || [MANIFEST_FILE, NOTES_FILE, SYMBOLS_FILE].contains(&name))
+        && (is_log
+            || is_for_perf
+            || [MANIFEST_FILE, NOTES_FILE, PAGE_FILE, SYMBOLS_FILE].contains(&name))
 }

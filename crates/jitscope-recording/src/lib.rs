@@ -26,6 +26,8 @@ pub const NOTES_FILE: &str = "notes.txt";
 /// What V8 is told to call its log. It adds a prefix for the isolate and process. The time keeps a
 /// worker from overwriting the log of an earlier one that had the same address.
 pub const LOG_NAME_PATTERN: &str = "%t-v8.log";
+/// Where `--open` puts its page.
+pub const PAGE_FILE: &str = "report.html";
 
 const MANIFEST_FILE: &str = "jitscope.json";
 const SYMBOLS_FILE: &str = "symbols.json";

@@ -25,7 +25,7 @@ impl Input {
 
 impl Report {
     /// Why there are no ticks, if there are none.
-    pub(crate) fn why_no_ticks(&self) -> Option<&'static str> {
+    pub fn why_no_ticks(&self) -> Option<&'static str> {
         let sampled =
             self.input.all_flags || self.any_isolate(|isolate| isolate.interval.is_some());
         (self.analysis.profile.ticks.total == 0).then_some(if sampled {
@@ -59,6 +59,15 @@ impl Report {
     pub(crate) fn has_ic_time(&self) -> bool {
         let profile = &self.analysis.profile;
         profile.call_sites && profile.ticks.total > 0
+    }
+
+    pub(crate) fn how_sites_are_ranked(&self) -> &'static str {
+        if self.has_ic_time() {
+            "Ranked by the time measured in each site's lookups and misses. ~ marks time known only by function."
+        } else {
+            "Not ranked by time, which this input cannot tell for most sites, but by state, the function's ticks and \
+             misses. A count of misses is no measure of cost."
+        }
     }
 
     /// What to say in place of an empty list of findings.

@@ -3,7 +3,9 @@
 
 mod caveats;
 mod explain;
+pub mod export;
 mod filter;
+pub mod html;
 pub mod json;
 mod names;
 pub mod terminal;
@@ -12,7 +14,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use filter::Filter;
-use jitscope_analysis::{Analysis, Charge, TreeRow};
+use jitscope_analysis::{Analysis, Charge, Spans, TreeRow};
 
 /// The deepest level of callers in a bottom-up tree.
 const MAX_CALLERS: usize = 8;
@@ -49,6 +51,8 @@ pub struct Input {
     pub skipped: BTreeMap<String, Skipped>,
     /// Whatever else is missing or in doubt, in whole sentences.
     pub notes: Vec<String>,
+    /// The spans of its traces, if they were read.
+    pub spans: Option<Spans>,
 }
 
 /// The records skipped for one reason.
@@ -69,7 +73,22 @@ pub enum Direction {
     BottomUp,
 }
 
+impl Input {
+    /// Adds a note, unless it is there.
+    pub fn note(&mut self, sentence: &str) {
+        if !self.notes.iter().any(|known| known == sentence) {
+            self.notes.push(sentence.into());
+        }
+    }
+}
+
 impl Report {
+    /// How long the command ran, or the logs if they go on longer.
+    fn duration(&self) -> Duration {
+        let ends = self.analysis.isolates.iter().map(|isolate| isolate.start + isolate.duration);
+        ends.chain(self.input.wall_time).max().unwrap_or_default()
+    }
+
     /// The call tree without the nodes below `min_share` of all ticks. With a filter, it holds the
     /// subtrees whose root matches.
     fn tree(&self, direction: Direction, min_share: f64) -> Vec<TreeRow> {

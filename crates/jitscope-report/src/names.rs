@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use jitscope::event::VmState;
-use jitscope_analysis::{FunctionIdx, FunctionKind, Origin, Place, ScriptIdx};
+use jitscope_analysis::{
+    DeoptClass, FunctionIdx, FunctionKind, Origin, Place, Precision, ScriptIdx,
+};
 
 use crate::Report;
 
@@ -105,6 +107,27 @@ pub(crate) fn state_name(state: VmState) -> Cow<'static, str> {
         VmState::IdleExternal => "idle-external",
         _ => return format!("state-{}", state.number()).into(),
     })
+}
+
+pub(crate) fn millis(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+pub(crate) fn class_name(class: DeoptClass) -> &'static str {
+    match class {
+        DeoptClass::OnStackReplacement => "osr",
+        DeoptClass::WarmUp => "warm-up",
+        DeoptClass::Repeated => "repeated",
+        DeoptClass::Loop => "loop",
+    }
+}
+
+pub(crate) fn precision_name(precision: Precision) -> &'static str {
+    match precision {
+        Precision::Site => "site",
+        Precision::Function => "function",
+        Precision::None => "none",
+    }
 }
 
 /// `1,234`.

@@ -100,6 +100,11 @@ impl IcSite {
         self.state >= IcState::Polymorphic
     }
 
+    /// Whether it is slow or has a diagnosis. Lists leave the others out unless asked.
+    pub fn is_notable(&self) -> bool {
+        self.is_slow() || self.diagnosis.is_some()
+    }
+
     /// The function that holds it, if that much is known.
     pub fn function(&self) -> Option<FunctionIdx> {
         self.place.map(|place| place.function).or(self.within)

@@ -10,6 +10,8 @@ use super::{Activity, LineTicks, Profile, StackIdx, TickCounts};
 use crate::isolate::{Access, AddrKind, AddressSpace, Resolved, Role, Tables};
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Point, Program};
 
+const GC: &str = "(garbage collector)";
+
 #[derive(Default)]
 pub(crate) struct ProfileBuilder {
     tree: Tree<FrameIdx>,
@@ -150,7 +152,7 @@ impl ProfileBuilder {
         let mut node = match activity {
             // Neither is the fault of whatever happened to be on the stack.
             Activity::Logging => return self.label(ROOT, FunctionInfo::LOGGING, tables),
-            Activity::Gc => self.label(ROOT, "(garbage collector)", tables),
+            Activity::Gc => self.label(ROOT, GC, tables),
             _ => {
                 let outer = self.levels.last().map_or(ROOT, |level| level.node);
                 let between = [frameless_caller, callback].into_iter().flatten();
@@ -160,6 +162,9 @@ impl ProfileBuilder {
         match leaf {
             None => node = self.label(node, "(unresolved)", tables),
             Some(leaf) if leaf.role == Role::Interpreter && has_owner => {}
+            // A .cpuprofile has only the heading.
+            Some(leaf)
+                if activity == Activity::Gc && *tables.program[leaf.function].name == *GC => {}
             Some(leaf) => node = self.tree.child(node, leaf.frame),
         }
         node

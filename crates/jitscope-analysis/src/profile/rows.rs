@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::tree::{Frame, NodeIdx, ROOT, Visit};
 use super::{Charge, Profile};
 use crate::isolate::Role;
-use crate::program::{FunctionIdx, FunctionKind, Origin, Program, ScriptIdx};
+use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Origin, Program, ScriptIdx};
 
 /// The ticks of one function, script or package.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +48,15 @@ impl Profile {
         self.rows(program, charge, |function| program.origin_of(function))
     }
 
+    /// Whether code has its own ticks even under [`Charge::Caller`].
+    pub fn keeps_its_ticks(&self, function: &FunctionInfo) -> bool {
+        // Without call sites, the frame outside an inline cache may not be the one that ran it.
+        function.kind.is_program()
+            || (!self.call_sites
+                && function.kind == FunctionKind::Builtin
+                && matches!(Role::of_generated(CodeTag::Builtin, &function.name), Role::Ic(_)))
+    }
+
     /// For each node, the node that takes its ticks.
     pub(super) fn charged_nodes(&self, program: &Program, charge: Charge) -> Vec<NodeIdx> {
         let mut charged: Vec<NodeIdx> = (0..self.tree.nodes.len() as NodeIdx).collect();
@@ -56,12 +65,7 @@ impl Profile {
         }
         for (index, node) in self.tree.nodes.iter().enumerate().skip(1) {
             let function = &program[self.frames.get(node.key).functions[0]];
-            // Without call sites, the frame outside an inline cache may not be the one that ran it.
-            let keeps_its_ticks = function.kind.is_program()
-                || (!self.call_sites
-                    && function.kind == FunctionKind::Builtin
-                    && matches!(Role::of_generated(CodeTag::Builtin, &function.name), Role::Ic(_)));
-            if !keeps_its_ticks && node.parent != ROOT {
+            if !self.keeps_its_ticks(function) && node.parent != ROOT {
                 charged[index] = charged[node.parent as usize];
             }
         }

@@ -29,6 +29,16 @@ impl SourceText {
         Self { text: text.into(), anchor: None, index: OnceLock::new() }
     }
 
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line and column of its first character, if they can be told.
+    pub fn start(&self) -> Option<(u32, u32)> {
+        self.locate(0)
+    }
+
     /// The text of a line, without its end.
     pub fn line(&self, line: u32) -> Option<&str> {
         let index = self.index();

@@ -1,6 +1,5 @@
 //! `jitscope export`: writes the inputs in another tool's format.
 
-mod destination;
 mod isolate;
 mod timeline;
 
@@ -8,13 +7,17 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use jitscope::trace::{JsonWriter, PerfettoWriter};
+use jitscope_analysis::{Analyzer, TimeRange};
+use jitscope_report::export::{cpuprofile, firefox, folded, pprof, speedscope};
+use jitscope_report::{Filter, Report};
 
-use crate::load::Source;
+use crate::args::RangeArgs;
+use crate::destination::Destination;
+use crate::load::{Source, analyse};
 use crate::output::complain;
-use destination::Destination;
 use timeline::TimelineArgs;
 
 #[derive(Args)]
@@ -25,15 +28,30 @@ pub struct ExportArgs {
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Recording folders, V8 logs, JSON traces, or - for standard input [default: the newest recording]
+    /// Recording folders, V8 logs, .cpuprofile files, JSON traces, or - for standard input [default: the newest recording]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    range: RangeArgs,
+    /// Charge builtins and native code to the JavaScript that called them
+    #[arg(long, help_heading = "Filters")]
+    charge_callers: bool,
     #[command(flatten, next_help_heading = "Timelines")]
     timeline: TimelineArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
+    /// A profile for Chrome DevTools and VS Code
+    Cpuprofile,
+    /// A profile for pprof, Pyroscope and Parca
+    Pprof,
+    /// A profile for profiler.firefox.com
+    Firefox,
+    /// A profile for speedscope.app
+    Speedscope,
+    /// Stacks as lines of text, for flamegraph.pl and inferno
+    Folded,
     /// A timeline in Perfetto's own format, for ui.perfetto.dev
     Perfetto,
     /// A timeline as trace-event JSON, for Chrome DevTools' Performance panel and for Perfetto
@@ -42,21 +60,50 @@ enum Format {
 
 pub fn export(args: &ExportArgs) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;
-    let mut destination = Destination::create(&args.output, &sources)?;
-    let written = write(args, &sources, &mut destination);
-    // A format passes a failed write on without naming the file.
-    if let Some(problem) = destination.problem() {
-        bail!(problem);
-    }
-    let notes = written?;
-    destination.keep()?;
+    let notes = Destination::fill(&args.output, &sources, |out| write(args, &sources, out))?;
     notes.iter().for_each(|note| complain(note));
     Ok(ExitCode::SUCCESS)
 }
 
 /// Returns sentences on what the file lacks.
 fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<Vec<String>> {
+    let range = args.range.checked()?;
+    let profile = || {
+        ensure!(
+            args.timeline.is_empty(),
+            "--ic-stats and --without are only for perfetto and trace-json"
+        );
+        let (analysis, input) = analyse(sources, Analyzer::new(range).with_history(true))?;
+        let charge = crate::show::charge(args.charge_callers);
+        let report = Report { analysis, input, filter: Filter::default(), charge };
+        report
+            .why_no_ticks()
+            .map_or(Ok(()), |reason| Err(anyhow::anyhow!("nothing to export. {reason}")))?;
+        Ok(report)
+    };
+    let stacks = |format: &mut dyn FnMut(&Report) -> std::io::Result<Option<String>>| {
+        let report = profile()?;
+        let remark = format(&report)?;
+        Ok(report
+            .input
+            .notes
+            .iter()
+            .cloned()
+            .chain(report.input.what_was_skipped())
+            .chain(remark)
+            .collect())
+    };
     match args.format {
+        Format::Cpuprofile => stacks(&mut |report| cpuprofile::write(report, &mut *out)),
+        Format::Pprof => stacks(&mut |report| pprof::write(report, &mut *out).map(|()| None)),
+        Format::Firefox => stacks(&mut |report| firefox::write(report, &mut *out).map(|()| None)),
+        Format::Speedscope => {
+            stacks(&mut |report| speedscope::write(report, &mut *out).map(|()| None))
+        }
+        Format::Folded => stacks(&mut |report| folded::write(report, &mut *out).map(|()| None)),
+        _ if range != TimeRange::default() || args.charge_callers => {
+            anyhow::bail!("--from, --to and --charge-callers are not for perfetto and trace-json")
+        }
         Format::Perfetto => {
             // Only DevTools can draw that form of the samples.
             timeline::write(

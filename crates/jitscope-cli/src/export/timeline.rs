@@ -51,6 +51,10 @@ struct Merger<S> {
 struct LogSink<'m, S>(&'m mut Sorter<S>, &'m Filter);
 
 impl TimelineArgs {
+    pub fn is_empty(&self) -> bool {
+        !self.ic_stats && self.without.is_empty()
+    }
+
     pub fn without(&self, category: &str) -> Self {
         Self { without: [&self.without[..], &[category.into()]].concat(), ..*self }
     }
@@ -108,6 +112,12 @@ impl<S: Sink> Merger<S> {
             let result =
                 Content::open(&file.path, &self.progress).and_then(|content| match content {
                     Content::Trace(text) => self.add_trace(text, &name_of(&file.path)),
+                    Content::CpuProfile(_) => {
+                        bail!(
+                            "{} is a .cpuprofile, which DevTools opens as it is",
+                            name_of(&file.path)
+                        )
+                    }
                     Content::Log(text) => {
                         let isolate = self.isolates.place(&file, manifest);
                         self.add_log(

@@ -18,7 +18,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use jitscope_analysis::{Charge, TimeRange};
+use jitscope_analysis::{Analyzer, Charge};
 use jitscope_recording::{DEFAULT_FOLDER, Exit, Recorder, Recording};
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Filter, Report};
@@ -93,18 +93,22 @@ fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
         }
     }
     let mut saved = Ok(());
+    let sources = [Source::Recording(recording)];
     let (analysis, input) = analyse_with(
-        &[Source::Recording(recording)],
-        TimeRange::default(),
+        &sources,
+        Analyzer::default().with_history(args.page.is_wanted()),
         |recording, symbols| {
             saved = symbols.save_in(&recording.folder);
         },
     )?;
-    let report = Report { analysis, input, filter: Filter::default(), charge: Charge::Itself };
+    let mut report = Report { analysis, input, filter: Filter::default(), charge: Charge::Itself };
     let mut screen = output::screen(terminal_size::terminal_size_of(io::stderr()));
     screen.height = screen.height.saturating_sub(2);
     let summary = terminal::render(&report, View::Summary, screen);
     let folder = recorder.folder().to_string_lossy();
     let _ = writeln!(anstream::stderr(), "\n{summary}Recorded in {}", terminal::printable(&folder));
+    if args.page.is_wanted() {
+        crate::page::write(&mut report, &sources, &args.page)?;
+    }
     Ok(saved?)
 }

@@ -3,11 +3,10 @@
 mod schema;
 
 use std::io::{self, Write};
-use std::time::Duration;
 
 use jitscope_analysis::*;
 
-use crate::names::{kind_name, origin_name, state_name};
+use crate::names::{class_name, kind_name, millis, origin_name, precision_name, state_name};
 use crate::{Direction, Report};
 
 /// Writes the report as one JSON object. A call tree is included if `tree` gives its direction and
@@ -188,11 +187,7 @@ impl Report {
             state: site.state.as_str(),
             misses: site.misses,
             ticks: site.ticks,
-            precision: match site.precision {
-                Precision::Site => "site",
-                Precision::Function => "function",
-                Precision::None => "none",
-            },
+            precision: precision_name(site.precision),
             history: site.history.iter().map(change).collect(),
             slow_reason: site.slow_reason.as_deref(),
             shape_count: site.shape_count,
@@ -253,10 +248,6 @@ fn cost<K>(row: &Row<K>) -> schema::Cost {
     schema::Cost { self_ticks: row.self_ticks, total_ticks: row.total_ticks }
 }
 
-fn millis(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1000.0
-}
-
 fn activity_name(activity: Activity) -> &'static str {
     match activity {
         Activity::Js => "js",
@@ -266,15 +257,6 @@ fn activity_name(activity: Activity) -> &'static str {
         Activity::Native => "native",
         Activity::Logging => "logging",
         Activity::Idle => "idle",
-    }
-}
-
-fn class_name(class: DeoptClass) -> &'static str {
-    match class {
-        DeoptClass::OnStackReplacement => "osr",
-        DeoptClass::WarmUp => "warm-up",
-        DeoptClass::Repeated => "repeated",
-        DeoptClass::Loop => "loop",
     }
 }
 

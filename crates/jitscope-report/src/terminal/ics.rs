@@ -14,13 +14,8 @@ pub(super) fn render(report: &Report, all: bool, page: &mut Page) {
     if let Some(reason) = report.why_no_ics() {
         return page.paragraph(0, PLAIN, reason);
     }
-    page.paragraph(0, DIM, if report.has_ic_time() {
-        "Ranked by the time measured in each site's lookups and misses. ~ marks time known only by function."
-    } else {
-        "Not ranked by time, which this input cannot tell for most sites, but by state, the function's ticks and \
-         misses. A count of misses is no measure of cost."
-    });
-    let is_notable = |site: &&IcSite| all || site.is_slow() || site.diagnosis.is_some();
+    page.paragraph(0, DIM, report.how_sites_are_ranked());
+    let is_notable = |site: &&IcSite| all || site.is_notable();
     let mut shown = Vec::new();
     let any = by_author(
         report,

@@ -64,8 +64,7 @@ pub(super) fn all_findings(report: &Report, page: &mut Page) {
 
 fn header(report: &Report, page: &mut Page) {
     let Analysis { isolates, profile: Profile { ticks, .. }, .. } = &report.analysis;
-    let logged_time = isolates.iter().map(|isolate| isolate.start + isolate.duration).max();
-    let time = duration(report.input.wall_time.or(logged_time).unwrap_or_default());
+    let time = duration(report.duration());
     let facts = format!(
         " · {time} · {} · {}",
         counted(isolates.len() as u64, "isolate"),

@@ -1,10 +1,10 @@
-//! Where an export goes. A file is replaced only by a whole export.
+//! Where an export or a page goes. A file is replaced only by a whole one.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use tempfile::TempPath;
 
 use crate::load::Source;
@@ -18,12 +18,25 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn create(path: &Path, sources: &[Source]) -> Result<Self> {
+    pub fn fill<T>(
+        path: &Path,
+        sources: &[Source],
+        write: impl FnOnce(&mut dyn Write) -> Result<T>,
+    ) -> Result<T> {
+        let mut destination = Self::create(path, sources)?;
+        let mut out = BufWriter::with_capacity(1 << 16, &mut destination);
+        let written = write(&mut out).and_then(|result| Ok(out.flush().map(|()| result)?));
+        drop(out);
+        // A format passes a failed write on without naming the file.
+        if let Some(problem) = destination.first_error.take() {
+            bail!(problem);
+        }
+        written.and_then(|result| destination.keep().map(|()| result))
+    }
+
+    fn create(path: &Path, sources: &[Source]) -> Result<Self> {
         if path == Path::new("-") {
-            ensure!(
-                !io::stdout().is_terminal(),
-                "an export is not for a terminal: name a file with -o"
-            );
+            ensure!(!io::stdout().is_terminal(), "this output is not for a terminal: name a file");
             let writer = Box::new(io::stdout());
             return Ok(Self {
                 path: "standard output".into(),
@@ -44,12 +57,7 @@ impl Destination {
         Ok(Self { path: path.to_owned(), writer: Box::new(file), draft, first_error: None })
     }
 
-    /// What to say if a write has failed.
-    pub fn problem(&mut self) -> Option<String> {
-        self.first_error.take()
-    }
-
-    pub fn keep(self) -> Result<()> {
+    fn keep(self) -> Result<()> {
         let Some((draft, target)) = self.draft else { return Ok(()) };
         draft.persist(target).map_err(|failure| anyhow!(cannot_write(&self.path, &failure.error)))
     }

@@ -1,0 +1,35 @@
+// Colours are named by their variables in `style/theme.css`.
+
+/** In the order of `Activity` in the analysis. */
+export const ACTIVITIES = [
+  { name: 'JS', colour: '--js' },
+  { name: 'inline caches', colour: '--ic' },
+  { name: 'GC', colour: '--gc' },
+  { name: 'compiling', colour: '--compiling' },
+  { name: 'native', colour: '--native' },
+  { name: 'logging', colour: '--apart' },
+  { name: 'idle', colour: '--apart' },
+];
+export const GC_ACTIVITY = 2;
+/** The activities from here on are no part of the program's time. */
+export const FIRST_APART_ACTIVITY = 5;
+
+const OWNER_COLOURS = new Map([
+  ['(your code)', '--yours'],
+  ['(runtime)', '--runtime'],
+  ['(engine)', '--engine'],
+]);
+const PACKAGE_COLOUR_COUNT = 6;
+
+/**
+ * @param {string} name
+ * @param {number} index
+ */
+export function packageColour(name, index) {
+  return OWNER_COLOURS.get(name) ?? `--package-${index % PACKAGE_COLOUR_COUNT}`;
+}
+
+/** @param {number} tier */
+export function tierColour(tier) {
+  return tier === 0 ? '--engine' : `--tier-${tier}`;
+}

@@ -1,0 +1,23 @@
+// Every sampled function.
+import { run } from '../data/run.js';
+import { h } from '../dom.js';
+import { hrefWith, param } from '../route.js';
+import { costPanel } from '../widgets/costs.js';
+import { timelinePanel } from '../widgets/timeline.js';
+
+export function functionsView() {
+  const only = param('package') === '' ? undefined : Number(param('package'));
+  const table = costPanel('function', {
+    keeps: (fn) => only === undefined || run.functions[fn].package === only,
+    before: [
+      { title: 'Self ticks', width: '84px', number: (cost) => cost.self },
+      { title: 'Total ticks', width: '84px', number: (cost) => cost.total },
+    ],
+    after: [{ title: 'Package', width: '1fr', text: ({ key }) => run.packages[run.functions[key].package] }],
+    controls:
+      only === undefined
+        ? []
+        : [`Only ${run.packages[only]}`, h('a', { href: hrefWith({ package: '' }) }, 'Show all')],
+  });
+  return [timelinePanel(), table];
+}

@@ -1,0 +1,85 @@
+// The table of inline caches.
+import { isNarrowed } from '../data/profile.js';
+import { run } from '../data/run.js';
+import { h } from '../dom.js';
+import { hrefTo, hrefWith, param } from '../route.js';
+import { checkbox } from '../widgets/controls.js';
+import { functionLink, placeLink, placeOf, placeText } from '../widgets/links.js';
+import { siteCost } from '../widgets/marks.js';
+import { tablePanel } from '../widgets/table.js';
+
+/**
+ * @param {import('../data/schema').Explained[]} list
+ * @returns {import('../widgets/table.js').Column<number>[]} For rows that are indexes into it.
+ */
+export function whereColumns(list) {
+  const placeAt = (/** @type {number} */ index) => placeOf(list[index]);
+  /** @type {<T>(use: (place: import('../data/schema').Place) => T) => (index: number) => T | ''} */
+  const ifPlaced = (use) => (index) => {
+    const place = placeAt(index);
+    return place ? use(place) : '';
+  };
+  return [
+    {
+      title: 'Function',
+      width: '2fr',
+      text: ifPlaced(([fn]) => run.functions[fn].name),
+      cell: ifPlaced(([fn]) => functionLink(fn)),
+    },
+    { title: 'Where', width: '2fr', text: ifPlaced(placeText), cell: (index) => placeLink(placeAt(index)) },
+    { title: 'Package', width: '1fr', text: ifPlaced(([fn]) => run.packages[run.functions[fn].package]) },
+  ];
+}
+
+/** @param {string} name An inline cache's state, or a deopt's class. */
+export function badge(name) {
+  return h('span', `badge ${name}`, name);
+}
+
+export function wholeRunRemark() {
+  return isNarrowed() ? ' These figures are for the whole run.' : '';
+}
+
+export function sitesView() {
+  const { sites } = run;
+  const finding = param('finding') === '' ? undefined : run.findings[Number(param('finding'))];
+  const rows =
+    finding?.sites ?? [...sites.keys()].filter((index) => sites[index].notable || param('all') !== '');
+  const controls = finding
+    ? [`Only: ${finding.title}`, h('a', { href: hrefWith({ finding: '' }) }, 'Show all')]
+    : [sites.length > 0 && checkbox('all', 'Monomorphic sites too')];
+  const title = (/** @type {number} */ index) =>
+    sites[index].title.replace(`${sites[index].state} `, '').replace(/ \([\d,]+ shapes\)$/, '');
+  return [
+    tablePanel({
+      title: 'Inline caches',
+      rows,
+      controls,
+      note: run.remarks.sites + wholeRunRemark(),
+      empty: sites.length > 0 ? 'No site is polymorphic or megamorphic.' : run.remarks.sites,
+      columns: [
+        {
+          title: 'Time',
+          width: '68px',
+          number: (index) => sites[index].ticks,
+          cell: (index) => siteCost(sites[index]),
+        },
+        {
+          title: 'State',
+          width: '116px',
+          text: (index) => sites[index].state,
+          cell: (index) => badge(sites[index].state),
+        },
+        {
+          title: 'Access',
+          width: '2fr',
+          text: title,
+          cell: (index) => h('a', { href: hrefTo(`site/${index}`) }, title(index)),
+        },
+        { title: 'Shapes', width: '68px', number: (index) => sites[index].shapeCount },
+        { title: 'Misses', width: '76px', number: (index) => sites[index].misses },
+        ...whereColumns(sites),
+      ],
+    }),
+  ];
+}

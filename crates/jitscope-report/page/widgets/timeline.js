@@ -1,0 +1,201 @@
+// What each isolate did over time. Dragging on it narrows the profile.
+import { ACTIVITIES, FIRST_APART_ACTIVITY, GC_ACTIVITY, tierColour } from '../colours.js';
+import { chosenProfile, chosenSlices, isNarrowed } from '../data/profile.js';
+import { run } from '../data/run.js';
+import { stacks } from '../data/tree.js';
+import { h, panel, remark, styled } from '../dom.js';
+import { counted, formatShare, formatTime } from '../format.js';
+import { changeParams, hrefWith, param } from '../route.js';
+import { liveCanvas } from './canvas.js';
+import { checkbox } from './controls.js';
+import { swatch } from './links.js';
+import { Rows } from './rows.js';
+
+/** Each lane's top and height. `style/widgets.css` lines the labels up with them. */
+const LANES = { state: [2, 30], tier: [34, 14], gc: [50, 10], deopts: [62, 10] };
+const ISOLATE_HEIGHT = 76;
+const ISOLATES_IN_VIEW = 2.4;
+
+export function timelinePanel() {
+  const profile = chosenProfile();
+  if (run.remarks.ticks) return h('section', 'panel fitted', remark(run.remarks.ticks));
+  const rows = new Rows({ role: 'list', 'aria-label': 'Isolates' }, ISOLATE_HEIGHT, isolateRow);
+  rows.fill(run.isolates.length);
+  styled(rows.element, { height: `${ISOLATE_HEIGHT * Math.min(run.isolates.length, ISOLATES_IN_VIEW)}px` });
+  if (param('isolate'))
+    requestAnimationFrame(() => (rows.element.scrollTop = (Number(param('isolate')) - 1) * ISOLATE_HEIGHT));
+  const chart = h('div', 'timeline', timeAxis(), rows.element);
+  letDrag(chart);
+
+  const activities = ACTIVITIES.map(({ name, colour }, index) => {
+    const ticks = profile.byActivity[index];
+    const figure = index < FIRST_APART_ACTIVITY ? profile.share(ticks) : `${counted(ticks, 'tick')}, apart`;
+    return ticks > 0 && legendEntry(colour, name, figure);
+  });
+  const tiers = profile.byTier.map(
+    (ticks, tier) =>
+      tier > 0 &&
+      ticks > 0 &&
+      legendEntry(tierColour(tier), run.tiers[tier], formatShare(ticks, profile.programTicks)),
+  );
+  const legend = h('p', 'legend', h('span', '', activities), h('span', '', tiers));
+  const section = panel(
+    'Timeline',
+    [h('span', 'faint', counted(profile.total[0], 'tick')), rangeTools()],
+    chart,
+    legend,
+  );
+  section.classList.add('fitted');
+  return section;
+}
+
+/**
+ * @param {string} colour
+ * @param {string} name
+ * @param {string} [figure]
+ */
+export function legendEntry(colour, name, figure) {
+  return h('span', 'entry', swatch(colour), name, figure && h('b', '', figure));
+}
+
+export function timeAxis() {
+  const whole = run.slices * run.sliceMs;
+  const unit = 10 ** Math.floor(Math.log10(whole / 10));
+  const step = unit * ([1, 2, 5].find((digit) => digit * unit * 10 >= whole) ?? 10);
+  const times = Array.from({ length: Math.ceil((0.96 * whole) / step) }, (_, index) => index * step);
+  return h(
+    'div',
+    'axis',
+    times.map((ms) => styled(h('span', '', formatTime(ms)), { left: `${(100 * ms) / whole}%` })),
+  );
+}
+
+/** @param {[number, number]} slices */
+export function rangeParam([from, to]) {
+  const isWhole = to <= from || (from <= 0 && to >= run.slices);
+  return isWhole ? '' : `${Math.max(from, 0) * run.sliceMs}-${Math.min(to, run.slices) * run.sliceMs}`;
+}
+
+function rangeTools() {
+  const inputs = chosenSlices().map((slice, end) => {
+    const [id, label] = end ? ['range-to', 'To, in milliseconds'] : ['range-from', 'From, in milliseconds'];
+    const most = run.slices * run.sliceMs;
+    return h('input', {
+      type: 'number',
+      id,
+      'aria-label': label,
+      min: 0,
+      max: most,
+      step: run.sliceMs,
+      value: slice * run.sliceMs,
+    });
+  });
+  const apply = () => {
+    const [from, to] = inputs.map((input) => Math.round(Number(input.value) / run.sliceMs));
+    changeParams({ range: rangeParam([from, to]) });
+  };
+  inputs.forEach((input) => input.addEventListener('change', apply));
+  const hint = isNarrowed()
+    ? h('a', { href: hrefWith({ range: '', isolate: '' }) }, 'Show the whole run')
+    : h('span', 'faint', 'Drag to narrow');
+  return h(
+    'span',
+    'tools',
+    hint,
+    h('span', 'range', inputs[0], 'to', inputs[1], 'ms'),
+    checkbox('callers', 'Charge builtins to callers'),
+  );
+}
+
+/** @param {HTMLElement} chart */
+function letDrag(chart) {
+  const shade = (/** @type {number[]} */ [from, to]) =>
+    styled(chart, { '--from': `${(100 * from) / run.slices}%`, '--to': `${(100 * to) / run.slices}%` });
+  shade(chosenSlices());
+  chart.addEventListener('pointerdown', (down) => {
+    if (!(down.target instanceof HTMLCanvasElement) || down.button !== 0) return;
+    const { left, width } = down.target.getBoundingClientRect();
+    const sliceAt = (/** @type {PointerEvent} */ event) =>
+      Math.round(((event.clientX - left) / width) * run.slices);
+    const dragged = (/** @type {PointerEvent} */ event) =>
+      [sliceAt(down), sliceAt(event)].sort((a, b) => a - b);
+    chart.setPointerCapture(down.pointerId);
+    chart.onpointermove = (event) => shade(dragged(event));
+    chart.onlostpointercapture = () => {
+      chart.onpointermove = chart.onpointerup = null;
+      shade(chosenSlices());
+    };
+    chart.onpointerup = (up) => {
+      const [from, to] = dragged(up);
+      changeParams({ range: Math.abs(up.clientX - down.clientX) < 3 ? '' : rangeParam([from, to]) });
+    };
+  });
+}
+
+/** @param {number} index */
+function isolateRow(index) {
+  const { pid, engine } = run.isolates[index];
+  const [name, isChosen] = [`Isolate ${index + 1}`, param('isolate') === String(index + 1)];
+  const href = hrefWith({ isolate: isChosen ? '' : index + 1 });
+  const title =
+    run.isolates.length > 1
+      ? h('a', { href, title: isChosen ? 'Show all isolates' : 'Show only this isolate' }, name)
+      : name;
+  const { canvas } = liveCanvas({ role: 'img', 'aria-label': `${name} over time` }, (surface) =>
+    drawIsolate(surface, index),
+  );
+  return h(
+    'div',
+    { role: 'listitem', class: `isolate ${param('isolate') && !isChosen ? 'left-out' : ''}` },
+    h('div', { title: engine }, h('b', '', title), pid !== null && h('div', 'faint', `pid ${pid}`)),
+    h(
+      'div',
+      'lanes faint',
+      ['state', 'tier', 'GC', 'deopts'].map((lane) => h('span', '', lane)),
+    ),
+    h('div', 'track', canvas),
+  );
+}
+
+/**
+ * @param {import('./canvas.js').Surface} surface
+ * @param {number} index
+ */
+function drawIsolate({ pen, width, fillWith }, index) {
+  const [isolate, samples] = [run.isolates[index], stacks.samples[index]];
+  // A bar needs a few ticks to have a shape, and a few pixels to show it.
+  const perBar = Math.ceil(Math.max((4 * (isolate.interval ?? 1)) / run.sliceMs, (3 * run.slices) / width));
+  const bars = Array.from({ length: Math.ceil(run.slices / perBar) }, () => ({
+    activities: ACTIVITIES.map(() => 0),
+    tiers: run.tiers.map(() => 0),
+    ticks: 0,
+  }));
+  for (let i = 0; i < samples.length; i++) {
+    const bar = bars[Math.floor(samples.slice[i] / perBar)];
+    bar.activities[samples.activity[i]] += samples.ticks[i];
+    bar.tiers[samples.tier[i]] += samples.tier[i] && samples.ticks[i];
+    bar.ticks += samples.ticks[i];
+  }
+  const counts = bars.map((bar) => bar.ticks).filter(Boolean);
+  const full = counts.sort((a, b) => a - b)[Math.floor(0.75 * counts.length)];
+  const x = (/** @type {number} */ slice) => Math.round((slice * width) / run.slices);
+  fillWith('--lane');
+  const [start, end] = [x(isolate.start / run.sliceMs), x(isolate.end / run.sliceMs + 1)];
+  for (const [top, height] of Object.values(LANES)) pen.fillRect(start, top, end - start, height);
+  bars.forEach(({ activities, tiers, ticks }, bar) => {
+    /** @type {(lane: number[], parts: number[], colourOf: (part: number) => string) => void} */
+    const pile = ([top, height], parts, colourOf) => {
+      let bottom = top + height;
+      parts.forEach((count, part) => {
+        const tall = (height * count) / Math.max(full, ticks);
+        fillWith(colourOf(part));
+        pen.fillRect(x(bar * perBar), (bottom -= tall), x((bar + 1) * perBar) - x(bar * perBar), tall);
+      });
+    };
+    pile(LANES.state, activities, (activity) => ACTIVITIES[activity].colour);
+    pile(LANES.tier, tiers, tierColour);
+    pile(LANES.gc, [activities[GC_ACTIVITY]], () => '--gc');
+  });
+  fillWith('--deopt');
+  for (const [slice] of isolate.deopts) pen.fillRect(x(slice), LANES.deopts[0], 1.5, LANES.deopts[1]);
+}

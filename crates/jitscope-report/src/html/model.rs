@@ -1,0 +1,191 @@
+//! From a report to what the page's script is given.
+
+use std::collections::BTreeSet;
+
+use jitscope::event::Tier;
+use jitscope_analysis::*;
+
+use super::stacks::Stacks;
+use super::{Sources, schema};
+use crate::Report;
+use crate::explain::{Explained, explain_deopt};
+use crate::names::{class_name, millis, origin_name};
+
+impl Report {
+    pub(super) fn page_document(&self, stacks: &Stacks, sources: Sources) -> schema::Document<'_> {
+        let Analysis { program, profile, ics, deopts, history, .. } = &self.analysis;
+        let origins: BTreeSet<_> = program.functions().map(|it| program.origin_of(it)).collect();
+        let origins = Vec::from_iter(origins);
+        let function = |index: FunctionIdx| {
+            let info = &program[index];
+            schema::Function {
+                name: self.function_name(index),
+                script: info.script.map(ScriptIdx::as_usize),
+                package: origins.partition_point(|&origin| origin < program.origin_of(index)),
+                line: info.line,
+                column: info.column,
+                home: info
+                    .script
+                    .map_or_else(|| self.place_name(program.start_of(index)), |_| String::new()),
+                keeps_ticks: profile.keeps_its_ticks(info),
+                is_logging: info.is_logging(),
+            }
+        };
+        let frame = |((tier, functions), &sampled): ((Tier, &[FunctionIdx]), _)| {
+            (tier as usize, functions.iter().filter(|_| sampled).map(|it| it.as_usize()).collect())
+        };
+        let lines = program.functions().flat_map(|function| profile.lines(function));
+        let versions = history.iter().flat_map(|history| &history.versions);
+        schema::Document {
+            title: &self.input.title,
+            duration: millis(self.duration()),
+            slice_ms: stacks.slice_micros as f64 / 1000.0,
+            slices: stacks.slices,
+            sources_left_out: sources == Sources::LeftOut,
+            notes: self.caveats(),
+            remarks: schema::Remarks {
+                ticks: self.why_no_ticks(),
+                findings: self.why_no_ticks().map_or_else(|| self.why_no_findings(), String::from),
+                sites: self.why_no_ics().unwrap_or(self.how_sites_are_ranked()),
+                shapes: self.shape_advice(ics.iter()),
+                deopts: self.why_no_deopts(),
+            },
+            tiers: Tier::ALL.iter().map(|tier| tier.as_str()).collect(),
+            isolates: self.page_isolates(stacks),
+            scripts: program.scripts().map(|script| self.page_script(script)).collect(),
+            functions: program.functions().map(function).collect(),
+            packages: origins.iter().map(|origin| origin_name(origin)).collect(),
+            frames: profile.frames().zip(&stacks.sampled_frames).map(frame).collect(),
+            lines: lines
+                .map(|it| (it.function.as_usize(), it.line.unwrap_or(0), it.ticks))
+                .collect(),
+            versions: versions
+                .filter(|it| program[it.function].kind.is_program())
+                .map(version)
+                .collect(),
+            findings: self.findings().map(|finding| self.page_finding(finding)).collect(),
+            sites: self.page_sites(),
+            deopts: deopts.iter().map(deopt).collect(),
+            types: Vec::new(),
+            trace: self.input.spans.as_ref().map(trace),
+        }
+    }
+
+    /// Each with the index of its script. Node's own scripts have sites and deopts in every run, so
+    /// they count only if they were sampled.
+    pub(super) fn texts_worth_showing(&self, stacks: &Stacks) -> Vec<(usize, &str)> {
+        let Analysis { program, profile, ics, deopts, .. } = &self.analysis;
+        let frames = profile.frames().zip(&stacks.sampled_frames).filter(|(_, sampled)| **sampled);
+        let sampled = frames.flat_map(|((_, functions), _)| functions.iter().copied());
+        let sites = ics.iter().filter(|site| site.is_notable());
+        let shapes = sites.clone().flat_map(|site| &site.shapes).map(|shape| shape.created_at);
+        let places =
+            sites.map(|site| site.place).chain(shapes).chain(deopts.iter().map(|it| it.place));
+        let marked = places.flatten().map(|place| place.function);
+        let marked = marked.filter(|&function| *program.origin_of(function) < Origin::Runtime);
+        let mut wanted: Vec<_> =
+            program.scripts().map(|it| program[it].origin == Origin::User).collect();
+        for script in sampled.chain(marked).filter_map(|function| program[function].script) {
+            wanted[script.as_usize()] = true;
+        }
+        let scripts = program.scripts().filter(|script| wanted[script.as_usize()]);
+        scripts
+            .filter_map(|it| Some((it.as_usize(), program[it].source.as_ref()?.text())))
+            .collect()
+    }
+
+    fn page_script(&self, script: ScriptIdx) -> schema::Script {
+        let source = self.analysis.program[script].source.as_ref();
+        let (first_line, first_column) = source.and_then(SourceText::start).unwrap_or((1, 1));
+        schema::Script { name: self.script_name(script), first_line, first_column }
+    }
+
+    fn page_isolates(&self, stacks: &Stacks) -> Vec<schema::Isolate> {
+        let timelines = self.analysis.history.iter().flat_map(|history| &history.timelines);
+        let isolate = |(info, timeline): (&IsolateInfo, &Timeline)| {
+            let times = timeline.deopts.iter().map(|(time, _)| time.as_micros() as u64);
+            let slices: Vec<_> = times.map(|micros| micros / stacks.slice_micros).collect();
+            schema::Isolate {
+                pid: info.pid,
+                engine: info.engine.as_ref().map(|(name, version)| format!("{name} {version}")),
+                start: millis(info.start),
+                end: millis(info.start + info.duration),
+                interval: info.interval.map(millis),
+                deopts: slices.chunk_by(PartialEq::eq).map(|same| (same[0], same.len())).collect(),
+            }
+        };
+        self.analysis.isolates.iter().zip(timelines).map(isolate).collect()
+    }
+
+    fn page_finding(&self, finding: &Finding) -> schema::Finding {
+        let (sites, deopt) = match finding.subject {
+            Subject::Ic(site) => (vec![site], None),
+            Subject::IcGroup(group) => (self.analysis.ic_groups[group].sites.clone(), None),
+            Subject::Deopt(deopt) => (Vec::new(), Some(deopt)),
+            Subject::Unoptimizable(_) => (Vec::new(), None),
+        };
+        schema::Finding {
+            explained: explained(self.explain(finding.subject), finding.ticks),
+            sites,
+            deopt,
+        }
+    }
+}
+
+pub(super) fn explained(it: Explained, ticks: u64) -> schema::Explained {
+    let function = it.function.map(FunctionIdx::as_usize);
+    schema::Explained {
+        title: it.title,
+        function,
+        place: it.place.map(place),
+        cause: it.cause,
+        ticks,
+    }
+}
+
+pub(super) fn place(place: Place) -> schema::Place {
+    (place.function.as_usize(), place.line, place.column)
+}
+
+fn version(version: &CodeVersion) -> schema::Version {
+    schema::Version {
+        function: version.function.as_usize(),
+        isolate: version.isolate,
+        tier: version.tier as usize,
+        osr: version.osr,
+        size: version.size,
+        created: millis(version.created),
+        ended: version.ended.map(millis),
+        deopt: version.deopt,
+        ticks: version.ticks,
+    }
+}
+
+fn deopt(site: &DeoptSite) -> schema::Deopt<'_> {
+    schema::Deopt {
+        explained: explained(explain_deopt(site), site.ticks),
+        kind: &site.kind,
+        reason: &site.reason,
+        class: class_name(site.class()),
+        count: site.count,
+        first: millis(site.first),
+        last: millis(site.last),
+        inlined_at: site.inlined_at.iter().copied().map(place).collect(),
+    }
+}
+
+fn trace(spans: &Spans) -> schema::Trace<'_> {
+    let kinds = spans.kinds.iter();
+    schema::Trace {
+        threads: &spans.threads,
+        kinds: kinds
+            .map(|it| (&*it.name, &*it.category, it.count, millis(it.total), millis(it.longest)))
+            .collect(),
+        spans: spans
+            .longest
+            .iter()
+            .map(|it| (it.kind, it.thread, millis(it.start), millis(it.duration)))
+            .collect(),
+        unmatched: spans.unmatched,
+    }
+}

@@ -1,0 +1,205 @@
+//! What the page's script is given. `page/data/schema.d.ts` has the same types. Numbers named after
+//! a list are indexes into it, and times are milliseconds from the start of the run.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+/// Function, line and column.
+pub type Place = (usize, u32, u32);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Document<'a> {
+    pub title: &'a str,
+    pub duration: f64,
+    pub slice_ms: f64,
+    pub slices: u64,
+    pub sources_left_out: bool,
+    pub notes: Vec<String>,
+    pub remarks: Remarks,
+    pub tiers: Vec<&'static str>,
+    pub isolates: Vec<Isolate>,
+    pub packages: Vec<&'a str>,
+    pub scripts: Vec<Script>,
+    pub functions: Vec<Function<'a>>,
+    /// A tier and its functions, outermost first.
+    pub frames: Vec<(usize, Vec<usize>)>,
+    /// Function, line and ticks.
+    pub lines: Vec<(usize, u32, u64)>,
+    pub versions: Vec<Version>,
+    pub findings: Vec<Finding>,
+    #[serde(flatten)]
+    pub sites: Sites<'a>,
+    pub deopts: Vec<Deopt<'a>>,
+    pub types: Vec<TypedFunction<'a>>,
+    pub trace: Option<Trace<'a>>,
+}
+
+/// Why a part is empty, or how to read it.
+#[derive(Serialize)]
+pub struct Remarks {
+    pub ticks: Option<&'static str>,
+    pub findings: String,
+    pub sites: &'static str,
+    pub shapes: Option<&'static str>,
+    pub deopts: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct Isolate {
+    pub pid: Option<u32>,
+    pub engine: Option<String>,
+    pub start: f64,
+    pub end: f64,
+    pub interval: Option<f64>,
+    /// Slice and count.
+    pub deopts: Vec<(u64, usize)>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Script {
+    pub name: String,
+    pub first_line: u32,
+    pub first_column: u32,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Function<'a> {
+    pub name: Cow<'a, str>,
+    pub script: Option<usize>,
+    pub package: usize,
+    pub line: u32,
+    pub column: u32,
+    /// What stands in for the script of one that has none.
+    pub home: String,
+    pub keeps_ticks: bool,
+    pub is_logging: bool,
+}
+
+#[derive(Serialize)]
+pub struct Version {
+    pub function: usize,
+    pub isolate: usize,
+    pub tier: usize,
+    pub osr: bool,
+    pub size: u32,
+    pub created: f64,
+    pub ended: Option<f64>,
+    pub deopt: Option<usize>,
+    pub ticks: u64,
+}
+
+#[derive(Serialize)]
+pub struct Explained {
+    pub title: String,
+    pub function: Option<usize>,
+    pub place: Option<Place>,
+    pub cause: Option<String>,
+    pub ticks: u64,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    #[serde(flatten)]
+    pub explained: Explained,
+    pub sites: Vec<usize>,
+    pub deopt: Option<usize>,
+}
+
+#[derive(Serialize, Default)]
+pub struct Sites<'a> {
+    pub sites: Vec<Site<'a>>,
+    pub shapes: Vec<Shape>,
+    pub properties: Vec<Property>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Site<'a> {
+    #[serde(flatten)]
+    pub explained: Explained,
+    pub state: &'static str,
+    pub notable: bool,
+    pub misses: u64,
+    pub precision: &'static str,
+    pub keys: &'a [Box<str>],
+    pub slow_reason: Option<&'a str>,
+    /// From, to, the first time, and count.
+    pub history: Vec<(&'static str, &'static str, f64, u64)>,
+    pub shape_count: usize,
+    pub shapes: Vec<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Shape {
+    pub r#type: String,
+    pub known: bool,
+    pub kind: String,
+    pub place: Option<Place>,
+    pub properties: Vec<usize>,
+    /// The last one.
+    pub step: usize,
+}
+
+#[derive(Serialize, Clone, PartialEq, Eq, Hash)]
+pub struct Property {
+    pub name: std::sync::Arc<str>,
+    pub stored: &'static str,
+    pub place: Option<Place>,
+}
+
+#[derive(Serialize, Clone, PartialEq, Eq, Hash)]
+pub struct Step {
+    #[serde(skip)]
+    pub id: u64,
+    pub parent: Option<usize>,
+    pub label: String,
+    pub place: Option<Place>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Deopt<'a> {
+    #[serde(flatten)]
+    pub explained: Explained,
+    pub kind: &'a str,
+    pub reason: &'a str,
+    pub class: &'static str,
+    pub count: u64,
+    pub first: f64,
+    pub last: f64,
+    pub inlined_at: Vec<Place>,
+}
+
+#[derive(Serialize)]
+pub struct TypedFunction<'a> {
+    pub name: &'a str,
+    pub script: usize,
+    pub line: u32,
+    pub calls: u64,
+    pub sites: Vec<TypeSite>,
+}
+
+#[derive(Serialize)]
+pub struct TypeSite {
+    pub label: String,
+    pub names: String,
+    pub detail: String,
+    pub mixed: bool,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Serialize)]
+pub struct Trace<'a> {
+    pub threads: &'a [String],
+    /// Name, category, count, total and longest.
+    pub kinds: Vec<(&'a str, &'a str, u64, f64, f64)>,
+    /// Kind, thread, start and length.
+    pub spans: Vec<(usize, usize, f64, f64)>,
+    pub unmatched: u64,
+}

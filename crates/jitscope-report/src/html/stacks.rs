@@ -1,0 +1,77 @@
+//! The stacks, and their ticks in each slice of time, as the LEB128 numbers that `page/data/tree.js`
+//! reads:
+//!
+//! ```text
+//! stack count, then for each stack: how far back its parent is, frame
+//! for each isolate: entry count, then for each entry: slice, stack, activity, tier, ticks
+//! ```
+//!
+//! An entry's slice counts from the entry before, and so does its stack within one slice.
+
+use jitscope_analysis::{Analysis, Sample};
+
+use crate::Report;
+
+const MOST_SLICES: u64 = 1000;
+
+pub struct Stacks {
+    pub bytes: Vec<u8>,
+    pub slice_micros: u64,
+    pub slices: u64,
+    /// For each frame, whether any stack has it.
+    pub sampled_frames: Vec<bool>,
+}
+
+impl Stacks {
+    pub fn of(report: &Report) -> Self {
+        let Analysis { profile, history, .. } = &report.analysis;
+        let timelines = history.as_ref().map_or(&[][..], |history| &history.timelines);
+        let end = report.duration().as_micros() as u64;
+        let slice_micros = round_width(end / MOST_SLICES + 1);
+        let mut stacks = Self {
+            bytes: Vec::new(),
+            slice_micros,
+            slices: end / slice_micros + 1,
+            sampled_frames: vec![false; profile.frames().count()],
+        };
+        stacks.push([profile.stacks().len() as u64]);
+        for (index, (parent, frame)) in (1..).zip(profile.stacks()) {
+            stacks.push([index - u64::from(parent.0), frame as u64]);
+            stacks.sampled_frames[frame] = true;
+        }
+        timelines.iter().for_each(|timeline| stacks.add_samples(&timeline.samples));
+        stacks
+    }
+
+    fn add_samples(&mut self, samples: &[Sample]) {
+        let key = |it: &Sample| (it.micros / self.slice_micros, it.stack.0, it.activity, it.tier);
+        let mut keys: Vec<_> = samples.iter().map(key).collect();
+        keys.sort_unstable();
+        self.push([keys.chunk_by(PartialEq::eq).count() as u64]);
+        let (mut last_slice, mut last_stack) = (0, 0);
+        for alike in keys.chunk_by(PartialEq::eq) {
+            let (slice, stack, activity, tier) = alike[0];
+            let step = if slice == last_slice { stack - last_stack } else { stack };
+            self.push([
+                slice - last_slice,
+                step.into(),
+                activity as u64,
+                tier as u64,
+                alike.len() as u64,
+            ]);
+            (last_slice, last_stack) = (slice, stack);
+        }
+    }
+
+    fn push<const N: usize>(&mut self, numbers: [u64; N]) {
+        for number in numbers {
+            prost::encoding::encode_varint(number, &mut self.bytes);
+        }
+    }
+}
+
+/// The next of 1, 2, 5, 10, 20… milliseconds.
+fn round_width(micros: u64) -> u64 {
+    let mut widths = (3..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    widths.find(|&width| width >= micros).unwrap_or(micros)
+}
