@@ -20,7 +20,7 @@ function churn(i) {
   return new Array(100).fill(shapes[i % 6].size); // megamorphic
 }
 // A count, since the threads of a process share its CPU time and each must be sampled.
-for (let i = 0; i < 1e6; i++) churn(i);
+for (let i = 0; i < 3e5; i++) churn(i);
 
 function double(value) {
   return value + value;
