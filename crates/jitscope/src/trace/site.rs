@@ -30,6 +30,7 @@ pub struct Edge {
 
 #[derive(Clone, Copy)]
 pub(super) struct Begins {
+    #[cfg_attr(not(feature = "trace-perfetto"), expect(dead_code))]
     pub(super) id: SiteId,
     pub(super) site: &'static Site,
     /// The length of its values. Those of a run of edges lie back to back.
