@@ -70,7 +70,8 @@ fn a_recording_reads_the_same_elsewhere_with_crlf_and_without_its_node() {
         );
     }
     let after = project.report(&["moved"]);
-    assert!(after.to_string() == before.to_string().replace("/node24/", "/gone24/"));
+    let [before_text, after_text] = [&before, &after].map(|report| report.to_string());
+    assert!(after_text == before_text.replace("/node24/", "/gone24/"));
     assert!(rows(&after["functions"]).iter().any(|row| row["kind"] == "native"));
 }
 

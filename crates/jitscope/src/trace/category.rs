@@ -11,7 +11,8 @@ use crate::sync::lock;
 /// Categories are never freed, so do not make them from unbounded input. The byte comes first, so
 /// foreign code may treat a pointer to a category as a pointer to its byte, and the reverse.
 #[derive(Debug)]
-#[repr(C)]
+// Aligned so that no writer shares the cache line that every event reads.
+#[repr(C, align(64))]
 pub struct Category {
     flags: AtomicU8,
     name: Box<str>,

@@ -11,7 +11,10 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::primitives::{Arc, AtomicBool, AtomicU64, AtomicUsize};
 
 const NO_CHUNK: usize = usize::MAX;
+const CACHE_LINE_WORDS: usize = 8;
 
+/// Aligned so that the collector writes to no cache line that every event reads.
+#[repr(align(128))]
 pub(super) struct Pool {
     words: Box<[AtomicU64]>,
     chunk_words: usize,
@@ -99,6 +102,13 @@ impl Pool {
         })
     }
 
+    /// The reader's core holds a used chunk. Taken back in one burst, the cache misses overlap;
+    /// taken as events come, each would stall the thread.
+    fn bring_into_cache(&self, chunk: usize) {
+        let words = &self.words[chunk * self.chunk_words..][..self.chunk_words];
+        words.iter().step_by(CACHE_LINE_WORDS).for_each(|word| word.store(0, Relaxed));
+    }
+
     fn release(&self, chunk: usize) {
         self.links[chunk].store(NO_CHUNK, Relaxed);
         self.free[chunk / 64].fetch_or(1 << (chunk % 64), Release);
@@ -130,6 +140,7 @@ impl Writer {
         }
         for _ in 0..chunks {
             let Some(chunk) = self.pool.claim() else { return false };
+            self.pool.bring_into_cache(chunk);
             self.pool.link_after(self.last_chunk.replace(chunk), &self.queue).store(chunk, Relaxed);
             self.claimed.set(self.claimed.get() + self.pool.chunk_words as u64);
         }
