@@ -8,6 +8,7 @@ use std::thread;
 
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
+use test_support::NODE_MAJORS;
 use test_support::trace::{devtools_threads, query};
 
 use crate::support::*;
@@ -81,7 +82,10 @@ fn check_timeline(project: &Project) {
     let sampled = "select count(distinct track_id) from slice where name = 'churn' and dur > 0";
     let counted = "select count(*) from counter join track on track_id = track.id
                    where name glob 'count::a \"quoted\" \\*'";
-    for file in ["t.json", "t.pftrace"] {
+    // Each viewer takes seconds to start, so the releases in between get only one.
+    let is_oldest_or_newest =
+        [NODE_MAJORS.first(), NODE_MAJORS.last()].contains(&Some(&project.node.major));
+    for file in ["t.pftrace"].into_iter().chain(is_oldest_or_newest.then_some("t.json")) {
         let results = query(&project.path(file), [threads_with_everything, sampled, counted]);
         assert_eq!(
             results,
@@ -89,12 +93,14 @@ fn check_timeline(project: &Project) {
             "{file}"
         );
     }
-    let in_devtools = devtools_threads(&project.path("t.json")).into_iter().filter(|thread| {
-        let drawn = || thread.entries.iter().filter(|entry| entry.depth.is_some());
-        drawn().any(|entry| entry.name == "MinorGC")
-            && drawn().any(|entry| entry.name == "churn" && entry.url.ends_with("timeline.js"))
-    });
-    assert_eq!(in_devtools.count(), THREADS);
+    if is_oldest_or_newest {
+        let in_devtools = devtools_threads(&project.path("t.json")).into_iter().filter(|thread| {
+            let drawn = || thread.entries.iter().filter(|entry| entry.depth.is_some());
+            drawn().any(|entry| entry.name == "MinorGC")
+                && drawn().any(|entry| entry.name == "churn" && entry.url.ends_with("timeline.js"))
+        });
+        assert_eq!(in_devtools.count(), THREADS);
+    }
 
     let (from_log, from_trace) = (project.report(&[RECORDING]), project.report(&["t.json"]));
     assert_eq!(sum(rows(&from_trace["ics"]), "misses"), sum(rows(&from_log["ics"]), "misses"));
