@@ -50,7 +50,9 @@ def once(command: Command, folder: Path, status: int = 0) -> Cost:
         _, ending, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(ending) not in (0, status):
         sys.exit(f"{command} ended with status {os.waitstatus_to_exitcode(ending)}")
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(
+        time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
 
 
 def in_turns(commands: Sequence[Command], folder: Path, rounds: int, status: int = 0) -> list[Cost]:

@@ -24,7 +24,9 @@ def ten_times(folder: Path, log: str) -> None:
         with longer.open("wb") as file:
             for _ in range(10):
                 file.write((folder / log).read_bytes())
-        one, ten = in_turns([[JITSCOPE, "report", path] for path in (folder / log, longer)], folder, 5)
+        one, ten = in_turns(
+            [[JITSCOPE, "report", path] for path in (folder / log, longer)], folder, 5
+        )
     print(
         f"{log} ten times over: {ten.wall / one.wall:.1f} times the time,"
         f" {ten.peak / one.peak:.2f} times the memory"

@@ -17,7 +17,9 @@ def recorded(command: Command) -> Command:
 
 
 def report(folder: Path) -> Any:
-    return json.loads(subprocess.check_output([JITSCOPE, "report", "--json", "recording"], cwd=folder))
+    return json.loads(
+        subprocess.check_output([JITSCOPE, "report", "--json", "recording"], cwd=folder)
+    )
 
 
 def typescript(folder: Path, major: int) -> str:
@@ -31,8 +33,8 @@ def typescript(folder: Path, major: int) -> str:
         for precision in ("site", "function")
     )
     return (
-        f"tsc: {ours.cpu / plain.cpu:.2f} times the CPU of {plain.cpu:.1f} s, IC ticks {site:.0%} at"
-        f" a site and {function:.0%} in a function, {ticks['unresolved'] / ticks['total']:.2%}"
+        f"tsc: {ours.cpu / plain.cpu:.2f} times the CPU of {plain.cpu:.1f} s, IC ticks {site:.0%}"
+        f" at a site and {function:.0%} in a function, {ticks['unresolved'] / ticks['total']:.2%}"
         " unresolved"
     )
 
