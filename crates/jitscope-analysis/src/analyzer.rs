@@ -11,7 +11,7 @@ use crate::deopts::Deopts;
 use crate::history::History;
 use crate::ics::Ics;
 use crate::isolate::{
-    AddrKind, AddressSpace, Catalog, IsolateInfo, Resolved, Role, Symbols, Tables,
+    AddrKind, AddressSpace, Catalog, IsolateInfo, Lookup, Resolved, Role, Symbols, Tables,
 };
 use crate::profile::{Frames, ProfileBuilder};
 use crate::program::{Place, Program};
@@ -192,6 +192,15 @@ impl Analyzer {
         if let Some((history, isolate)) = self.history.as_mut().zip(self.isolate.as_mut()) {
             isolate.space.gone.drain(..).for_each(|version| history.end_code(version, now));
         }
+    }
+
+    /// What lies at each address, as of the latest event. It needs a [history](Self::with_history).
+    pub fn lookup(&mut self) -> Lookup<'_> {
+        debug_assert!(self.history.is_some(), "only a history numbers the code");
+        if self.isolate.is_none() {
+            self.start_isolate(IsolateStart::default());
+        }
+        Lookup(&self.isolate.get_or_insert_default().space)
     }
 
     /// Ends the analysis.

@@ -38,7 +38,7 @@ pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
 pub use findings::{Finding, IcGroup, MIN_SHARE, MIN_TICKS, Subject};
 pub use history::{CodeVersion, History, Sample, Timeline};
 pub use ics::{IcSite, Precision, StateChange};
-pub use isolate::{IsolateInfo, NativeLibrary, NativeNames, Symbols};
+pub use isolate::{IsolateInfo, Lookup, NativeLibrary, NativeNames, Symbols};
 pub use profile::{
     Activity, CallNode, CallTree, Charge, LineTicks, Profile, Row, StackIdx, TickCounts, TreeRow,
 };

@@ -39,6 +39,8 @@ pub enum Command {
     Deopts(ShowArgs),
     /// Write a profile or a timeline for another viewer
     Export(crate::export::ExportArgs),
+    /// Stand in for `node --prof-process`, with its options, report and JSON
+    ProfProcess(Box<crate::prof_process::ProfProcessArgs>),
 }
 
 #[derive(Args)]

@@ -8,6 +8,7 @@ mod export;
 mod load;
 mod output;
 mod page;
+mod prof_process;
 mod progress;
 #[cfg(unix)]
 mod run;
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         Command::Ics(args) => show::ics(&args),
         Command::Deopts(args) => show::deopts(&args),
         Command::Export(args) => export::export(&args),
+        Command::ProfProcess(args) => prof_process::prof_process(&args),
     };
     result.unwrap_or_else(|error| {
         output::complain(&format!("{error}"));

@@ -13,7 +13,7 @@ use object::elf::{PF_X, PT_LOAD, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC, STT_GNU_IFUNC
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
 use object::{Endianness, ReadCache, ReadRef};
 
-type Header = object::elf::FileHeader64<Endianness>;
+pub(crate) type Header = object::elf::FileHeader64<Endianness>;
 
 const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
 
@@ -22,9 +22,11 @@ pub(crate) struct ElfSymbols {
     /// By start.
     symbols: Vec<Symbol>,
     names: Range<u64>,
-    /// The file offsets and the first address of each executable segment.
-    segments: Vec<(Range<u64>, u64)>,
+    pub segments: Segments,
 }
+
+/// The file offsets and the first address of each executable segment.
+pub(crate) struct Segments(Vec<(Range<u64>, u64)>);
 
 struct Symbol {
     start: u64,
@@ -34,19 +36,10 @@ struct Symbol {
 
 impl ElfSymbols {
     pub fn open(path: &Path) -> Option<Self> {
-        // A log can name anything, and opening a pipe would block.
-        let file = ReadCache::new(File::open(Some(path).filter(|path| path.is_file())?).ok()?);
+        let file = open_file(path)?;
         let header = Header::parse(&file).ok()?;
         let endian = header.endian().ok()?;
-        let segments = (header.program_headers(endian, &file).ok()?.iter())
-            .filter(|segment| {
-                segment.p_type(endian) == PT_LOAD && segment.p_flags(endian) & PF_X != 0
-            })
-            .map(|segment| {
-                let (offset, size) = segment.file_range(endian);
-                (offset..offset.saturating_add(size), segment.p_vaddr(endian))
-            })
-            .collect();
+        let segments = Segments::read(&file)?;
         let sections = header.sections(endian, &file).ok()?;
         let table = [SHT_SYMTAB, SHT_DYNSYM].into_iter().find_map(|kind| {
             sections.symbols(endian, &file, kind).ok().filter(|table| !table.is_empty())
@@ -74,18 +67,9 @@ impl ElfSymbols {
         })
     }
 
-    /// Whether a mapping that ends at this file offset can have been made from this file.
-    pub fn has_code_ending_at(&self, end: u64) -> bool {
-        self.segments.iter().any(|(offsets, _)| {
-            PAGE_SIZES.iter().any(|&page| offsets.end.checked_next_multiple_of(page) == Some(end))
-        })
-    }
-
     /// The file offsets and the name of the function that holds `offset`.
     pub fn find(&self, offset: u64) -> Option<(Range<u64>, String)> {
-        let (offsets, first_address) =
-            self.segments.iter().find(|(offsets, _)| offsets.contains(&offset))?;
-        let address = first_address.checked_add(offset - offsets.start)?;
+        let address = self.segments.address_of(offset)?;
         let next = self.symbols.partition_point(|symbol| symbol.start <= address);
         let symbol = self.symbols.get(next.checked_sub(1)?)?;
         let size = match symbol.size {
@@ -98,6 +82,48 @@ impl ElfSymbols {
         let name = (&self.file).read_bytes_at_until(name, 0).ok()?;
         Some((start..start.saturating_add(size), demangle(&String::from_utf8_lossy(name))))
     }
+}
+
+impl Segments {
+    pub fn read(file: &ReadCache<File>) -> Option<Self> {
+        let header = Header::parse(file).ok()?;
+        let endian = header.endian().ok()?;
+        let segments = (header.program_headers(endian, file).ok()?.iter())
+            .filter(|segment| {
+                segment.p_type(endian) == PT_LOAD && segment.p_flags(endian) & PF_X != 0
+            })
+            .map(|segment| {
+                let (offset, size) = segment.file_range(endian);
+                (offset..offset.saturating_add(size), segment.p_vaddr(endian))
+            })
+            .collect();
+        Some(Self(segments))
+    }
+
+    /// Whether a mapping that ends at this file offset can have been made from this file.
+    pub fn has_code_ending_at(&self, end: u64) -> bool {
+        self.0.iter().any(|(offsets, _)| {
+            PAGE_SIZES.iter().any(|&page| offsets.end.checked_next_multiple_of(page) == Some(end))
+        })
+    }
+
+    pub fn address_of(&self, offset: u64) -> Option<u64> {
+        let (offsets, first_address) =
+            self.0.iter().find(|(offsets, _)| offsets.contains(&offset))?;
+        first_address.checked_add(offset - offsets.start)
+    }
+
+    pub fn offset_of(&self, address: u64) -> Option<u64> {
+        self.0.iter().find_map(|(offsets, first_address)| {
+            let offset = offsets.start.checked_add(address.checked_sub(*first_address)?)?;
+            offsets.contains(&offset).then_some(offset)
+        })
+    }
+}
+
+pub(crate) fn open_file(path: &Path) -> Option<ReadCache<File>> {
+    // A log can name anything, and opening a pipe would block.
+    Some(ReadCache::new(File::open(Some(path).filter(|path| path.is_file())?).ok()?))
 }
 
 /// Without parameters, so that overloads and the pieces of a split function share a row.

@@ -5,17 +5,21 @@
 mod create;
 mod elf;
 mod error;
+mod full_name;
 mod log_file;
 mod manifest;
 mod open;
+mod symbol_list;
 mod symbols;
 mod trace_file;
 
 pub use create::Recorder;
 pub use error::RecordingError;
+pub use full_name::full_name;
 pub use log_file::LogFile;
 pub use manifest::{Exit, FORMAT_VERSION, Manifest};
 pub use open::Recording;
+pub use symbol_list::SymbolLists;
 pub use symbols::NativeSymbols;
 pub use trace_file::TraceFile;
 

@@ -88,7 +88,7 @@ impl Symbols for NativeSymbols {
         let mut libraries = self.libraries();
         let library = libraries.entry(mapped.path.clone()).or_insert_with(|| {
             let is_same_build = |file: &ElfSymbols| {
-                mapped.code_ends.iter().any(|&end| file.has_code_ending_at(end))
+                mapped.code_ends.iter().any(|&end| file.segments.has_code_ending_at(end))
             };
             let file = ElfSymbols::open(Path::new(&*mapped.path)).filter(is_same_build);
             Library { unreadable: file.is_none(), file, functions: BTreeMap::new() }

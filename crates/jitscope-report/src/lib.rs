@@ -8,6 +8,7 @@ mod filter;
 pub mod html;
 pub mod json;
 mod names;
+pub mod prof_process;
 pub mod terminal;
 
 use std::collections::BTreeMap;

@@ -41,7 +41,7 @@ pub(crate) struct AddressSpace {
     map: CodeMap<u32>,
     slots: Vec<Slot>,
     free_slots: Vec<u32>,
-    libraries: Libraries,
+    pub(super) libraries: Libraries,
     /// The same few thousand return addresses make up nearly every stack.
     cache: Box<[Cached]>,
     last_stamp: u32,
@@ -190,7 +190,7 @@ impl AddressSpace {
         ))
     }
 
-    fn find(&self, addr: CodeAddr) -> Option<(u32, CodeAddr, &Compiled)> {
+    pub(super) fn find(&self, addr: CodeAddr) -> Option<(u32, CodeAddr, &Compiled)> {
         let entry = self.map.find(addr)?;
         Some((*entry.value, entry.start, self.slots[*entry.value as usize].code.as_ref()?))
     }

@@ -4,6 +4,7 @@
 mod address_space;
 mod catalog;
 mod compiled;
+mod lookup;
 mod native;
 mod native_names;
 mod role;
@@ -13,6 +14,7 @@ use std::time::Duration;
 pub(crate) use address_space::{AddressSpace, Resolved, Tables};
 pub(crate) use catalog::Catalog;
 pub(crate) use compiled::{AddrKind, Compiled};
+pub use lookup::Lookup;
 pub use native::{NativeLibrary, Symbols};
 pub use native_names::NativeNames;
 pub(crate) use role::{Access, Role};

@@ -25,7 +25,7 @@ pub struct NativeLibrary {
 }
 
 #[derive(Default)]
-pub(super) struct Libraries(Vec<(CodeAddr, NativeLibrary)>);
+pub(super) struct Libraries(pub Vec<(CodeAddr, NativeLibrary)>);
 
 impl Libraries {
     pub fn add(&mut self, library: &Library<'_>) {
@@ -70,7 +70,7 @@ impl Libraries {
 
     /// A library's start is its mapping's address less the file offset, so its range can reach
     /// down into a neighbour. The nearest end wins.
-    fn find(&self, addr: CodeAddr) -> Option<(&NativeLibrary, u64)> {
+    pub fn find(&self, addr: CodeAddr) -> Option<(&NativeLibrary, u64)> {
         let distances = self.0.iter().flat_map(|(start, library)| {
             let offset = addr.0.wrapping_sub(start.0);
             library
