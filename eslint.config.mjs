@@ -7,4 +7,5 @@ export default [
   { languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
   { files: ['crates/jitscope-report/page/**'], languageOptions: { sourceType: 'module', globals: globals.browser } },
+  { files: ['crates/jitscope-cli/tests/browser/**'], languageOptions: { globals: globals.browser } },
 ];

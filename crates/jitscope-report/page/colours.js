@@ -26,7 +26,12 @@ const PACKAGE_COLOUR_COUNT = 6;
  * @param {number} index
  */
 export function packageColour(name, index) {
-  return OWNER_COLOURS.get(name) ?? `--package-${index % PACKAGE_COLOUR_COUNT}`;
+  return OWNER_COLOURS.get(name) ?? spanColour(index);
+}
+
+/** @param {number} kind */
+export function spanColour(kind) {
+  return `--package-${kind % PACKAGE_COLOUR_COUNT}`;
 }
 
 /** @param {number} tier */

@@ -46,7 +46,12 @@ export function panel(title, aside, ...content) {
 
 /** @param {string | null | false} text */
 export function remark(text) {
-  return text ? h('p', 'remark', text) : null;
+  return text ? h('p', 'remark', withCode(text)) : null;
+}
+
+/** @param {string} sentence With commands in backticks. */
+export function withCode(sentence) {
+  return sentence.split('`').map((part, index) => (index % 2 === 1 ? h('code', '', part) : part));
 }
 
 /**

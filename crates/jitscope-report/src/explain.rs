@@ -72,7 +72,7 @@ impl Report {
     pub(crate) fn shape_origin(&self, shape: &Shape) -> String {
         shape
             .created_at
-            .map_or(String::new(), |place| format!(" built at {}", self.line_name(place)))
+            .map_or(String::new(), |place| format!(" built at {}", self.brief_line_name(place)))
     }
 
     /// Leaves out the first `skipped` properties.
@@ -111,7 +111,7 @@ impl Report {
             )
         };
         let at = |place: Option<Place>| {
-            place.map_or(String::new(), |place| format!(" at {}", self.line_name(place)))
+            place.map_or(String::new(), |place| format!(" at {}", self.brief_line_name(place)))
         };
         match diagnosis {
             &Diagnosis::PropertyOrder(a, b) => {

@@ -41,6 +41,15 @@ impl Report {
         &self.analysis.ics[self.analysis.ic_groups[group].sites[0]]
     }
 
+    /// The site that stands for a finding about inline caches.
+    pub(crate) fn site_of(&self, subject: Subject) -> Option<&IcSite> {
+        match subject {
+            Subject::Ic(index) => Some(&self.analysis.ics[index]),
+            Subject::IcGroup(index) => Some(self.costliest_in(index)),
+            _ => None,
+        }
+    }
+
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.analysis.findings.iter().filter(|finding| {
             self.keeps(match finding.subject {

@@ -56,9 +56,18 @@ impl Report {
         self.place_name(Place { column: 0, ..place })
     }
 
-    /// Like [`percent`](Self::percent), but time spent on logging is no part of the program's.
+    /// For the middle of a sentence, where a package's folders would drown the rest.
+    pub(crate) fn brief_line_name(&self, place: Place) -> String {
+        let name = self.line_name(place);
+        match self.analysis.program.origin_of(place.function) {
+            Origin::Package(_) => name.rsplit(['/', '\\']).next().unwrap_or_default().into(),
+            _ => name,
+        }
+    }
+
+    /// Like [`percent`](Self::percent), but time spent on logging or waiting is no part of the program's.
     pub(crate) fn percent_of(&self, function: FunctionIdx, ticks: u64) -> String {
-        if self.analysis.program[function].is_logging() {
+        if self.analysis.program[function].is_apart() {
             "apart".into()
         } else {
             self.percent(ticks)

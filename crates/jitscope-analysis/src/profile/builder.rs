@@ -150,8 +150,9 @@ impl ProfileBuilder {
         tables: &mut Tables,
     ) -> NodeIdx {
         let mut node = match activity {
-            // Neither is the fault of whatever happened to be on the stack.
+            // None of these is the fault of whatever happened to be on the stack.
             Activity::Logging => return self.label(ROOT, FunctionInfo::LOGGING, tables),
+            Activity::Idle => return self.label(ROOT, FunctionInfo::IDLE, tables),
             Activity::Gc => self.label(ROOT, GC, tables),
             _ => {
                 let outer = self.levels.last().map_or(ROOT, |level| level.node);

@@ -174,10 +174,11 @@ impl Program {
 
 impl FunctionInfo {
     pub(crate) const LOGGING: &str = "(logging)";
+    pub(crate) const IDLE: &str = "(idle)";
 
-    /// Whether it is the heading for the time spent writing the log.
-    pub fn is_logging(&self) -> bool {
-        self.kind == FunctionKind::Label && *self.name == *Self::LOGGING
+    /// Whether it is the heading for time that is no part of the program's: logging or waiting.
+    pub fn is_apart(&self) -> bool {
+        self.kind == FunctionKind::Label && [Self::LOGGING, Self::IDLE].contains(&&*self.name)
     }
 
     pub(crate) fn named(name: &str, kind: FunctionKind) -> Self {

@@ -3,8 +3,10 @@
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
 mod diagnoses;
+mod exports;
 mod inputs;
 mod native_tools;
+mod page;
 mod planted;
 mod process_tree;
 mod sampling;

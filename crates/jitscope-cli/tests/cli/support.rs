@@ -109,6 +109,10 @@ pub fn program(name: &str) -> String {
     format!("{PROGRAMS}/{name}")
 }
 
+pub fn browser_script(name: &str) -> String {
+    format!("{}/tests/browser/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
 /// The number of the line of a program that ends in the comment `marker`.
 pub fn marked_line(name: &str, marker: &str) -> u64 {
     let source = fs::read_to_string(program(name)).unwrap();

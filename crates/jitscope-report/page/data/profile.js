@@ -1,4 +1,5 @@
-// Adds up the ticks in the part of the run that the reader has chosen.
+// Adds up the ticks in the part of the run that the reader has chosen. Logging and waiting are in
+// no stack.
 import { ACTIVITIES, FIRST_APART_ACTIVITY } from '../colours.js';
 import { formatShare } from '../format.js';
 import { param } from '../route.js';
@@ -24,22 +25,20 @@ export class Profile {
     for (const samples of isolate ? stacks.samples.slice(isolate - 1, isolate) : stacks.samples) {
       for (let i = 0; i < samples.length; i++) {
         if (samples.slice[i] < from || samples.slice[i] >= to) continue;
-        this.self[tree.nodeOfStack[samples.stack[i]]] += samples.ticks[i];
         this.byActivity[samples.activity[i]] += samples.ticks[i];
+        if (samples.activity[i] >= FIRST_APART_ACTIVITY) continue;
+        this.self[tree.nodeOfStack[samples.stack[i]]] += samples.ticks[i];
         this.byTier[samples.tier[i]] += samples.ticks[i];
       }
     }
     const total = (this.total = this.self.slice());
     for (let node = tree.size - 1; node > 0; node--) total[tree.parent[node]] += total[node];
-    this.programTicks = this.byActivity.slice(0, FIRST_APART_ACTIVITY).reduce((sum, ticks) => sum + ticks);
+    this.programTicks = total[0];
   }
 
-  /**
-   * @param {number} ticks
-   * @param {number} [fn] Whose they are.
-   */
-  share(ticks, fn) {
-    return fn !== undefined && run.functions[fn].isLogging ? 'apart' : formatShare(ticks, this.programTicks);
+  /** @param {number} ticks */
+  share(ticks) {
+    return formatShare(ticks, this.programTicks);
   }
 
   /**

@@ -15,6 +15,7 @@ export interface Run {
     findings: string;
     sites: string;
     shapes: string | null;
+    findingsShapes: string | null;
     deopts: string | null;
   };
   tiers: string[];
@@ -52,7 +53,6 @@ export interface FunctionInfo {
   column: number;
   home: string;
   keepsTicks: boolean;
-  isLogging: boolean;
 }
 
 export interface Version {

@@ -3,8 +3,8 @@
 /** @typedef {{kind: string, start: number, end: number}} Token */
 
 const KEYWORDS = new Set(
-  `as async await break case catch class const continue default delete do else export extends false finally for from
-  function if import in instanceof interface let new null of return static super switch this throw true try type typeof
+  `async await break case catch class const continue default delete do else export extends false finally for
+  function if import in instanceof interface let new null of return static super switch this throw true try typeof
   undefined var void while yield`.split(/\s+/),
 );
 const TOKEN_START = /\/\/|\/\*|["'`/]|\d[\w.]*|[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;

@@ -130,7 +130,7 @@ class Flame {
       fn < 0
         ? [h('b', '', counted(ticks, 'tick')), h('span', 'faint', FLAME_KEYS)]
         : [
-            h('b', '', profile.share(ticks, fn)),
+            h('b', '', profile.share(ticks)),
             functionLink(fn),
             placeLink(startOf(fn)),
             h('span', 'faint', counted(ticks, 'tick')),

@@ -29,18 +29,8 @@ export function functionView(fn) {
       ? h('span', 'faint', where)
       : h('a', { class: 'place', href: hrefTo(`script/${info.script}`) }, where),
     h('span', 'entry', packageSwatch(info.package), run.packages[info.package]),
-    h(
-      'span',
-      { class: 'figure', title: counted(self, 'tick') },
-      h('b', '', profile.share(self, fn)),
-      ' self',
-    ),
-    h(
-      'span',
-      { class: 'figure', title: counted(total, 'tick') },
-      h('b', '', profile.share(total, fn)),
-      ' total',
-    ),
+    h('span', { class: 'figure', title: counted(self, 'tick') }, h('b', '', profile.share(self)), ' self'),
+    h('span', { class: 'figure', title: counted(total, 'tick') }, h('b', '', profile.share(total)), ' total'),
     unplaced !== undefined &&
       h('span', 'faint', `${shareOfRun(unplaced)} is on no line: the engine gave no position`),
     isNarrowed() && h('a', { href: hrefWith({ range: '', isolate: '' }) }, 'Narrowed: show the whole run'),
@@ -64,7 +54,7 @@ function relativesPanel(title, relativeOf) {
   const rows = chosenProfile()
     .tally(run.functions.length, relativeOf)
     .sort((a, b) => b.total - a.total);
-  const columns = [shareColumn('Time', 'total', true), ...FUNCTION_COLUMNS];
+  const columns = [shareColumn('Time', 'total'), ...FUNCTION_COLUMNS];
   return tablePanel({ title, key: `-${title.toLowerCase()}`, columns, rows, empty: 'None was sampled.' });
 }
 
@@ -73,21 +63,25 @@ function versionsPanel(fn) {
   const tierName = (/** @type {Version} */ it) => `${run.tiers[it.tier]}${it.osr ? ', OSR' : ''}`;
   const ending = (/** @type {Version} */ it) =>
     it.deopt !== null ? run.deopts[it.deopt].reason || 'deoptimised' : it.ended === null ? '' : 'freed';
+  const rows = run.versions.filter((version) => version.function === fn);
+  const inSource = run.lines.reduce((sum, [owner, , ticks]) => sum + (owner === fn ? ticks : 0), 0);
+  const inlined = rows.reduce((rest, version) => rest - version.ticks, inSource);
   return tablePanel({
+    note: inlined > 0.1 * inSource ? `Another ${shareOfRun(inlined)} ran inlined in its callers.` : null,
     title: 'Compiled versions',
     key: '-versions',
-    rows: run.versions.filter((version) => version.function === fn),
+    rows,
     empty: 'The input tells of none.',
     columns: [
-      { title: 'Time', width: '54px', number: (it) => it.ticks, cell: (it) => shareOfRun(it.ticks) },
+      { title: 'Time', width: '58px', number: (it) => it.ticks, cell: (it) => shareOfRun(it.ticks) },
       {
         title: 'Tier',
-        width: '122px',
+        width: '118px',
         text: tierName,
         cell: (it) => [swatch(tierColour(it.tier)), tierName(it)],
       },
-      { title: 'Size', width: '60px', number: (it) => it.size, cell: (it) => formatSize(it.size) },
-      { title: 'Lifetime', width: '120px', number: (it) => -it.created, cell: lifetime },
+      { title: 'Size', width: '66px', number: (it) => it.size, cell: (it) => formatSize(it.size) },
+      { title: 'Lifetime', width: '126px', number: (it) => -it.created, cell: lifetime },
       {
         title: 'Ended by',
         width: '1fr',

@@ -1,7 +1,7 @@
 // The first screen: what to fix, when things happened, and where the time went.
 import { isNarrowed, shareOfRun } from '../data/profile.js';
 import { run } from '../data/run.js';
-import { h, panel, remark } from '../dom.js';
+import { h, panel, remark, withCode } from '../dom.js';
 import { formatCount } from '../format.js';
 import { hrefTo } from '../route.js';
 import { costPanel } from '../widgets/costs.js';
@@ -19,11 +19,11 @@ export function overviewView() {
     run.findings.length > 0
       ? h('ol', 'findings', run.findings.map(findingItem))
       : h('p', 'verdict', run.remarks.findings);
-  const notes = run.notes.map((note) => h('p', 'note', note));
+  const notes = run.notes.map((note) => h('p', 'note', withCode(note)));
   const findings = panel(
     'Findings',
     scope,
-    h('div', 'scrolls', notes, list, run.findings.length > 0 && remark(run.remarks.shapes)),
+    h('div', 'scrolls', notes, list, run.findings.length > 0 && remark(run.remarks.findingsShapes)),
   );
   const costs = h(
     'div',

@@ -3,7 +3,7 @@ import { run } from '../data/run.js';
 import { h, panel, remark, smallTable } from '../dom.js';
 import { counted, formatCount, formatTime } from '../format.js';
 import { functionLink, placeLink, placeOf } from '../widgets/links.js';
-import { excerpt } from '../widgets/listing.js';
+import { excerpt, sourcePanel } from '../widgets/listing.js';
 import { siteCost } from '../widgets/marks.js';
 import { shapesPanel, transitionsPanel } from './shapes.js';
 import { badge } from './sites.js';
@@ -55,14 +55,19 @@ export function siteView(index) {
     changes.length > 0
       ? smallTable(['#First at', 'From', 'To', '#Misses'], changes)
       : remark('It never missed.');
+  const facts = `${counted(site.ticks, 'tick')}, ${counted(site.misses, 'miss')}`;
+  const owner = site.function === null ? undefined : run.functions[site.function];
   return [
-    explainedHeading(site, siteCost(site), `${counted(site.ticks, 'tick')}, ${counted(site.misses, 'miss')}`),
+    explainedHeading(site, siteCost(site), facts),
     h(
       'div',
       'split fitted',
       panel('Site', null, about),
       panel('State history', null, h('div', 'scrolls', states)),
     ),
-    h('div', 'split', shapesPanel(site), transitionsPanel(site)),
+    // A row that pools several sites has no shapes, but its function's source shows the suspects.
+    !site.place && owner && owner.script !== null
+      ? sourcePanel(owner.script, [owner.line, owner.column])
+      : h('div', 'split', shapesPanel(site), transitionsPanel(site)),
   ];
 }

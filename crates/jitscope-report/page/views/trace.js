@@ -1,9 +1,11 @@
 // The spans of the run's trace.
+import { spanColour } from '../colours.js';
 import { run } from '../data/run.js';
 import { h, panel, remark, styled } from '../dom.js';
 import { counted, formatCount, formatTime } from '../format.js';
 import { hrefTo } from '../route.js';
 import { drawLabel, liveCanvas } from '../widgets/canvas.js';
+import { swatch } from '../widgets/links.js';
 import { Rows } from '../widgets/rows.js';
 import { tablePanel } from '../widgets/table.js';
 import { rangeParam, timeAxis } from '../widgets/timeline.js';
@@ -27,7 +29,12 @@ export function traceView() {
       { title: 'Total', width: '76px', number: (kind) => kind[3], cell: (kind) => formatTime(kind[3]) },
       { title: 'Count', width: '64px', number: (kind) => kind[2] },
       { title: 'Longest', width: '76px', number: (kind) => kind[4], cell: (kind) => formatTime(kind[4]) },
-      { title: 'Name', width: '3fr', text: (kind) => kind[0] },
+      {
+        title: 'Name',
+        width: '3fr',
+        text: (kind) => kind[0],
+        cell: (kind) => [swatch(spanColour(trace.kinds.indexOf(kind))), kind[0]],
+      },
       { title: 'Category', width: '2fr', text: (kind) => kind[1] },
     ],
   });
@@ -71,7 +78,7 @@ function threadsPanel({ threads, kinds, spans }) {
           ends[level] = start + length;
           /** @type {[number, number, number, number]} */
           const area = [start * scale, 3 + level * SPAN_HEIGHT, Math.max(length * scale, 1), SPAN_HEIGHT - 1];
-          fillWith(`--package-${kind % 6}`);
+          fillWith(spanColour(kind));
           pen.fillRect(...area);
           fillWith('--on-colour');
           drawLabel(pen, kinds[kind][0], area);

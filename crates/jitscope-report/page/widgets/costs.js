@@ -14,19 +14,16 @@ const NO_SCRIPT = '(builtins and native code)';
 /**
  * @param {string} title
  * @param {'self' | 'total'} field
- * @param {boolean} ofFunctions
  * @returns {CostColumn}
  */
-export function shareColumn(title, field, ofFunctions) {
+export function shareColumn(title, field) {
   const profile = chosenProfile();
   const cell = (/** @type {import('../data/profile.js').Cost} */ cost) => {
-    const share = profile.share(cost[field], ofFunctions ? cost.key : undefined);
-    const meter = h('span', { class: `meter ${field}`, title: counted(cost[field], 'tick') }, share);
-    return styled(meter, {
-      '--share': share === 'apart' ? '0%' : `${(100 * cost[field]) / profile.programTicks}%`,
-    });
+    const attributes = { class: `meter ${field}`, title: counted(cost[field], 'tick') };
+    const meter = h('span', attributes, profile.share(cost[field]));
+    return styled(meter, { '--share': `${(100 * cost[field]) / profile.programTicks}%` });
   };
-  return { title, width: '64px', number: (cost) => cost[field], cell };
+  return { title, width: '66px', number: (cost) => cost[field], cell };
 }
 
 /** @type {CostColumn[]} */
@@ -77,10 +74,7 @@ const PACKAGE_COLUMN = {
  */
 export function costPanel(kind, { keeps = () => true, before = [], after = [], controls } = {}) {
   const names = { function: FUNCTION_COLUMNS, script: [SCRIPT_COLUMN], package: [PACKAGE_COLUMN] }[kind];
-  const shares = [
-    shareColumn('Self', 'self', kind === 'function'),
-    shareColumn('Total', 'total', kind === 'function'),
-  ];
+  const shares = [shareColumn('Self', 'self'), shareColumn('Total', 'total')];
   return tablePanel({
     title: `${names[0].title}s`,
     key: `-${kind}`,

@@ -80,7 +80,7 @@ export function tablePanel({ title, columns, rows, empty, key = '', controls = [
   arrange();
   const tools = h('span', 'tools', controls, rows.length > 0 && searchBox(filterParam, 'Filter', arrange));
   const section = panel(title, [count, tools], message, rows.length > 0 && table);
-  return styled(section, { '--rows': String(rows.length) });
+  return styled(section, { '--rows': String(rows.length + (note ? 1 : 0)) });
 }
 
 /**

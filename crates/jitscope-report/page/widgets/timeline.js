@@ -41,7 +41,17 @@ export function timelinePanel() {
   const legend = h('p', 'legend', h('span', '', activities), h('span', '', tiers));
   const section = panel(
     'Timeline',
-    [h('span', 'faint', counted(profile.total[0], 'tick')), rangeTools()],
+    [
+      h(
+        'span',
+        'faint',
+        counted(
+          profile.byActivity.reduce((sum, ticks) => sum + ticks),
+          'tick',
+        ),
+      ),
+      rangeTools(),
+    ],
     chart,
     legend,
   );

@@ -28,7 +28,6 @@ impl Report {
                     .script
                     .map_or_else(|| self.place_name(program.start_of(index)), |_| String::new()),
                 keeps_ticks: profile.keeps_its_ticks(info),
-                is_logging: info.is_logging(),
             }
         };
         let frame = |((tier, functions), &sampled): ((Tier, &[FunctionIdx]), _)| {
@@ -48,6 +47,8 @@ impl Report {
                 findings: self.why_no_ticks().map_or_else(|| self.why_no_findings(), String::from),
                 sites: self.why_no_ics().unwrap_or(self.how_sites_are_ranked()),
                 shapes: self.shape_advice(ics.iter()),
+                findings_shapes: self
+                    .shape_advice(self.findings().filter_map(|it| self.site_of(it.subject))),
                 deopts: self.why_no_deopts(),
             },
             tiers: Tier::ALL.iter().map(|tier| tier.as_str()).collect(),

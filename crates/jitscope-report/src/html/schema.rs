@@ -38,11 +38,13 @@ pub struct Document<'a> {
 
 /// Why a part is empty, or how to read it.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Remarks {
     pub ticks: Option<&'static str>,
     pub findings: String,
     pub sites: &'static str,
     pub shapes: Option<&'static str>,
+    pub findings_shapes: Option<&'static str>,
     pub deopts: Option<&'static str>,
 }
 
@@ -76,7 +78,6 @@ pub struct Function<'a> {
     /// What stands in for the script of one that has none.
     pub home: String,
     pub keeps_ticks: bool,
-    pub is_logging: bool,
 }
 
 #[derive(Serialize)]

@@ -107,7 +107,7 @@ fn label(step: &Step) -> String {
         Step::Constructor(name) if !name.is_empty() => return format!("new {name}"),
         Step::Property(name) => return format!("+ {name}"),
         Step::Constructor(_) => "new (anonymous)",
-        Step::Unknown => "one of the engine's own",
+        Step::Unknown => "one of the engine's own shapes",
         Step::Unexplained => "a new root",
         Step::Literal => "object literal",
         Step::Prototype => "prototype set",

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use jitscope_analysis::{Analysis, FunctionIdx, Place, Row};
+use jitscope_analysis::{Analysis, FunctionIdx, Origin, Place, Row};
 
 use super::by_author;
 use super::page::{BOLD, COST, DIM, PLAIN, Page};
@@ -93,6 +93,7 @@ pub(super) fn lines(report: &Report, page: &mut Page) {
 pub(super) fn scripts(report: &Report, page: &mut Page) {
     let mut rows = report.analysis.profile.scripts(&report.analysis.program, report.charge);
     rows.retain(|row| report.keeps_script(row.key));
+    set_apart(report, &mut rows, None);
     table(
         report,
         "script",
@@ -103,7 +104,8 @@ pub(super) fn scripts(report: &Report, page: &mut Page) {
 }
 
 pub(super) fn packages(report: &Report, page: &mut Page) {
-    let rows = report.analysis.profile.origins(&report.analysis.program, report.charge);
+    let mut rows = report.analysis.profile.origins(&report.analysis.program, report.charge);
+    set_apart(report, &mut rows, &Origin::Engine);
     table(report, "package", &rows, |origin| origin_name(origin).into(), page);
 }
 
@@ -172,6 +174,16 @@ pub(super) fn tier_split<K>(row: &Row<K>) -> String {
             .collect::<Vec<_>>()
             .join(", "),
     }
+}
+
+/// Takes logging and waiting out of the row that holds them, as they are out of the whole.
+fn set_apart<K: PartialEq>(report: &Report, rows: &mut [Row<K>], holder: K) {
+    let ticks = &report.analysis.profile.ticks;
+    if let Some(row) = rows.iter_mut().find(|row| row.key == holder) {
+        row.self_ticks -= ticks.total - ticks.program_time();
+        row.total_ticks -= ticks.total - ticks.program_time();
+    }
+    rows.sort_by_key(|row| Reverse(row.self_ticks));
 }
 
 fn table<K: Copy>(

@@ -31,7 +31,7 @@ pub(super) fn render(report: &Report, screen: Screen) -> String {
     let Analysis { profile, program, .. } = &report.analysis;
     let mut functions = profile.functions(program, report.charge);
     functions.retain(|row| {
-        row.self_ticks > 0 && report.keeps(Some(row.key)) && !program[row.key].is_logging()
+        row.self_ticks > 0 && report.keeps(Some(row.key)) && !program[row.key].is_apart()
     });
     let asked_for = report.filter.top.map(|top| Room {
         explained: top,
@@ -122,12 +122,7 @@ fn findings(report: &Report, room: Room, page: &mut Page) -> Vec<Subject> {
         );
         if index < room.explained {
             excerpt_and_cause(report, &explained, page);
-            let site = match finding.subject {
-                Subject::Ic(index) => Some(&report.analysis.ics[index]),
-                Subject::IcGroup(index) => Some(report.costliest_in(index)),
-                _ => None,
-            };
-            if let (Some(site), None) = (site, &explained.cause) {
+            if let (Some(site), None) = (report.site_of(finding.subject), &explained.cause) {
                 ics::shapes(report, site, 2, page);
                 explained_sites.push(site);
             }
