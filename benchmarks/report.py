@@ -4,11 +4,11 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import JITSCOPE, in_turns, node, prepare
+from measure import JITSCOPE, Command, in_turns, node, prepare
 
 
 def beside_node(folder: Path, log: str) -> None:
-    peer_command = [node(24), "--prof-process", "--preprocess", log]
+    peer_command: Command = [node(24), "--prof-process", "--preprocess", log]
     ours, peer = in_turns([[JITSCOPE, "report", log], peer_command], folder, rounds=3)
     megabytes = (folder / log).stat().st_size / 1e6
     print(
