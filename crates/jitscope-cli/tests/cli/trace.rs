@@ -221,7 +221,7 @@ fn the_events_that_a_killed_process_loses_are_mentioned() {
 fn a_failed_export_says_why_and_keeps_the_old_file() {
     let project = Project::any();
     project.write("v8.log", "code-creation,Stub,2,10,0x1000,64,Add\n");
-    project.write("profile", r#"{"nodes":[]}"#);
+    project.write("profile", r#"{"entries":[]}"#);
     project.write("out", "old");
     for (output, input, cause) in [
         ("out", "profile", "profile looks like JSON, not a V8 log or a trace"),
