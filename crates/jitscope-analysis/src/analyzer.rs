@@ -14,7 +14,7 @@ use crate::isolate::{
     AddrKind, AddressSpace, Catalog, IsolateInfo, Resolved, Role, Symbols, Tables,
 };
 use crate::profile::{Frames, ProfileBuilder};
-use crate::program::{Place, Program};
+use crate::program::{Originals, Place, Program, ScriptIdx, SourceMaps};
 use crate::shapes::ShapeTable;
 use crate::{Analysis, findings};
 
@@ -27,6 +27,8 @@ pub struct Analyzer {
     ics: Ics,
     deopts: Deopts,
     history: Option<History>,
+    /// Where to look for the map of each script of the finished isolates.
+    source_maps: Vec<(ScriptIdx, Arc<dyn SourceMaps>)>,
     finished_isolates: Vec<IsolateInfo>,
     isolate: Option<Isolate>,
 }
@@ -52,6 +54,8 @@ pub struct IsolateStart {
     pub start: Duration,
     /// Without these, native code is known only by its library.
     pub symbols: Option<Arc<dyn Symbols>>,
+    /// Without these, places are those of the code that ran.
+    pub source_maps: Option<Arc<dyn SourceMaps>>,
 }
 
 #[derive(Default)]
@@ -60,6 +64,8 @@ struct Isolate {
     catalog: Catalog,
     space: AddressSpace,
     shapes: ShapeTable,
+    source_maps: Option<Arc<dyn SourceMaps>>,
+    scripts_before: usize,
     /// The latest time that an event gave.
     clock: Timestamp,
 }
@@ -84,6 +90,7 @@ impl Analyzer {
             ics: Ics::default(),
             deopts: Deopts::default(),
             history: None,
+            source_maps: Vec::new(),
             finished_isolates: Vec::new(),
             isolate: None,
         }
@@ -95,12 +102,16 @@ impl Analyzer {
     }
 
     /// Says that the events that follow come from another isolate.
-    pub fn start_isolate(&mut self, IsolateStart { pid, start, symbols }: IsolateStart) {
+    pub fn start_isolate(
+        &mut self,
+        IsolateStart { pid, start, symbols, source_maps }: IsolateStart,
+    ) {
         self.end_isolate();
         self.history.iter_mut().for_each(History::start_isolate);
         self.tables.symbols = symbols;
         let info = IsolateInfo { pid, start, ..IsolateInfo::default() };
-        self.isolate = Some(Isolate { info, ..Isolate::default() });
+        let scripts_before = self.tables.program.scripts().count();
+        self.isolate = Some(Isolate { info, source_maps, scripts_before, ..Isolate::default() });
     }
 
     /// Takes the next event.
@@ -197,12 +208,14 @@ impl Analyzer {
     /// Ends the analysis.
     pub fn finish(mut self) -> Analysis {
         self.end_isolate();
-        let Tables { program, frames, .. } = self.tables;
+        let Tables { mut program, frames, .. } = self.tables;
         let call_sites =
             self.finished_isolates.iter().all(|info| info.call_sites || info.ticks == 0);
-        let profile = self.profile.finish(frames, call_sites, &program);
-        let ics = self.ics.finish(&program, &profile);
-        let (deopts, unoptimizable) = self.deopts.finish(self.history.as_mut());
+        let mut originals = Originals::new(&mut program, &self.source_maps);
+        let profile = self.profile.finish(frames, call_sites, &mut originals);
+        let ics = self.ics.finish(&mut originals, &profile);
+        let (deopts, unoptimizable) = self.deopts.finish(&mut originals, self.history.as_mut());
+        originals.finish();
         let ic_groups = findings::group(&profile.ticks, &ics);
         let findings = findings::find(&profile.ticks, &ics, &ic_groups, &deopts, &unoptimizable);
         Analysis {
@@ -250,6 +263,10 @@ impl Analyzer {
     fn end_isolate(&mut self) {
         if let Some(mut isolate) = self.isolate.take() {
             isolate.shapes.end_deprecation();
+            if let Some(maps) = isolate.source_maps {
+                let scripts = self.tables.program.scripts().skip(isolate.scripts_before);
+                self.source_maps.extend(scripts.map(|script| (script, maps.clone())));
+            }
             self.finished_isolates.push(isolate.info);
         }
         self.profile.start_isolate();

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::history::History;
 use crate::isolate::{Catalog, Compiled};
 use crate::profile::{Activity, Charged};
-use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Place, Program};
+use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Originals, Place, Program};
 
 /// The default of `--max-optimized-bytecode-size`, and V8's words for more.
 const V8_MOST_BYTECODE: u32 = 60 << 10;
@@ -214,7 +214,15 @@ impl Deopts {
         }
     }
 
-    pub fn finish(mut self, history: Option<&mut History>) -> (Vec<DeoptSite>, Vec<Unoptimizable>) {
+    pub fn finish(
+        mut self,
+        originals: &mut Originals<'_>,
+        history: Option<&mut History>,
+    ) -> (Vec<DeoptSite>, Vec<Unoptimizable>) {
+        for site in &mut self.sites {
+            originals.move_place(&mut site.place);
+            site.inlined_at.iter_mut().for_each(|call| *call = originals.place(*call));
+        }
         let mut new_index = vec![0; self.sites.len()];
         let mut sites: Vec<_> = self.sites.into_iter().enumerate().collect();
         sites.retain(|(_, site)| site.count > 0 || site.ticks > 0);

@@ -44,7 +44,7 @@ pub use profile::{
 };
 pub use program::{
     FunctionIdx, FunctionInfo, FunctionKind, Origin, Place, Program, ScriptIdx, ScriptInfo,
-    SourceText,
+    SourceMap, SourceMaps, SourceText,
 };
 pub use shapes::{Diagnosis, DictionaryCause, Shape, ShapeProperty, ShapeStep, Step};
 pub use spans::{MAX_SPANS, Span, SpanCollector, SpanKind, Spans};

@@ -7,7 +7,7 @@
  * @typedef {object} Addon See crates/jitscope-node/src/lib.rs.
  * @property {(name: string, argument: string) => void} listen
  * @property {() => string[]} takeFailures
- * @property {(folder: string, intervalMicros: number) => void} sample
+ * @property {(folder: string, intervalMicros: number, fromNanos: string, untilNanos: string) => void} sample
  * @property {(value: unknown, type: string, elements: string, className: string) => void} describeShape
  */
 
@@ -41,7 +41,7 @@ function startAddon(settings, sample, note) {
   if (settings.listeners.length > 0) process.on('exit', () => addon.takeFailures().forEach(note));
   if (!sample) return;
   attempt('A thread was not sampled: ', () => {
-    addon.sample(settings.recording, settings.intervalMicros);
+    addon.sample(settings.recording, settings.intervalMicros, ...settings.window);
     describeBuiltInShapes(addon);
   });
 }

@@ -16,6 +16,7 @@ const { followChildren, followWorkers } = require('./jitscope-children.cjs');
  * @property {{preload: string, addon: string}} assets
  * @property {boolean} sample
  * @property {number} intervalMicros
+ * @property {[string, string]} window
  * @property {string[]} listeners
  */
 
@@ -93,7 +94,8 @@ function start({ settings, flags }) {
 /** @type {Context | undefined} */
 let context;
 try {
-  context = findContext();
+  // Deno reads NODE_OPTIONS in some modes, and is recorded by other means.
+  context = process.versions.deno ? undefined : findContext();
   if (context) start(context);
 } catch (error) {
   if (context) note(context.settings, `The preload failed, so parts of the run may be missing: ${error}`);

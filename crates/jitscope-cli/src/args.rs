@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use jitscope_analysis::TimeRange;
 
+use crate::load::Reading;
 use crate::page::PageArgs;
 
 /// See what the JIT did to your code.
@@ -37,6 +38,10 @@ pub enum Command {
     Ics(IcsArgs),
     /// List the places where optimised code was given up
     Deopts(ShowArgs),
+    /// Say what got faster or slower, and which sites and deopt loops came or went
+    Diff(crate::compare::DiffArgs),
+    /// Exit with 1 if a budget is broken, or a costly site or deopt loop is new
+    Check(crate::compare::CheckArgs),
     /// Write a profile or a timeline for another viewer
     Export(crate::export::ExportArgs),
 }
@@ -53,6 +58,15 @@ pub struct RunArgs {
     /// Samples a second
     #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     pub rate: u32,
+    /// Start sampling this long after the start, such as 30s, and leave the warm-up out of reports
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Long runs")]
+    pub delay: Option<Duration>,
+    /// Stop sampling and recording after this long. The program runs on
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Long runs")]
+    pub duration: Option<Duration>,
+    /// Keep no more than this on disk. The program runs on
+    #[arg(long, value_name = "SIZE", default_value = "1GB", help_heading = "Long runs")]
+    pub max_size: bytesize::ByteSize,
     /// Also record Node's trace events for `export`, such as v8,node,disabled-by-default-v8.compile
     #[arg(long, value_name = "CATEGORIES", value_delimiter = ',', value_parser = category)]
     pub trace: Vec<String>,
@@ -73,6 +87,13 @@ pub struct RunArgs {
     pub command: Vec<OsString>,
     #[command(flatten)]
     pub page: PageArgs,
+}
+
+impl RunArgs {
+    /// When sampling stops, from the start of the run.
+    pub fn end(&self) -> Option<Duration> {
+        self.duration.map(|duration| duration.saturating_add(self.delay.unwrap_or_default()))
+    }
 }
 
 #[derive(Args)]
@@ -128,6 +149,9 @@ pub struct ShowArgs {
 
 #[derive(Args)]
 pub struct RangeArgs {
+    /// Show the code that ran, not the files that it was compiled from
+    #[arg(long)]
+    no_source_maps: bool,
     /// Only what happened from this time on, such as 1.5s or 200ms after the start
     #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Filters")]
     from: Option<Duration>,
@@ -137,13 +161,13 @@ pub struct RangeArgs {
 }
 
 impl RangeArgs {
-    pub fn checked(&self) -> anyhow::Result<TimeRange> {
-        let Self { from, to } = *self;
+    pub fn checked(&self) -> anyhow::Result<Reading> {
+        let Self { from, to, no_source_maps } = *self;
         anyhow::ensure!(
             from.zip(to).is_none_or(|(from, to)| from <= to),
             "--from is later than --to"
         );
-        Ok(TimeRange { from, to })
+        Ok(Reading { range: TimeRange { from, to }, no_source_maps, history: false })
     }
 }
 

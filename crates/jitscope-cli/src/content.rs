@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
+use jitscope_recording::LogFile;
 
 use crate::load::{STANDARD_INPUT, name_of};
 use crate::progress::Progress;
@@ -23,8 +24,12 @@ pub enum Content {
 
 impl Content {
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
+        Self::of_log(&LogFile::at(path), progress)
+    }
+
+    pub fn of_log(LogFile { path, lengths, .. }: &LogFile, progress: &Progress) -> Result<Self> {
         let open = || {
-            let mut text = jitscope_v8log::decode(open_raw(path, progress)?)?;
+            let mut text = jitscope_v8log::decode(open_raw(path, progress)?.take(lengths[0]))?;
             let mut start = Vec::new();
             text.by_ref().take(SNIFFED_BYTES).read_to_end(&mut start)?;
             let kind = match &start {

@@ -1,13 +1,12 @@
 //! A `.cpuprofile` as the input of a report.
 
 use anyhow::{Result, anyhow};
-use jitscope_analysis::{Analyzer, IsolateStart};
+use jitscope_analysis::Analyzer;
 use jitscope_report::{Input, Skipped};
 
 use crate::content::Text;
 
 pub fn analyse(text: Text, name: &str, analyzer: &mut Analyzer, input: &mut Input) -> Result<()> {
-    analyzer.start_isolate(IsolateStart::default());
     let tally = jitscope_cpuprofile::read(text, |event| analyzer.handle(event))
         .map_err(|error| anyhow!("{name} {error}"))?;
     input.records += tally.samples;

@@ -1,14 +1,15 @@
 //! From the inputs on the command line to an analysis.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use jitscope::Event;
-use jitscope_analysis::{Analysis, Analyzer, IsolateStart};
-use jitscope_recording::{LogFile, NativeSymbols, Recording};
-use jitscope_report::{Input, Skipped};
+use jitscope_analysis::{Analyzer, Charge, IsolateStart, TimeRange};
+use jitscope_recording::{LogFile, NativeSymbols, Recording, SourceMapFiles};
+use jitscope_report::{Filter, Input, Report, Skipped};
 use jitscope_v8log::{ReadError, Records};
 
 use crate::content::{Content, Text, open_raw};
@@ -16,6 +17,15 @@ use crate::progress::Progress;
 use crate::{cpuprofile_input, trace_input};
 
 pub const STANDARD_INPUT: &str = "-";
+
+/// How to read the inputs.
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    pub range: TimeRange,
+    pub no_source_maps: bool,
+    /// Whether to keep each tick.
+    pub history: bool,
+}
 
 /// One input.
 pub enum Source {
@@ -54,6 +64,14 @@ impl Source {
         if let Self::Recording(recording) = self { Some(recording) } else { None }
     }
 
+    pub fn source_maps(&self) -> Result<SourceMapFiles> {
+        Ok(self
+            .recording()
+            .map(|it| SourceMapFiles::saved_in(&it.folder))
+            .transpose()?
+            .unwrap_or_default())
+    }
+
     fn title(&self) -> String {
         match self {
             Self::Recording(recording) if recording.manifest.command.is_empty() => {
@@ -65,16 +83,19 @@ impl Source {
     }
 }
 
-pub fn analyse(sources: &[Source], analyzer: Analyzer) -> Result<(Analysis, Input)> {
-    analyse_with(sources, analyzer, |_, _| ())
+pub fn analyse(sources: &[Source], reading: Reading) -> Result<Report> {
+    analyse_with(sources, reading, |_, _, _| ())
 }
 
-/// `use_symbols` is given each recording with the native names that its logs needed.
+/// `save` is given each recording with the native names and source maps that it needed.
 pub fn analyse_with(
     sources: &[Source],
-    mut analyzer: Analyzer,
-    mut use_symbols: impl FnMut(&Recording, &NativeSymbols),
-) -> Result<(Analysis, Input)> {
+    reading: Reading,
+    mut save: impl FnMut(&Recording, &NativeSymbols, &SourceMapFiles),
+) -> Result<Report> {
+    let mut analyzer =
+        Analyzer::new(range_for(sources, reading.range)).with_history(reading.history);
+    let mut needed = Vec::new();
     let logs = sources.iter().flat_map(Source::logs);
     let progress = Progress::new(logs.flat_map(|log| log.samples.iter().chain([&log.path])));
     let mut input = describe(sources);
@@ -85,6 +106,7 @@ pub fn analyse_with(
             Some(recording) => Arc::new(NativeSymbols::saved_in(&recording.folder)?),
             None => loose_symbols.clone(),
         };
+        let source_maps = Arc::new(source.source_maps()?);
         let records_before = input.records;
         for log in source.logs() {
             let run_start = source.recording().and_then(|recording| recording.manifest.started_at);
@@ -94,6 +116,7 @@ pub fn analyse_with(
                 pid: log.pid,
                 start: Duration::from_millis(start),
                 symbols: Some(symbols.clone()),
+                source_maps: (!reading.no_source_maps).then(|| source_maps.clone() as _),
             };
             match (read(log, isolate, &progress, &mut analyzer, &mut input), source) {
                 (Ok(()), _) => {}
@@ -110,7 +133,7 @@ pub fn analyse_with(
                     input.notes.iter().fold(String::new(), |text, note| text + " " + note);
                 bail!("{} holds no log that can be read.{reasons}", recording.folder.display());
             }
-            use_symbols(recording, &symbols);
+            needed.push((recording, symbols.clone(), source_maps));
         }
         unreadable.extend(symbols.unreadable());
     }
@@ -118,7 +141,19 @@ pub fn analyse_with(
     unreadable.sort();
     unreadable.dedup();
     input.notes.extend(unreadable_note(&unreadable));
-    Ok((analyzer.finish(), input))
+    let analysis = analyzer.finish();
+    needed
+        .iter()
+        .for_each(|(recording, symbols, source_maps)| save(recording, symbols, source_maps));
+    Ok(Report { analysis, input, filter: Filter::default(), charge: Charge::Itself })
+}
+
+/// Each end that the reader has not given is that of `run --delay` or `--duration`.
+fn range_for(sources: &[Source], asked: TimeRange) -> TimeRange {
+    let [Source::Recording(Recording { manifest, .. })] = sources else { return asked };
+    let [from, to] =
+        [manifest.from_millis, manifest.to_millis].map(|it| it.map(Duration::from_millis));
+    TimeRange { from: asked.from.or(from), to: asked.to.or(to) }
 }
 
 pub fn unreadable_note(libraries: &[Arc<str>]) -> Option<String> {
@@ -154,10 +189,11 @@ fn read(
     input: &mut Input,
 ) -> Result<()> {
     let name = name_of(&log.path);
-    match Content::open(&log.path, progress)? {
+    match Content::of_log(log, progress)? {
         Content::Trace(text) => trace_input::analyse(text, &name, analyzer, input),
         Content::CpuProfile(text) => {
             input.only_traces = false;
+            analyzer.start_isolate(isolate);
             cpuprofile_input::analyse(text, &name, analyzer, input)
         }
         Content::Log(text) => {
@@ -179,9 +215,11 @@ pub fn read_log(
 ) -> Result<Records> {
     let read = || -> Result<Records, ReadError> {
         match &log.samples {
-            Some(samples) => {
-                jitscope_v8log::read_with_samples(text, open_raw(samples, progress)?, sink)
-            }
+            Some(samples) => jitscope_v8log::read_with_samples(
+                text,
+                open_raw(samples, progress)?.take(log.lengths[1]),
+                sink,
+            ),
             None => jitscope_v8log::read(text, sink),
         }
     };

@@ -1,6 +1,7 @@
 //! The `jitscope` command: arguments, launching and wiring.
 
 mod args;
+mod compare;
 mod content;
 mod cpuprofile_input;
 mod destination;
@@ -41,6 +42,8 @@ fn main() -> ExitCode {
         Command::Report(args) => show::report(&args),
         Command::Ics(args) => show::ics(&args),
         Command::Deopts(args) => show::deopts(&args),
+        Command::Diff(args) => compare::diff(&args),
+        Command::Check(args) => compare::check(&args),
         Command::Export(args) => export::export(&args),
     };
     result.unwrap_or_else(|error| {

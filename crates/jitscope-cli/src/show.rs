@@ -4,21 +4,19 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use jitscope_analysis::{Analyzer, Charge};
+use jitscope_analysis::Charge;
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Direction, Filter, Report, json};
 
 use crate::args::{IcsArgs, ReportArgs, ShowArgs, ViewName};
-use crate::load::{Source, analyse};
+use crate::load::{Reading, Source, analyse};
 use crate::{output, page};
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {
     if args.page.is_wanted() {
         let sources = Source::all(&args.show.inputs)?;
-        let analyzer = Analyzer::new(args.show.range.checked()?).with_history(true);
-        let (analysis, input) = analyse(&sources, analyzer)?;
         let mut report =
-            Report { analysis, input, filter: Filter::default(), charge: Charge::Itself };
+            analyse(&sources, Reading { history: true, ..args.show.range.checked()? })?;
         page::write(&mut report, &sources, &args.page)?;
         return Ok(leave(report));
     }
@@ -50,10 +48,9 @@ pub fn deopts(args: &ShowArgs) -> Result<ExitCode> {
 
 fn show(args: &ShowArgs, view: View, charge: Charge) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;
-    let (analysis, input) = analyse(&sources, Analyzer::new(args.range.checked()?))?;
     let filter =
         Filter { script: args.script.clone(), function: args.function.clone(), top: args.top };
-    let report = Report { analysis, input, filter, charge };
+    let report = Report { filter, charge, ..analyse(&sources, args.range.checked()?)? };
     output::unless_closed(if args.json {
         let tree = if let View::Tree(direction, min_share) = view {
             Some((direction, min_share))

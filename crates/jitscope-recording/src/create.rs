@@ -1,13 +1,14 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use crate::log_file::stem;
 use crate::manifest::write_json;
 use crate::open::entries;
+use crate::prune::prune;
 use crate::{
-    Exit, FORMAT_VERSION, MANIFEST_FILE, Manifest, NOTES_FILE, PAGE_FILE, RecordingError,
-    SYMBOLS_FILE, TraceFile,
+    Exit, FORMAT_VERSION, LENGTHS_FILE, MANIFEST_FILE, Manifest, NOTES_FILE, PAGE_FILE,
+    RecordingError, SOURCES_FILE, SYMBOLS_FILE, TraceFile,
 };
 
 /// A recording that is being written. No other run can take its folder.
@@ -20,8 +21,10 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Starts a recording in a new folder under `home`, which ignores itself in git.
+    /// Starts a recording in a new folder under `home`, which ignores itself in git. Old
+    /// recordings there are pruned.
     pub fn under(home: &Path, command: Vec<String>) -> Result<Self, RecordingError> {
+        prune(home);
         let create = || {
             fs::create_dir_all(home)?;
             fs::write(home.join(".gitignore"), "*\n")?;
@@ -32,16 +35,16 @@ impl Recorder {
                 .tempdir_in(home)
         };
         let folder = create().map_err(RecordingError::at(home))?.keep();
-        Self::at(&home.join(folder.file_name().unwrap_or_default()), command)
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let mut recorder = Self::at(&home.join(&*name), command)?;
+        recorder.manifest.automatic_name = Some(name.into());
+        recorder.save().map(|()| recorder)
     }
 
     /// Starts a recording in `folder`, replacing one that is there. Anything else in it is refused.
     pub fn at(folder: &Path, command: Vec<String>) -> Result<Self, RecordingError> {
         fs::create_dir_all(folder).map_err(RecordingError::at(folder))?;
-        let lock = File::open(folder).ok();
-        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
-            return Err(RecordingError::InUse(folder.to_owned()));
-        }
+        let lock = lock(folder)?;
         clear(folder)?;
         let (now, monotonic) = (SystemTime::now(), jitscope::clock::monotonic_nanos());
         let now = now.duration_since(UNIX_EPOCH).ok();
@@ -67,6 +70,26 @@ impl Recorder {
     /// Notes the trace categories that were asked for.
     pub fn set_trace_categories(&mut self, categories: &[String]) -> Result<(), RecordingError> {
         self.manifest.trace_categories = categories.to_vec();
+        self.save()
+    }
+
+    /// What it says of itself so far.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// Notes the part of the run that is to be looked at.
+    pub fn set_window(
+        &mut self,
+        from: Option<Duration>,
+        to: Option<Duration>,
+    ) -> Result<(), RecordingError> {
+        [self.manifest.from_millis, self.manifest.to_millis] =
+            [from, to].map(|time| time.map(|it| it.as_millis() as u64));
+        self.save()
+    }
+
+    fn save(&self) -> Result<(), RecordingError> {
         write_json(&self.folder.join(MANIFEST_FILE), &self.manifest)
     }
 
@@ -74,7 +97,7 @@ impl Recorder {
     pub fn finish(&mut self, exit: Exit) -> Result<(), RecordingError> {
         self.manifest.exit = Some(exit);
         self.manifest.wall_millis = Some(self.started.elapsed().as_millis() as u64);
-        write_json(&self.folder.join(MANIFEST_FILE), &self.manifest)
+        self.save()
     }
 
     /// Removes a recording that holds nothing of use.
@@ -84,7 +107,16 @@ impl Recorder {
     }
 }
 
-fn clear(folder: &Path) -> Result<(), RecordingError> {
+/// There is none where the file system has no locks.
+pub(crate) fn lock(folder: &Path) -> Result<Option<File>, RecordingError> {
+    let lock = File::open(folder).ok();
+    match lock.as_ref().map(File::try_lock) {
+        Some(Err(TryLockError::WouldBlock)) => Err(RecordingError::InUse(folder.to_owned())),
+        _ => Ok(lock),
+    }
+}
+
+pub(crate) fn clear(folder: &Path) -> Result<(), RecordingError> {
     let files = entries(folder)?;
     let is_recording = folder.join(MANIFEST_FILE).exists() && Manifest::read(folder).is_ok();
     if let Some(other) = files.iter().find(|file| !is_recording || !is_part_of_a_recording(file)) {
@@ -105,5 +137,6 @@ fn is_part_of_a_recording(file: &Path) -> bool {
     file.is_file()
         && (is_log
             || is_for_perf
-            || [MANIFEST_FILE, NOTES_FILE, PAGE_FILE, SYMBOLS_FILE].contains(&name))
+            || [MANIFEST_FILE, NOTES_FILE, PAGE_FILE, SYMBOLS_FILE, SOURCES_FILE, LENGTHS_FILE]
+                .contains(&name))
 }

@@ -5,17 +5,23 @@
 mod create;
 mod elf;
 mod error;
+mod lengths;
 mod log_file;
 mod manifest;
 mod open;
+mod prune;
+mod source_maps;
 mod symbols;
 mod trace_file;
 
 pub use create::Recorder;
 pub use error::RecordingError;
+pub use lengths::Lengths;
 pub use log_file::LogFile;
 pub use manifest::{Exit, FORMAT_VERSION, Manifest};
 pub use open::Recording;
+pub use prune::{KEPT_BYTES, KEPT_RECORDINGS};
+pub use source_maps::SourceMapFiles;
 pub use symbols::NativeSymbols;
 pub use trace_file::TraceFile;
 
@@ -30,4 +36,6 @@ pub const LOG_NAME_PATTERN: &str = "%t-v8.log";
 pub const PAGE_FILE: &str = "report.html";
 
 const MANIFEST_FILE: &str = "jitscope.json";
+const LENGTHS_FILE: &str = "lengths.json";
+const SOURCES_FILE: &str = "sources.json";
 const SYMBOLS_FILE: &str = "symbols.json";

@@ -13,6 +13,8 @@ pub struct LogFile {
     pub pid: Option<u32>,
     /// When it was opened, in milliseconds since 1970.
     pub opened_at: Option<u64>,
+    /// How many bytes to read of the log and of its samples, which may still be growing.
+    pub lengths: [u64; 2],
 }
 
 impl LogFile {
@@ -27,6 +29,7 @@ impl LogFile {
             samples: stem(name, ".log")
                 .and_then(|stem| beside(stem).into_iter().find(|file| file.exists())),
             pid: parts.next().and_then(|pid| pid.parse().ok()),
+            lengths: [u64::MAX; 2],
             opened_at: parts.next().and_then(|time| time.parse().ok()),
         }
     }

@@ -30,6 +30,15 @@ pub struct Manifest {
     pub trace_categories: Vec<String>,
     /// How long it ran. Absent until it has ended.
     pub wall_millis: Option<u64>,
+    /// When sampling was asked to start, in milliseconds from the start of the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_millis: Option<u64>,
+    /// When it was asked to stop.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to_millis: Option<u64>,
+    /// The name of its folder, if jitscope chose that. Only such a recording is ever pruned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub automatic_name: Option<String>,
     /// How it ended.
     pub exit: Option<Exit>,
 }
@@ -45,6 +54,10 @@ pub enum Exit {
 }
 
 impl Manifest {
+    pub(crate) fn is_unfinished(&self) -> bool {
+        self.started_at.is_some() && self.exit.is_none()
+    }
+
     pub(crate) fn read(folder: &Path) -> Result<Self, RecordingError> {
         #[derive(Deserialize)]
         struct Version {

@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 
 use crate::log_file::stem;
 use crate::{
-    DEFAULT_FOLDER, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError, TraceFile,
+    DEFAULT_FOLDER, Lengths, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError,
+    TraceFile,
 };
 
 /// A recording, opened for reading.
@@ -31,12 +32,30 @@ impl Recording {
             .map(|path| LogFile::at(path))
             .collect();
         logs.sort_by_key(|log| log.opened_at);
+        // A process that outlived the command may have written on, past a hole.
+        if manifest.is_unfinished() || Lengths::are_saved_in(folder) {
+            let lengths = Lengths::readable(folder)?;
+            for log in
+                logs.iter_mut().filter(|log| log.path.extension().is_some_and(|it| it == "log"))
+            {
+                log.lengths = [
+                    lengths.of_file(&log.path),
+                    log.samples.as_ref().map_or(0, |it| lengths.of_file(it)),
+                ];
+            }
+            logs.retain(|log| log.lengths[0] > 0);
+        }
         let mut traces: Vec<_> = files.iter().filter_map(|path| TraceFile::at(path)).collect();
         traces.sort();
         let text = fs::read(folder.join(NOTES_FILE)).unwrap_or_default();
         let mut notes: Vec<_> = String::from_utf8_lossy(&text).lines().map(str::to_owned).collect();
         notes.sort();
         notes.dedup();
+        if manifest.is_unfinished() {
+            notes.push(
+                "The run has not ended, or was killed. This is what it has recorded so far.".into(),
+            );
+        }
         Ok(Self { folder: folder.to_owned(), manifest, logs, traces, notes })
     }
 

@@ -1,6 +1,7 @@
 //! What a report lacks or cannot be sure of, and what would supply it.
 
-use jitscope_analysis::{Activity, IsolateInfo, MIN_SHARE, MIN_TICKS};
+use jitscope_analysis::{Activity, Analysis, IsolateInfo, MIN_SHARE, MIN_TICKS, Origin};
+use rustc_hash::FxHashSet;
 
 use crate::names::{counted, number, some_of};
 use crate::{Input, Report};
@@ -9,6 +10,18 @@ use crate::{Input, Report};
 const FEW_TICKS: u64 = MIN_TICKS * 20;
 /// Inline caches that take this much are worth a mention, however thinly it is spread.
 const SPREAD_SHARE: f64 = 0.05;
+
+/// A sentence on the scripts whose source maps could not be used, each given with the reason.
+pub fn source_map_note(problems: &[(String, String)]) -> Option<String> {
+    let ((script, problem), others) = problems.split_first()?;
+    let others = match others.len() as u64 {
+        0 => String::new(),
+        count => format!(" The same goes for {}.", counted(count, "other script")),
+    };
+    Some(format!(
+        "The source map of {script} {problem}, so places there are in the generated code.{others}"
+    ))
+}
 
 impl Input {
     /// A sentence on the records that gave no event, if there are any.
@@ -98,11 +111,31 @@ impl Report {
         }
     }
 
+    /// Many packages are published without their maps, so those count only if they were sampled.
+    pub fn source_map_note(&self) -> Option<String> {
+        let Analysis { program, profile, .. } = &self.analysis;
+        let mut scripts: Vec<_> =
+            program.scripts().filter(|&it| program[it].map_problem.is_some()).collect();
+        if scripts.is_empty() {
+            return None;
+        }
+        let sampled = program.functions().filter(|&function| !profile.lines(function).is_empty());
+        let sampled: FxHashSet<_> =
+            sampled.filter_map(|function| program[function].script).collect();
+        scripts
+            .retain(|script| program[*script].origin == Origin::User || sampled.contains(script));
+        scripts.sort_by_key(|&script| &program[script].origin);
+        let problem =
+            |&script| Some((self.script_name(script), program[script].map_problem.clone()?));
+        source_map_note(&scripts.iter().filter_map(problem).collect::<Vec<_>>())
+    }
+
     /// The sentences that qualify the whole report.
     pub(crate) fn caveats(&self) -> Vec<String> {
         let ticks = &self.analysis.profile.ticks;
         let mut caveats = self.input.notes.clone();
         caveats.extend(self.input.what_was_skipped());
+        caveats.extend(self.source_map_note());
         if !self.any_isolate(|isolate| isolate.has_code) {
             caveats.push(
                 "No code records, so nothing can be placed in the source: record with --log-code."

@@ -10,16 +10,21 @@ use crate::names::{counted, some_of};
 const PROPERTIES_SHOWN: usize = 6;
 
 /// A finding, ready to be laid out.
-pub(crate) struct Explained {
+#[derive(Debug)]
+pub struct Explained {
+    /// What happened.
     pub title: String,
+    /// Where, if that much is known.
     pub function: Option<FunctionIdx>,
     /// The expression to point at.
     pub place: Option<Place>,
+    /// Why, and the likely fix.
     pub cause: Option<String>,
 }
 
 impl Report {
-    pub(crate) fn explain(&self, subject: Subject) -> Explained {
+    /// Puts a finding, or any site or deopt, into words.
+    pub fn explain(&self, subject: Subject) -> Explained {
         match subject {
             Subject::Ic(index) => self.explain_site(&self.analysis.ics[index]),
             Subject::IcGroup(index) => {

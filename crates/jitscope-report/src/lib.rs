@@ -13,6 +13,8 @@ pub mod terminal;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+pub use caveats::source_map_note;
+pub use explain::Explained;
 pub use filter::Filter;
 use jitscope_analysis::{Analysis, Charge, Spans, TreeRow};
 

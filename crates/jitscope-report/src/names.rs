@@ -11,7 +11,8 @@ use jitscope_analysis::{
 use crate::Report;
 
 impl Report {
-    pub(crate) fn function_name(&self, function: FunctionIdx) -> Cow<'_, str> {
+    /// A function's name, or a word for one that has none.
+    pub fn function_name(&self, function: FunctionIdx) -> Cow<'_, str> {
         let function = &self.analysis.program[function];
         match (&*function.name, function.kind) {
             (pattern, FunctionKind::RegExp) => format!("/{pattern}/").into(),
@@ -22,7 +23,7 @@ impl Report {
     }
 
     /// A path that the reader can paste into an editor.
-    pub(crate) fn script_name(&self, script: ScriptIdx) -> String {
+    pub fn script_name(&self, script: ScriptIdx) -> String {
         let name = &*self.analysis.program[script].name;
         let decoded = |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy();
         let path = name.strip_prefix("file://").map_or(name.into(), decoded);

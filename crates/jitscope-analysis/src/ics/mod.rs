@@ -16,7 +16,7 @@ use time::IcTime;
 
 use crate::isolate::Resolved;
 use crate::profile::Profile;
-use crate::program::{FunctionIdx, Place, Point, Program, ScriptIdx};
+use crate::program::{FunctionIdx, Originals, Place, Point, Program, ScriptIdx};
 use crate::shapes::{Descriptions, ShapeNode};
 
 /// Past this many named sites at one place, the names are data, and share a site.
@@ -66,14 +66,14 @@ impl Ics {
         self.sites.all[index].add(ic, time, counted, shape, self.isolate);
     }
 
-    pub fn finish(self, program: &Program, profile: &Profile) -> Vec<IcSite> {
+    pub fn finish(self, originals: &mut Originals<'_>, profile: &Profile) -> Vec<IcSite> {
         let mut sites = self.sites;
         sites.place_by_key();
-        self.time.distribute(&mut sites, program);
+        self.time.distribute(&mut sites, originals.program);
         let mut shapes = Descriptions::default();
         let mut sites: Vec<_> = (sites.all.into_iter())
             .filter(|builder| builder.site.misses > 0 || builder.site.ticks > 0)
-            .map(|builder| builder.finish(profile, &mut shapes))
+            .map(|builder| builder.finish(profile, &mut shapes, originals))
             .collect();
         sites.sort_by_cached_key(|site| {
             let function_ticks = site.place.map_or(0, |place| profile.ticks_in(place.function));

@@ -8,7 +8,7 @@ use jitscope::event::{IcKind, IcState, IcTransition};
 use rustc_hash::FxHashSet;
 
 use crate::profile::Profile;
-use crate::program::{FunctionIdx, Place};
+use crate::program::{FunctionIdx, Originals, Place};
 use crate::shapes::{Descriptions, Diagnosis, Shape, ShapeNode, diagnose, property_name};
 
 /// A miss takes about a microsecond.
@@ -197,9 +197,15 @@ impl SiteBuilder {
         }
     }
 
-    pub fn finish(mut self, profile: &Profile, shapes: &mut Descriptions) -> IcSite {
+    pub fn finish(
+        mut self,
+        profile: &Profile,
+        shapes: &mut Descriptions,
+        originals: &mut Originals<'_>,
+    ) -> IcSite {
         self.end_isolate();
         let mut site = self.site;
+        originals.move_place(&mut site.place);
         let measured = profile.call_sites && profile.ticks.total > 0;
         site.precision = match site.ticks {
             0 if measured && site.place.is_some() => Precision::Site,
@@ -210,7 +216,8 @@ impl SiteBuilder {
             _ => Precision::None,
         };
         site.shape_count = self.most_seen.count();
-        site.shapes = self.most_seen.kept.iter().map(|(_, node)| shapes.of(node)).collect();
+        site.shapes =
+            self.most_seen.kept.iter().map(|(_, node)| shapes.of(node, originals)).collect();
         // A row with no place pools several sites, whose shapes say nothing together.
         if site.place.is_some() {
             site.diagnosis = diagnose(&site);

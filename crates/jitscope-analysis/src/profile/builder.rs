@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::tree::{FrameIdx, Frames, NodeIdx, ROOT, Tree};
 use super::{Activity, LineTicks, Profile, StackIdx, TickCounts};
 use crate::isolate::{Access, AddrKind, AddressSpace, Resolved, Role, Tables};
-use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Point, Program};
+use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Originals, Point, Program};
 
 const GC: &str = "(garbage collector)";
 
@@ -76,7 +76,7 @@ impl ProfileBuilder {
         let engine_frames =
             std::iter::from_fn(|| stack.next_if(|frame| frame.role != Role::Program));
         let (activity, access) =
-            classify(tick.state, leaf_role, engine_frames.map(|frame| frame.role));
+            classify(tick.state, leaf_role, call_sites, engine_frames.map(|frame| frame.role));
         let owner = stack.next();
         let caller = stack.find(|frame| frame.role == Role::Program);
         let owner_is_sure = call_sites || !matches!(leaf_role, Some(Role::Ic(_) | Role::Builtin));
@@ -90,11 +90,17 @@ impl ProfileBuilder {
         Charged { stack: StackIdx(node), activity, access, owner, owner_is_sure, caller }
     }
 
-    pub fn finish(self, frames: Frames, call_sites: bool, program: &Program) -> Profile {
+    pub fn finish(
+        self,
+        frames: Frames,
+        call_sites: bool,
+        originals: &mut Originals<'_>,
+    ) -> Profile {
         let mut by_line = FxHashMap::<_, u64>::default();
         for ((function, point), ticks) in self.points {
-            let line = program.place(function, point).map(|place| place.line);
-            *by_line.entry((function, line)).or_default() += ticks;
+            let place = originals.program.place(function, point).map(|it| originals.place(it));
+            let line = place.map_or((function, None), |place| (place.function, Some(place.line)));
+            *by_line.entry(line).or_default() += ticks;
         }
         let mut lines: Vec<_> = by_line
             .into_iter()
@@ -208,6 +214,7 @@ impl ProfileBuilder {
 fn classify(
     state: VmState,
     leaf: Option<Role>,
+    call_sites: bool,
     engine_frames: impl Iterator<Item = Role>,
 ) -> (Activity, Option<Access>) {
     let (mut access, mut logging) = (None, false);
@@ -218,7 +225,8 @@ fn classify(
                 access = Some(outer)
             }
             // Such as `Reflect.get`: the program made a call here, not a property access.
-            Role::Builtin => access = None,
+            // Without call sites, it may be `forEach` with the frame of its callback left out.
+            Role::Builtin if call_sites || !matches!(leaf, Some(Role::Ic(_))) => access = None,
             Role::Logging => logging = true,
             _ => {}
         }

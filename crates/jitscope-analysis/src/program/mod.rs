@@ -2,6 +2,7 @@
 //! entry.
 
 mod origin;
+mod originals;
 mod source_text;
 
 use std::hash::BuildHasher;
@@ -9,6 +10,8 @@ use std::ops::Index;
 use std::sync::Arc;
 
 pub use origin::Origin;
+pub(crate) use originals::Originals;
+pub use originals::{SourceMap, SourceMaps};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use source_text::SourceText;
 
@@ -42,6 +45,8 @@ pub struct ScriptInfo {
     pub origin: Origin,
     /// Its text, if that was reported.
     pub source: Option<SourceText>,
+    /// Why the source map that it names could not be used, such as `is missing`.
+    pub map_problem: Option<String>,
 }
 
 /// One function, with all its compiled versions; or anything else that can be on a stack.
@@ -146,7 +151,7 @@ impl Program {
         let key = (name.clone(), source.map(|text| FxBuildHasher.hash_one(text)));
         *self.script_index.entry(key).or_insert_with(|| {
             let (origin, source) = (Origin::of_script(&name), source.map(SourceText::new));
-            self.scripts.push(ScriptInfo { name, origin, source });
+            self.scripts.push(ScriptInfo { name, origin, source, map_problem: None });
             ScriptIdx(self.scripts.len() as u32 - 1)
         })
     }

@@ -9,7 +9,7 @@ use jitscope::event::Representation;
 use rustc_hash::FxHashMap;
 
 use super::{DictionaryCause, Fingerprint, Shape, ShapeProperty};
-use crate::program::Place;
+use crate::program::{Originals, Place};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ShapeNode {
@@ -71,12 +71,31 @@ pub(super) struct Details {
 
 /// Many sites see the same shapes, so each is described once.
 #[derive(Default)]
-pub(crate) struct Descriptions(FxHashMap<*const ShapeNode, Arc<Shape>>);
+pub(crate) struct Descriptions {
+    shapes: FxHashMap<*const ShapeNode, Arc<Shape>>,
+    /// Each node with its copy, whose places are in the original files.
+    moved: FxHashMap<*const ShapeNode, (Arc<ShapeNode>, Arc<ShapeNode>)>,
+}
 
 impl Descriptions {
-    pub fn of(&mut self, node: &Arc<ShapeNode>) -> Arc<Shape> {
+    pub fn of(&mut self, node: &Arc<ShapeNode>, originals: &mut Originals<'_>) -> Arc<Shape> {
+        let node = if originals.is_empty() { node.clone() } else { self.moved(node, originals) };
         // A shape holds its node, so the address is not reused.
-        self.0.entry(Arc::as_ptr(node)).or_insert_with(|| Arc::new(node.describe())).clone()
+        self.shapes.entry(Arc::as_ptr(&node)).or_insert_with(|| Arc::new(node.describe())).clone()
+    }
+
+    fn moved(&mut self, node: &Arc<ShapeNode>, originals: &mut Originals<'_>) -> Arc<ShapeNode> {
+        if let Some((_, copy)) = self.moved.get(&Arc::as_ptr(node)) {
+            return copy.clone();
+        }
+        let mut copy = ShapeNode::clone(node);
+        copy.parent = node.parent.as_ref().map(|parent| self.moved(parent, originals));
+        originals.move_place(&mut copy.place);
+        copy.changed_field
+            .get_mut()
+            .into_iter()
+            .for_each(|field| originals.move_place(&mut field.place));
+        self.moved.entry(Arc::as_ptr(node)).or_insert((node.clone(), Arc::new(copy))).1.clone()
     }
 }
 

@@ -1,6 +1,7 @@
 //! `jitscope export`: writes the inputs in another tool's format.
 
 mod isolate;
+mod originals;
 mod timeline;
 
 use std::io::Write;
@@ -10,13 +11,13 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use jitscope::trace::{JsonWriter, PerfettoWriter};
-use jitscope_analysis::{Analyzer, TimeRange};
+use jitscope_analysis::TimeRange;
+use jitscope_report::Report;
 use jitscope_report::export::{cpuprofile, firefox, folded, pprof, speedscope};
-use jitscope_report::{Filter, Report};
 
 use crate::args::RangeArgs;
 use crate::destination::Destination;
-use crate::load::{Source, analyse};
+use crate::load::{Reading, Source, analyse};
 use crate::output::complain;
 use timeline::TimelineArgs;
 
@@ -67,15 +68,14 @@ pub fn export(args: &ExportArgs) -> Result<ExitCode> {
 
 /// Returns sentences on what the file lacks.
 fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<Vec<String>> {
-    let range = args.range.checked()?;
+    let reading = args.range.checked()?;
     let profile = || {
         ensure!(
             args.timeline.is_empty(),
             "--ic-stats and --without are only for perfetto and trace-json"
         );
-        let (analysis, input) = analyse(sources, Analyzer::new(range).with_history(true))?;
         let charge = crate::show::charge(args.charge_callers);
-        let report = Report { analysis, input, filter: Filter::default(), charge };
+        let report = Report { charge, ..analyse(sources, Reading { history: true, ..reading })? };
         report
             .why_no_ticks()
             .map_or(Ok(()), |reason| Err(anyhow::anyhow!("nothing to export. {reason}")))?;
@@ -90,6 +90,7 @@ fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<V
             .iter()
             .cloned()
             .chain(report.input.what_was_skipped())
+            .chain(report.source_map_note())
             .chain(remark)
             .collect())
     };
@@ -101,7 +102,7 @@ fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<V
             stacks(&mut |report| speedscope::write(report, &mut *out).map(|()| None))
         }
         Format::Folded => stacks(&mut |report| folded::write(report, &mut *out).map(|()| None)),
-        _ if range != TimeRange::default() || args.charge_callers => {
+        _ if reading.range != TimeRange::default() || args.charge_callers => {
             anyhow::bail!("--from, --to and --charge-callers are not for perfetto and trace-json")
         }
         Format::Perfetto => {
@@ -109,9 +110,12 @@ fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<V
             timeline::write(
                 sources,
                 &args.timeline.without("jitscope.profile"),
+                reading,
                 PerfettoWriter::new(out),
             )
         }
-        Format::TraceJson => timeline::write(sources, &args.timeline, JsonWriter::new(out)),
+        Format::TraceJson => {
+            timeline::write(sources, &args.timeline, reading, JsonWriter::new(out))
+        }
     }
 }

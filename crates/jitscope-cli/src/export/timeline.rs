@@ -15,8 +15,9 @@ use jitscope_report::Input;
 use rustc_hash::FxHashSet;
 
 use super::isolate::{Isolate, Isolates};
+use super::originals::OriginalEvents;
 use crate::content::{Content, Text};
-use crate::load::{self, Source, name_of};
+use crate::load::{self, Reading, Source, name_of};
 use crate::progress::Progress;
 use crate::trace_input;
 
@@ -45,6 +46,7 @@ struct Merger<S> {
     account: Input,
     has_trace_events: bool,
     has_own_clock: bool,
+    no_source_maps: bool,
 }
 
 /// Takes the events that are made from a log.
@@ -61,7 +63,12 @@ impl TimelineArgs {
 }
 
 /// Returns sentences on what the timeline lacks.
-pub fn write(sources: &[Source], args: &TimelineArgs, sink: impl Sink) -> Result<Vec<String>> {
+pub fn write(
+    sources: &[Source],
+    args: &TimelineArgs,
+    reading: Reading,
+    sink: impl Sink,
+) -> Result<Vec<String>> {
     let mut merger = Merger {
         sorter: Sorter::new(sink),
         left_out: Filter::new(&args.without.join(",")),
@@ -71,6 +78,7 @@ pub fn write(sources: &[Source], args: &TimelineArgs, sink: impl Sink) -> Result
         account: Input::default(),
         has_trace_events: false,
         has_own_clock: false,
+        no_source_maps: reading.no_source_maps,
     };
     let merged = sources.iter().try_for_each(|source| merger.add(source, args));
     merger.progress.clear();
@@ -97,6 +105,8 @@ impl<S: Sink> Merger<S> {
             Some(recording) => NativeSymbols::saved_in(&recording.folder)?,
             None => NativeSymbols::default(),
         });
+        let source_maps = source.source_maps()?;
+        let mut originals = OriginalEvents::new((!self.no_source_maps).then_some(&source_maps));
         let manifest = recording.map(|recording| &recording.manifest);
         let with_ic_stats = args.ic_stats
             || manifest.is_some_and(|it| {
@@ -109,26 +119,23 @@ impl<S: Sink> Merger<S> {
             recording.iter().flat_map(|it| &it.traces).map(|trace| LogFile::at(&trace.path));
         let (mut any_read, mut problems) = (false, Vec::new());
         for file in source.logs().iter().cloned().chain(traces) {
-            let result =
-                Content::open(&file.path, &self.progress).and_then(|content| match content {
-                    Content::Trace(text) => self.add_trace(text, &name_of(&file.path)),
-                    Content::CpuProfile(_) => {
-                        bail!(
-                            "{} is a .cpuprofile, which DevTools opens as it is",
-                            name_of(&file.path)
-                        )
-                    }
-                    Content::Log(text) => {
-                        let isolate = self.isolates.place(&file, manifest);
-                        self.add_log(
-                            text,
-                            &file,
-                            &isolate,
-                            NativeNames::new(symbols.clone()),
-                            with_ic_stats,
-                        )
-                    }
-                });
+            let result = Content::of_log(&file, &self.progress).and_then(|content| match content {
+                Content::Trace(text) => self.add_trace(text, &name_of(&file.path)),
+                Content::CpuProfile(_) => {
+                    bail!("{} is a .cpuprofile, which DevTools opens as it is", name_of(&file.path))
+                }
+                Content::Log(text) => {
+                    let isolate = self.isolates.place(&file, manifest);
+                    self.add_log(
+                        text,
+                        &file,
+                        &isolate,
+                        NativeNames::new(symbols.clone()),
+                        &mut originals,
+                        with_ic_stats,
+                    )
+                }
+            });
             match result {
                 Ok(()) => any_read = true,
                 // A process can be killed before it has written anything.
@@ -146,6 +153,7 @@ impl<S: Sink> Merger<S> {
             );
         }
         self.account.notes.extend(problems);
+        self.account.notes.extend(jitscope_report::source_map_note(&originals.problems));
         self.account.notes.extend(load::unreadable_note(&symbols.unreadable()));
         Ok(())
     }
@@ -156,6 +164,7 @@ impl<S: Sink> Merger<S> {
         log: &LogFile,
         isolate: &Isolate,
         names: NativeNames,
+        originals: &mut OriginalEvents<'_>,
         with_ic_stats: bool,
     ) -> Result<()> {
         let names = Mutex::new(names);
@@ -176,7 +185,8 @@ impl<S: Sink> Merger<S> {
             }
         };
         add(&ClockOrigin::new(isolate.origin_nanos).into());
-        let records = load::read_log(text, log, &self.progress, add)?;
+        let records =
+            load::read_log(text, log, &self.progress, |event| originals.pass_on(event, &mut add))?;
         written?;
         timeline.finish(sink)?;
         statistics.map_or(Ok(()), |mut it| it.finish(sink))?;

@@ -24,7 +24,7 @@ const FILES: &[(&str, &[u8])] = &[
     (ADDON, include_bytes!(concat!(env!("OUT_DIR"), "/jitscope.node"))),
 ];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Assets {
     pub folder: PathBuf,

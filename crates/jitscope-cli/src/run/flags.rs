@@ -42,10 +42,9 @@ pub enum Reach {
 
 /// The last flag is the preload, so that it can tell these flags from the user's.
 pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsString> {
-    let mut v8 = if settings.log { logging(node, settings) } else { Vec::new() };
+    let mut v8 = if settings.log { logging(settings, node.major() < 26) } else { Vec::new() };
     if settings.sample && reach != Reach::Sampler {
-        v8.push("prof".into());
-        v8.push(format!("prof-sampling-interval={}", settings.interval_micros));
+        v8.extend(own_ticks(settings));
     }
     if !settings.listeners.is_empty() {
         // Gives each interpreted function code of its own, for a native stack to show.
@@ -55,7 +54,7 @@ pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsS
         // Moving code would copy GDB's breakpoints with it.
         v8.push("no-compact-code-space".into());
     }
-    v8.retain(|flag| node.knows(flag.trim_start_matches("no-").split('=').next().unwrap_or(flag)));
+    v8.retain(|flag| node.knows(name_of(flag)));
 
     let mut flags = vec![log_file(settings)];
     flags.extend(v8.iter().map(|flag| format!("--{flag}").into()));
@@ -67,7 +66,20 @@ pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsS
     flags
 }
 
-fn logging(node: &NodeFacts, settings: &Settings) -> Vec<String> {
+pub fn name_of(flag: &str) -> &str {
+    flag.trim_start_matches("no-").split('=').next().unwrap_or(flag)
+}
+
+/// Whether V8's help text has a flag of this name.
+pub fn is_listed(help: &str, name: &str) -> bool {
+    help.contains(&format!("  --{name} ("))
+}
+
+pub fn own_ticks(settings: &Settings) -> [String; 2] {
+    ["prof".into(), format!("prof-sampling-interval={}", settings.interval_micros)]
+}
+
+pub fn logging(settings: &Settings, prints_deopts: bool) -> Vec<String> {
     let mut v8 = Vec::from(
         ["log-code", "log-ic", "log-deopt", "log-maps", "detailed-line-info"].map(String::from),
     );
@@ -78,10 +90,9 @@ fn logging(node: &NodeFacts, settings: &Settings) -> Vec<String> {
     }
     // Up to Node 24, --log-deopt also prints to standard output. V8 crashes unless it can open the
     // place that this goes instead as a regular file, at any time.
-    if node.major() < 26 {
-        let file = settings.assets.folder.join("deopts.txt");
+    if prints_deopts {
         v8.push("redirect-code-traces".into());
-        v8.push(format!("redirect-code-traces-to={}", file.display()));
+        v8.push(format!("redirect-code-traces-to={}", settings.deopt_prints().display()));
     }
     v8
 }

@@ -7,7 +7,9 @@
 
 mod assets;
 mod child;
+mod deno;
 mod flags;
+mod growth;
 mod node_trace;
 mod probe;
 mod session;
@@ -18,14 +20,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use jitscope_analysis::{Analyzer, Charge};
 use jitscope_recording::{DEFAULT_FOLDER, Exit, Recorder, Recording};
 use jitscope_report::terminal::{self, View};
-use jitscope_report::{Filter, Report};
 use session::Session;
 
 use crate::args::RunArgs;
-use crate::load::{Source, analyse_with};
+use crate::load::{Reading, Source, analyse_with};
 use crate::output::{self, complain};
 
 /// If this process was started by `run` as one of its helpers, does that job.
@@ -36,7 +36,9 @@ pub fn act_as_helper() -> Option<ExitCode> {
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let mut recorder = start_recording(args)?;
     recorder.set_trace_categories(&args.trace)?;
-    let session = Session::create(recorder.folder(), args)?;
+    recorder.set_window(args.delay, args.end())?;
+    let session = Session::create(&recorder, args)?;
+    let watch = growth::Watch::start(session.settings().clone(), args.max_size, args.end());
     let exit = match child::run(session.command(&args.command)?, session.folder()) {
         Ok(exit) => exit,
         Err(error) => {
@@ -44,6 +46,7 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
             return Ok(child::report_failure_to_start(&args.command[0], &error));
         }
     };
+    drop(watch);
     node_trace::note_unfinished(session.settings());
     drop(session);
     // From here on nothing may change the command's exit status.
@@ -94,14 +97,10 @@ fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
     }
     let mut saved = Ok(());
     let sources = [Source::Recording(recording)];
-    let (analysis, input) = analyse_with(
-        &sources,
-        Analyzer::default().with_history(args.page.is_wanted()),
-        |recording, symbols| {
-            saved = symbols.save_in(&recording.folder);
-        },
-    )?;
-    let mut report = Report { analysis, input, filter: Filter::default(), charge: Charge::Itself };
+    let reading = Reading { history: args.page.is_wanted(), ..Reading::default() };
+    let mut report = analyse_with(&sources, reading, |recording, symbols, source_maps| {
+        saved = symbols.save_in(&recording.folder).and(source_maps.save_in(&recording.folder));
+    })?;
     let mut screen = output::screen(terminal_size::terminal_size_of(io::stderr()));
     screen.height = screen.height.saturating_sub(2);
     let summary = terminal::render(&report, View::Summary, screen);

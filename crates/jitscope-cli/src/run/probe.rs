@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::assets;
-use super::flags::V8_FLAGS_USED;
+use super::flags::{V8_FLAGS_USED, is_listed};
 use super::session::Settings;
 
 /// Set while a Node is being asked, in case it is a wrapper that comes back to the shim.
@@ -54,7 +54,7 @@ impl NodeFacts {
         let (version, exec_path, sampler_problem): (String, String, _) =
             serde_json::from_str(answer.lines().last()?).ok()?;
         let options = ask(node, &["--v8-options"])?;
-        let is_known = |flag: &&&str| options.contains(&format!("  --{flag} ("));
+        let is_known = |flag: &&&str| is_listed(&options, flag);
         let facts = Self {
             version,
             flags: V8_FLAGS_USED.iter().filter(is_known).map(|&flag| flag.into()).collect(),

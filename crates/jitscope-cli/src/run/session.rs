@@ -11,15 +11,16 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Result, anyhow};
-use jitscope_recording::NOTES_FILE;
+use jitscope_recording::{NOTES_FILE, Recorder};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::assets::Assets;
-use super::shim;
+use super::{deno, shim};
 use crate::args::RunArgs;
 
 /// Names the session's folder, for the preload.
@@ -32,7 +33,7 @@ pub struct Session {
 }
 
 /// Read by the shim and by the preload.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
     pub recording: PathBuf,
@@ -41,6 +42,8 @@ pub struct Settings {
     pub assets: Assets,
     pub deep: bool,
     pub interval_micros: u32,
+    /// When sampling starts and stops on the monotonic clock, in nanoseconds. Either may be empty.
+    pub window: [String; 2],
     pub log: bool,
     pub sample: bool,
     /// By their names in `JITSCOPE_LISTEN`.
@@ -49,12 +52,14 @@ pub struct Settings {
 }
 
 impl Session {
-    pub fn create(recording: &Path, args: &RunArgs) -> Result<Self> {
+    pub fn create(recorder: &Recorder, args: &RunArgs) -> Result<Self> {
         let create = || -> Result<Self> {
             let folder = tempfile::Builder::new()
                 .prefix("jitscope-")
                 .tempdir_in(std::path::absolute(env::temp_dir())?)?;
-            let recording = std::path::absolute(recording)?;
+            let recording = std::path::absolute(recorder.folder())?;
+            let start = recorder.manifest().started_at_monotonic;
+            let nanos = |time: Option<Duration>| Some(u128::from(start?) + time?.as_nanos());
             let settings = Settings {
                 notes: recording.join(NOTES_FILE),
                 recording,
@@ -62,6 +67,8 @@ impl Session {
                 assets: Assets::unpack(folder.path())?,
                 deep: args.deep,
                 interval_micros: 1_000_000 / args.rate,
+                window: [args.delay, args.end()]
+                    .map(|time| nanos(time).map_or(String::new(), |it| it.to_string())),
                 log: !args.no_log,
                 sample: !args.no_log && !args.gdb,
                 listeners: listeners(args),
@@ -89,6 +96,7 @@ impl Session {
         let folders = [self.folder().join("bin")].into_iter().chain(env::split_paths(&inherited));
         command.args(&words[1..]).env("PATH", env::join_paths(folders)?);
         self.settings.offer_preload(self.folder(), &mut command);
+        deno::offer_flags(&words[0], &self.settings, &mut command);
         Ok(command)
     }
 }
@@ -102,6 +110,11 @@ fn listeners(args: &RunArgs) -> Vec<String> {
 impl Settings {
     pub fn serves_gdb(&self) -> bool {
         self.listeners.iter().any(|name| name == "gdb")
+    }
+
+    /// Where V8 prints each deopt, as well as logging it.
+    pub fn deopt_prints(&self) -> PathBuf {
+        self.assets.folder.join("deopts.txt")
     }
 
     pub fn read(folder: &Path) -> Option<Self> {

@@ -9,6 +9,8 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use jitscope_recording::Lengths;
+
 use super::flags::Reach;
 use super::probe::{NodeFacts, PROBING_VARIABLE};
 use super::session::{SESSION_VARIABLE, Settings};
@@ -92,6 +94,9 @@ fn prepare(
         }
         Some(_) if has_flag(&["--prof", "--logfile", "--no-logfile-per-isolate"]) => {
             Err("it writes a V8 log of its own, which `jitscope report` can read".into())
+        }
+        Some(_) if Lengths::are_saved_in(&settings.recording) => {
+            Err("it started after the recording had ended".into())
         }
         // V8 would send its log to standard output.
         Some(_)

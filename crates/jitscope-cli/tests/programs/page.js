@@ -3,8 +3,8 @@ const { Worker, isMainThread } = require('node:worker_threads');
 const work = require('./work.js');
 
 const MARKUP = '</script><img id="injected" src=x onerror=alert(1)>; x';
-const items = [
-  { size: 1, a: 1, b: 1 }, // built
+const items = [ // built
+  { size: 1, a: 1, b: 1 },
   { size: 2, b: 1, a: 1 },
   { a: 1, size: 3, b: 1 },
   { a: 1, b: 1, size: 4 },

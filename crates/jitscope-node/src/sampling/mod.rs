@@ -50,6 +50,9 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
     let log = EngineLog::find(Path::new(&folder), isolate)?;
     let hook = V8Stack::new(isolate, log.descriptor)?;
     let mut options = Options::new().interval(Duration::from_micros(micros.into()));
+    // As text, since a double would round them.
+    [options.from_nanos, options.until_nanos] =
+        [2, 3].map(|index| call.string_argument(index)?.parse().ok());
     options.origin_nanos = log.clock_origin(call);
 
     loader::stay_loaded();

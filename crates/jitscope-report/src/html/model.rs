@@ -84,9 +84,11 @@ impl Report {
             sites.map(|site| site.place).chain(shapes).chain(deopts.iter().map(|it| it.place));
         let marked = places.flatten().map(|place| place.function);
         let marked = marked.filter(|&function| *program.origin_of(function) < Origin::Runtime);
-        let mut wanted: Vec<_> =
-            program.scripts().map(|it| program[it].origin == Origin::User).collect();
-        for script in sampled.chain(marked).filter_map(|function| program[function].script) {
+        let yours = program.functions().filter(|&it| *program.origin_of(it) == Origin::User);
+        let mut wanted = vec![false; program.scripts().count()];
+        for script in
+            sampled.chain(marked).chain(yours).filter_map(|function| program[function].script)
+        {
             wanted[script.as_usize()] = true;
         }
         let scripts = program.scripts().filter(|script| wanted[script.as_usize()]);

@@ -49,8 +49,7 @@ pub(super) fn lines(report: &Report, page: &mut Page) {
     );
     let ticks_in =
         |function: FunctionIdx| profile.lines(function).iter().map(|line| line.ticks).sum::<u64>();
-    let mut functions: Vec<_> =
-        profile.functions(program, report.charge).iter().map(|row| row.key).collect();
+    let mut functions: Vec<_> = program.functions().collect();
     functions.retain(|&function| ticks_in(function) > 0);
     functions.sort_by_key(|&function| Reverse(ticks_in(function)));
     let any = by_author(

@@ -38,6 +38,7 @@ mod thread;
 
 use std::io;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
@@ -66,6 +67,10 @@ record! {
         /// The [`monotonic_nanos`](crate::clock::monotonic_nanos) at which timestamps are zero, if
         /// not the [library's own](crate::clock::origin_nanos).
         origin_nanos: u64,
+        /// The `monotonic_nanos` before which no sample is taken.
+        from_nanos: u64,
+        /// The `monotonic_nanos` at which the signals stop.
+        until_nanos: u64,
     }
 }
 
@@ -74,6 +79,7 @@ record! {
 pub struct Sampler {
     collector: Arc<Collector>,
     thread: Option<JoinHandle<()>>,
+    window: Range<u64>,
 }
 
 /// The calling thread is sampled until this is dropped.
@@ -101,7 +107,8 @@ impl Sampler {
         let running = collector.clone();
         let thread =
             std::thread::Builder::new().name("jitscope".into()).spawn(move || running.run())?;
-        Ok(Self { collector, thread: Some(thread) })
+        let window = options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX);
+        Ok(Self { collector, thread: Some(thread), window })
     }
 
     /// Samples the calling thread: its frame-pointer chain, and the state that it last
@@ -112,7 +119,8 @@ impl Sampler {
 
     /// Samples the calling thread, and lets `hook` say what its stack holds.
     pub fn sample_this_thread_with(&self, hook: impl Hook) -> io::Result<SampledThread> {
-        let (state, route) = ThreadState::start(self.collector.interval, Box::new(hook))?;
+        let (state, route) =
+            ThreadState::start(self.collector.interval, self.window.clone(), Box::new(hook))?;
         self.collector.add(state.clone());
         Ok(SampledThread { route: Some(route), state, stays_on_its_thread: PhantomData })
     }

@@ -30,6 +30,8 @@ pub(super) struct ThreadState {
     /// The sampler wants no more.
     pub stopped: AtomicBool,
     interval: Duration,
+    /// When to sample, on the monotonic clock.
+    window: Range<u64>,
     bounds: Range<u64>,
     hook: Box<dyn Hook>,
     wall_timer: Timer,
@@ -55,7 +57,11 @@ pub(super) struct Entry {
 }
 
 impl ThreadState {
-    pub fn start(interval: Duration, hook: Box<dyn Hook>) -> io::Result<(Arc<Self>, Route)> {
+    pub fn start(
+        interval: Duration,
+        window: Range<u64>,
+        hook: Box<dyn Hook>,
+    ) -> io::Result<(Arc<Self>, Route)> {
         let mut route = Route::reserve()?;
         let samples = (RING_LASTS.as_nanos() / interval.as_nanos()).max(8) as usize;
         let state = Arc::new(Self {
@@ -66,6 +72,7 @@ impl ThreadState {
             ended: AtomicBool::new(false),
             stopped: AtomicBool::new(false),
             interval,
+            window,
             bounds: stack::bounds()?,
             hook,
             wall_timer: route.timer(libc::CLOCK_MONOTONIC)?,
@@ -76,17 +83,23 @@ impl ThreadState {
             waits_in_a_row: AtomicU64::new(0),
         });
         route.lead_to(state.clone());
-        state.wall_timer.repeat(interval);
+        let delay = state.window.start.saturating_sub(monotonic_nanos());
+        state.wall_timer.repeat(interval.max(Duration::from_nanos(delay)));
         Ok((state, route))
     }
 
     /// Runs in the signal handler.
     pub fn on_signal(&self, context: &libc::ucontext_t) {
-        if self.stopped.load(Acquire) {
+        let (now, was_parked) = (monotonic_nanos(), self.is_parked());
+        if self.stopped.load(Acquire) || now >= self.window.end {
             return self.set_timers(Duration::ZERO, Duration::ZERO);
         }
+        if self.last_wall.load(Relaxed) < self.window.start {
+            // The delay is over, and none of it counts.
+            self.elapsed(now);
+            return self.set_timers(self.interval, Duration::ZERO);
+        }
         let stack = Stack::new(context, &self.bounds);
-        let (now, was_parked) = (monotonic_nanos(), self.is_parked());
         let verdict = pace::judge(
             &self.elapsed(now),
             self.interval.as_nanos() as u64,

@@ -1,0 +1,172 @@
+//! `diff` and `check`.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, slice};
+
+use anyhow::{Result, anyhow, ensure};
+use clap::Args;
+use jitscope_compare::check::{Check, Config};
+use jitscope_compare::diff::Diff;
+use jitscope_compare::{Summary, baseline};
+
+use crate::args::RangeArgs;
+use crate::destination::Destination;
+use crate::load::{Reading, Source, analyse};
+use crate::output::{self, complain};
+
+const CONFIG_FILE: &str = "jitscope.toml";
+/// Far above any real baseline or configuration.
+const MAX_TEXT_BYTES: u64 = 32 << 20;
+
+#[derive(Args)]
+#[command(
+    override_usage = "jitscope diff [OPTIONS] <BEFORE> <AFTER>\n       jitscope diff [OPTIONS] --before <INPUT>... --after <INPUT>..."
+)]
+pub struct DiffArgs {
+    /// Two recordings, logs or saved baselines
+    #[arg(num_args = 2, value_names = ["BEFORE", "AFTER"], action = clap::ArgAction::Set, required_unless_present = "before", conflicts_with_all = ["before", "after"])]
+    pair: Vec<PathBuf>,
+    /// Several runs from before the change, to show smaller changes
+    #[arg(long, num_args = 1.., value_name = "INPUT", requires = "after")]
+    before: Vec<PathBuf>,
+    /// Several runs from after it
+    #[arg(long, num_args = 1.., value_name = "INPUT", requires = "before")]
+    after: Vec<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Print Markdown, for a pull request
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+    #[command(flatten)]
+    range: RangeArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Runs of one program: recordings or logs [default: the newest recording]
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Fail on a costly megamorphic site or deopt loop that this recording, log or saved baseline lacks
+    #[arg(long, value_name = "INPUT")]
+    baseline: Vec<PathBuf>,
+    /// Check nothing, and save the runs as a small file that is fit to commit
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "config"])]
+    save_baseline: Option<PathBuf>,
+    /// The budgets [default: jitscope.toml, here or in a folder above]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    range: RangeArgs,
+}
+
+pub fn diff(args: &DiffArgs) -> Result<ExitCode> {
+    let (before, after) =
+        if args.pair.is_empty() { (&*args.before, &*args.after) } else { args.pair.split_at(1) };
+    let (reading, mut notes) = (args.range.checked()?, Vec::new());
+    let (before, after) =
+        (summarise(before, reading, &mut notes)?, summarise(after, reading, &mut notes)?);
+    let mut diff = Diff::between(&before, &after);
+    diff.add_notes(notes);
+    print(&match args {
+        DiffArgs { json: true, .. } => format!("{}\n", diff.json()),
+        DiffArgs { markdown: true, .. } => diff.markdown(),
+        _ => diff.text(),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn check(args: &CheckArgs) -> Result<ExitCode> {
+    let (reading, mut notes) = (args.range.checked()?, Vec::new());
+    if let Some(path) = &args.save_baseline {
+        let run = summarise(&args.inputs, reading, &mut notes)?;
+        Destination::fill(path, &Source::all(&args.inputs)?, |out| {
+            Ok(baseline::write(&run, out)?)
+        })?;
+        notes.iter().for_each(|note| complain(note));
+        return Ok(ExitCode::SUCCESS);
+    }
+    let config_path = args.config.clone().or_else(find_config);
+    let config = config_path.as_deref().map(read_config).transpose()?.unwrap_or_default();
+    let configured = config_path
+        .as_ref()
+        .zip(config.baseline.as_ref())
+        .map(|(file, name)| file.with_file_name("").join(name));
+    let baselines = if args.baseline.is_empty() { configured.as_slice() } else { &args.baseline };
+    ensure!(
+        !baselines.is_empty() || config.has_budgets(),
+        "nothing to check: give --baseline, or write budgets in {CONFIG_FILE}"
+    );
+    let baseline =
+        (!baselines.is_empty()).then(|| summarise(baselines, reading, &mut notes)).transpose()?;
+    let run = summarise(&args.inputs, reading, &mut notes)?;
+    let config_name = config_path.unwrap_or_default().display().to_string();
+    let mut check = Check::of(&run, baseline.as_ref(), &config, &config_name)
+        .map_err(|reason| anyhow!(reason))?;
+    check.add_notes(notes);
+    if env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+        print(&check.annotations(&env::var("GITHUB_WORKSPACE").unwrap_or_default()))?;
+    }
+    print(&check.text())?;
+    Ok(if check.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Each input is one run, or a baseline of several.
+fn summarise(paths: &[PathBuf], reading: Reading, notes: &mut Vec<String>) -> Result<Summary> {
+    let one = |source: &Source| {
+        if let Source::Log(file) = source
+            && let Ok(text) = read_json_text(&file.path)
+            && baseline::is_baseline(&text)
+        {
+            return baseline::read(&text)
+                .map_err(|error| anyhow!("{} {error}", file.path.display()));
+        }
+        let report = analyse(slice::from_ref(source), reading)?;
+        let input = &report.input;
+        for note in input
+            .notes
+            .iter()
+            .cloned()
+            .chain(input.what_was_skipped())
+            .chain(report.source_map_note())
+        {
+            notes.extend((!notes.contains(&note)).then_some(note));
+        }
+        Summary::of(&report)
+            .map_err(|reason| anyhow!("{} has no times to compare. {reason}", input.title))
+    };
+    Ok(Summary::join(Source::all(paths)?.iter().map(one).collect::<Result<Vec<_>>>()?))
+}
+
+/// Empty unless it is a file that starts as a JSON object does. A pipe can be read only once.
+fn read_json_text(path: &Path) -> io::Result<String> {
+    let is_json = path.is_file() && read_text(path, 64)?.trim_start().starts_with('{');
+    if is_json { read_text(path, MAX_TEXT_BYTES) } else { Ok(String::new()) }
+}
+
+fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    jitscope_v8log::decode(File::open(path)?)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+fn find_config() -> Option<PathBuf> {
+    let depth = env::current_dir()
+        .ok()?
+        .ancestors()
+        .position(|folder| folder.join(CONFIG_FILE).exists())?;
+    Some(PathBuf::from("../".repeat(depth)).join(CONFIG_FILE))
+}
+
+fn read_config(path: &Path) -> Result<Config> {
+    let text = read_text(path, MAX_TEXT_BYTES)
+        .map_err(|error| anyhow!("{} cannot be read: {error}", path.display()))?;
+    Config::parse(&text).map_err(|(line, problem)| anyhow!("{}:{line}: {problem}", path.display()))
+}
+
+fn print(text: &str) -> Result<()> {
+    output::unless_closed(io::stdout().write_all(text.as_bytes()))
+}

@@ -1,0 +1,51 @@
+//! The outcome of a check, as lines that editors link and as GitHub's annotations.
+
+use std::fmt::Write;
+
+use jitscope_report::terminal::printable;
+
+use super::{Check, Failure};
+
+impl Check {
+    /// As plain text.
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        for Failure { at, message } in &self.failures {
+            let _ = writeln!(text, "error: {}: {}", inert(&at.place()), inert(message));
+            at.cause.iter().for_each(|cause| _ = writeln!(text, "  why: {}", inert(cause)));
+        }
+        self.notes.iter().for_each(|note| _ = writeln!(text, "note: {}", inert(note)));
+        match self.failures.len() {
+            0 => text + "Passed.\n",
+            1 => text + "Failed: 1 budget is broken.\n",
+            count => text + &format!("Failed: {count} budgets are broken.\n"),
+        }
+    }
+
+    /// As the commands of a GitHub Actions job whose checkout is in `workspace`.
+    pub fn annotations(&self, workspace: &str) -> String {
+        let data = |text: &str| inert(text).replace('%', "%25");
+        let annotation = |Failure { at, message }: &Failure| {
+            let path = at.path.trim_start_matches("file://");
+            let file = path
+                .strip_prefix(workspace)
+                .and_then(|rest| rest.strip_prefix('/'))
+                .unwrap_or(&at.id.script);
+            let file = data(file).replace(':', "%3A").replace(',', "%2C");
+            let cause =
+                at.cause.as_ref().map_or(String::new(), |cause| format!("%0A{}", data(cause)));
+            format!(
+                "::error file={file},line={},col={},title=jitscope::{}{cause}\n",
+                at.line.max(1),
+                at.column.max(1),
+                data(message)
+            )
+        };
+        self.failures.iter().map(annotation).collect()
+    }
+}
+
+/// CI runners obey `##[` anywhere in a line.
+fn inert(text: &str) -> String {
+    printable(text).replace("##[", "## [")
+}

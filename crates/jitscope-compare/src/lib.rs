@@ -1,0 +1,12 @@
+//! Compares runs with each other and with budgets. `docs/comparing.md` gives the rules.
+#![forbid(unsafe_code)]
+
+pub mod baseline;
+pub mod check;
+pub mod diff;
+mod identity;
+mod problems;
+mod summarise;
+mod summary;
+
+pub use summary::Summary;

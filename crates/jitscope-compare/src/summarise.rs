@@ -1,0 +1,111 @@
+//! From a report to its summary.
+
+use jitscope::event::IcState;
+use jitscope_analysis::{Activity, Analysis, Charge, DeoptClass, IcSite, Place, Subject};
+use jitscope_report::Report;
+
+use crate::identity::Names;
+use crate::problems::{DEOPT_LOOP, POOLED};
+use crate::summary::{Run, Summary, Timed, added_up};
+
+pub(crate) const SAMPLED: &str = "jitscope's samples";
+
+impl Summary {
+    /// The summary of one run. An error says why the report has none.
+    pub fn of(report: &Report) -> Result<Self, &'static str> {
+        report.why_no_ticks().map_or(Ok(()), Err)?;
+        let Analysis { isolates, program, profile, ics, deopts, .. } = &report.analysis;
+        let interval =
+            isolates.iter().find_map(|isolate| isolate.interval).filter(|it| !it.is_zero());
+        let interval_ms = interval.map_or(1.0, |interval| interval.as_micros() as f64 / 1000.0);
+        let ms = |ticks: u64| (ticks as f64 * interval_ms * 1000.0).round() / 1000.0;
+        let names = Names::of(report);
+        let timed = |place: Place, subject: &str, ticks| Timed {
+            id: names.identity(place.function, subject),
+            line: place.line,
+            column: place.column,
+            ms: vec![ms(ticks)],
+            path: program.script_of(place.function).map_or(String::new(), |it| it.name.to_string()),
+            ..Timed::default()
+        };
+        let mut summary = Self {
+            title: report.input.title.clone(),
+            engines: isolates
+                .iter()
+                .flat_map(|it| &it.engine)
+                .map(|(name, version)| format!("{name} {}", release(version)))
+                .collect(),
+            kinds: [kind(report).into()].into(),
+            interval_ms,
+            runs: vec![Run {
+                ms: ms(profile.ticks.program_time()),
+                inline_caches_ms: ms(profile.ticks.of(Activity::InlineCaches)),
+                gc_ms: ms(profile.ticks.of(Activity::Gc)),
+            }],
+            ..Self::default()
+        };
+
+        let functions = profile.functions(program, Charge::Caller).into_iter();
+        let functions = functions.filter(|row| row.self_ticks > 0 && !program[row.key].is_apart());
+        let start = |function| Place { column: 0, ..program.start_of(function) };
+        summary.functions =
+            added_up(functions.map(|row| timed(start(row.key), "", row.self_ticks)), 1);
+
+        let mut problems = Vec::new();
+        let megamorphic =
+            || ics.iter().enumerate().filter(|(_, site)| site.state >= IcState::Megamorphic);
+        for (index, site) in
+            megamorphic().filter(|(_, site)| site.place.is_some() || site.ticks > 0)
+        {
+            // Time that is known only by function is told by way of one of its sites.
+            let in_its_function = |(_, other): &(_, &IcSite)| {
+                other.place.is_some() && other.function() == site.function()
+            };
+            let placed =
+                site.place.map(|_| (index, site)).or_else(|| megamorphic().find(in_its_function));
+            let Some((index, place)) = placed.and_then(|(index, site)| Some((index, site.place?)))
+            else {
+                continue;
+            };
+            let subject = if site.place.is_some() {
+                format!("{} {}", site.kind, site.key)
+            } else {
+                POOLED.into()
+            };
+            let entry = timed(place, subject.trim_end(), site.ticks);
+            if site.place.is_some() {
+                summary.note(entry.id.clone(), 0);
+            }
+            problems.extend((site.ticks > 0).then_some((entry, Subject::Ic(index))));
+        }
+        for (index, site) in
+            deopts.iter().enumerate().filter(|(_, site)| site.class() >= DeoptClass::Repeated)
+        {
+            let Some(place) = site.place else { continue };
+            let entry = timed(place, DEOPT_LOOP, site.ticks);
+            summary.note(entry.id.clone(), site.repeats);
+            problems.extend(
+                (site.class() == DeoptClass::Loop).then_some((entry, Subject::Deopt(index))),
+            );
+        }
+        let explained = problems.into_iter().map(|(entry, subject)| {
+            let explained = report.explain(subject);
+            Timed { title: explained.title, cause: explained.cause, ..entry }
+        });
+        summary.problems = added_up(explained, 1);
+        Ok(summary)
+    }
+}
+
+fn kind(report: &Report) -> &'static str {
+    match report.analysis.isolates.iter().any(|isolate| isolate.has_ics) {
+        true if report.analysis.profile.call_sites => SAMPLED,
+        true => "the engine's own ticks",
+        false => "ticks with no inline caches",
+    }
+}
+
+/// `13.6` of `13.6.233.17-node.49`. One major version of Node has one of these.
+fn release(version: &str) -> &str {
+    version.match_indices('.').nth(1).map_or(version, |(end, _)| &version[..end])
+}

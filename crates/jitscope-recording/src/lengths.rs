@@ -1,0 +1,96 @@
+//! How much of each growing file belongs to a recording.
+//!
+//! V8 cannot be told to stop writing its log. But cutting the file frees the disk, and V8 writes on
+//! at its old offset, leaving a hole. So the lengths are fixed once, and the files are cut back to
+//! them for as long as the program runs.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::log_file::stem;
+use crate::manifest::{read_json, write_json};
+use crate::open::entries;
+use crate::{LENGTHS_FILE, RecordingError, TraceFile};
+
+/// How far back the end of a line is looked for.
+const LONGEST_TAIL: u64 = 64 << 10;
+
+/// The length of each log, samples file and trace, by its name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Lengths(BTreeMap<String, u64>);
+
+impl Lengths {
+    /// As they are now. Samples come first, so that their log has all the code that they refer to.
+    pub fn of(folder: &Path) -> Self {
+        let files = entries(folder).unwrap_or_default();
+        let lengths = files.iter().rev().filter_map(|path| {
+            let name = path.file_name()?.to_str()?;
+            let grows = stem(name, ".log").or(stem(name, ".samples")).is_some()
+                || TraceFile::at(path).is_some();
+            Some((name.to_owned(), path.metadata().ok().filter(|_| grows)?.len()))
+        });
+        Self(lengths.collect())
+    }
+
+    /// In bytes.
+    pub fn total(&self) -> u64 {
+        self.0.values().sum()
+    }
+
+    /// Leaves out each file's unfinished line.
+    #[must_use]
+    pub fn at_line_ends(mut self, folder: &Path) -> Self {
+        for (name, length) in &mut self.0 {
+            let start = length.saturating_sub(LONGEST_TAIL);
+            let mut tail = Vec::new();
+            let _ = File::open(folder.join(name)).and_then(|mut file| {
+                file.seek(SeekFrom::Start(start))?;
+                file.take(*length - start).read_to_end(&mut tail)
+            });
+            *length = tail
+                .iter()
+                .rposition(|&byte| byte == b'\n')
+                .map_or(*length, |end| start + end as u64 + 1);
+        }
+        self
+    }
+
+    /// Tells readers, and the processes that are yet to start, that the recording ends here.
+    pub fn save_in(&self, folder: &Path) -> Result<(), RecordingError> {
+        write_json(&folder.join(LENGTHS_FILE), self)
+    }
+
+    /// Whether the recording in `folder` takes no more.
+    pub fn are_saved_in(folder: &Path) -> bool {
+        folder.join(LENGTHS_FILE).exists()
+    }
+
+    /// Cuts the files back, and empties those that are newer.
+    pub fn enforce(&self, folder: &Path) {
+        for (name, length) in Self::of(folder).0 {
+            let kept = self.0.get(&name).copied().unwrap_or(0);
+            if length > kept {
+                let _ = File::options()
+                    .write(true)
+                    .open(folder.join(name))
+                    .and_then(|file| file.set_len(kept));
+            }
+        }
+    }
+
+    /// What can be read of a recording that is still being written.
+    pub(crate) fn readable(folder: &Path) -> Result<Self, RecordingError> {
+        match Self::are_saved_in(folder) {
+            true => read_json(&folder.join(LENGTHS_FILE)),
+            false => Ok(Self::of(folder).at_line_ends(folder)),
+        }
+    }
+
+    pub(crate) fn of_file(&self, path: &Path) -> u64 {
+        path.file_name().and_then(|name| self.0.get(name.to_str()?)).copied().unwrap_or(0)
+    }
+}

@@ -1,0 +1,33 @@
+//! Removes old recordings from the default folder.
+
+use std::path::Path;
+
+use crate::create::{clear, lock};
+use crate::open::entries;
+use crate::{Lengths, Manifest};
+
+/// How many earlier recordings are kept.
+pub const KEPT_RECORDINGS: usize = 20;
+/// How much they may hold together. The newest is kept whatever its size.
+pub const KEPT_BYTES: u64 = 2_000_000_000;
+
+/// Only a folder that still has the name that it was given is ours to remove.
+pub(crate) fn prune(home: &Path) {
+    let ours = entries(home).unwrap_or_default().into_iter().filter_map(|folder| {
+        let manifest = Manifest::read(&folder).ok()?;
+        (folder.file_name()? == manifest.automatic_name?.as_str() && !folder.is_symlink())
+            .then_some((manifest.started_at, folder))
+    });
+    let mut ours: Vec<_> = ours.collect();
+    ours.sort();
+    let mut bytes = 0;
+    for (newer, (_, folder)) in ours.iter().rev().enumerate() {
+        bytes += Lengths::of(folder).total();
+        if (newer >= KEPT_RECORDINGS || (newer > 0 && bytes > KEPT_BYTES))
+            && let Ok(_lock) = lock(folder)
+            && clear(folder).is_ok()
+        {
+            let _ = std::fs::remove_dir(folder);
+        }
+    }
+}

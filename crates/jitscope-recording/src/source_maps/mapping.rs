@@ -1,0 +1,138 @@
+//! One source map, checked against the texts on both of its sides.
+
+use std::sync::Arc;
+
+use jitscope_analysis::SourceMap;
+use sourcemap::Token;
+
+use super::units::Units;
+
+/// A map is stale if more than one position in this many cannot be that of a token.
+const STALE_FROM_ONE_IN: usize = 25;
+/// How far before a function its name is looked for, and a constructor's class.
+const NAME_REACH: usize = 120;
+const CLASS_REACH: usize = 20_000;
+
+pub(super) struct Mapping {
+    map: sourcemap::SourceMap,
+    generated: Units,
+    files: Vec<(String, Option<Arc<str>>)>,
+}
+
+impl Mapping {
+    pub fn new(
+        map: sourcemap::SourceMap,
+        text: &str,
+        files: Vec<(String, Option<Arc<str>>)>,
+    ) -> Result<Self, String> {
+        let generated = Units::of(text);
+        if !fits(&generated, map.tokens().map(|token| token.get_dst())) {
+            return Err("is stale: it is not of the code that ran".into());
+        }
+        let mut positions = vec![Vec::new(); files.len()];
+        for token in map.tokens() {
+            positions
+                .get_mut(token.get_src_id() as usize)
+                .into_iter()
+                .for_each(|list| list.push(token.get_src()));
+        }
+        for (index, (name, text)) in files.iter().enumerate() {
+            let is_from_disk = map.get_source_contents(index as u32).is_none();
+            if let Some(text) = text.as_ref().filter(|_| is_from_disk)
+                && !fits(&Units::of(text), positions[index].iter().copied())
+            {
+                return Err(format!("is stale: {name} has changed since"));
+            }
+        }
+        Ok(Self { map, generated, files })
+    }
+
+    /// The token that holds a position, or else the first on its line.
+    fn token(&self, line: u32, column: u32) -> Option<Token<'_>> {
+        let on_the_line = |token: &Token<'_>| token.get_dst_line() == line;
+        let held = self.map.lookup_token(line, column).filter(on_the_line);
+        let first = || {
+            let last = self.map.lookup_token(line, u32::MAX >> 1).filter(on_the_line)?;
+            let earlier = |token: &Token<'_>| {
+                self.map.lookup_token(line, token.get_dst_col().checked_sub(1)?).filter(on_the_line)
+            };
+            std::iter::successors(Some(last), earlier).last()
+        };
+        held.or_else(first).filter(|token| (token.get_src_id() as usize) < self.files.len())
+    }
+
+    /// A minifier renames each part of a name such as `t.prototype.e` where it is written, which is
+    /// shortly before the function.
+    fn original_name(&self, name: &str, start: usize) -> String {
+        let is_constructor = self.generated.around(start, 16).0.trim_end().ends_with("constructor");
+        let names_a_class = |at: usize, word: &str| {
+            let (before, after) = self.generated.around(at, word.len() + 12);
+            let assigned =
+                after.strip_prefix(word).and_then(|rest| rest.trim_start().strip_prefix('='));
+            before.ends_with("class ")
+                || assigned.is_some_and(|value| value.trim_start().starts_with("class"))
+        };
+        let original = |word: &str| {
+            let reach = if is_constructor { CLASS_REACH } else { NAME_REACH };
+            let is_class = self.generated.around(start, 6).1.starts_with("class");
+            let end = (start + if is_class { 6 } else { 0 }).min(self.generated.all.len());
+            let mut places = self.generated.words_before(word, end, reach);
+            let at = places.find(|&at| {
+                if is_constructor || is_class { names_a_class(at, word) } else { at < start }
+            })?;
+            let (line, column) = self.generated.position(at);
+            self.map
+                .lookup_token(line, column)
+                .filter(|token| token.get_dst() == (line, column))?
+                .get_name()
+        };
+        let words = name
+            .split('.')
+            .map(|word| Some(word).filter(|it| !it.is_empty()).and_then(original).unwrap_or(word));
+        words.collect::<Vec<_>>().join(".")
+    }
+}
+
+impl SourceMap for Mapping {
+    fn files(&self) -> &[(String, Option<Arc<str>>)] {
+        &self.files
+    }
+
+    fn original(&self, line: u32, column: u32) -> Option<(usize, u32, u32)> {
+        let token = self.token(line.checked_sub(1)?, column.saturating_sub(1))?;
+        let column = if column == 0 { 0 } else { token.get_src_col().saturating_add(1) };
+        Some((token.get_src_id() as usize, token.get_src_line().saturating_add(1), column))
+    }
+
+    fn original_function(
+        &self,
+        name: &str,
+        line: u32,
+        column: u32,
+    ) -> Option<(usize, u32, u32, String)> {
+        if (name, line, column) == ("", 1, 1) {
+            // A bundle ends with its entry point.
+            let files = (0..self.map.get_token_count())
+                .rev()
+                .filter_map(|index| self.map.get_token(index as usize));
+            let entry = files
+                .map(|token| token.get_src_id() as usize)
+                .find(|&file| file < self.files.len())?;
+            return Some((entry, 1, 1, String::new()));
+        }
+        let (file, original_line, original_column) = self.original(line, column)?;
+        let start = self.generated.offset(line - 1, column.saturating_sub(1));
+        let name = start.map_or_else(|| name.into(), |start| self.original_name(name, start));
+        Some((file, original_line, original_column, name))
+    }
+}
+
+fn fits(text: &Units, positions: impl Iterator<Item = (u32, u32)>) -> bool {
+    let (mut all, mut impossible) = (0, 0);
+    for (line, column) in positions {
+        all += 1;
+        impossible +=
+            usize::from(!text.offset(line, column).is_some_and(|at| text.is_between_words(at)));
+    }
+    impossible * STALE_FROM_ONE_IN <= all
+}

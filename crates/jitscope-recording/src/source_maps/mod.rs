@@ -1,0 +1,139 @@
+//! Finds the source map that a script names. Maps come from the script or from files, and are never
+//! fetched.
+
+mod files;
+mod mapping;
+mod stripped;
+mod units;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use data_url::DataUrl;
+use files::Files;
+use jitscope_analysis::{SourceMap, SourceMaps};
+use mapping::Mapping;
+use path_clean::PathClean;
+use percent_encoding::percent_decode_str;
+use sourcemap::DecodedMap;
+
+use crate::RecordingError;
+
+/// A script with such a name is not the text of its file.
+const COMPILED_IN_MEMORY: [&str; 5] = ["ts", "mts", "cts", "tsx", "jsx"];
+
+/// Finds source maps, and remembers the files that it read for them.
+#[derive(Default)]
+pub struct SourceMapFiles(Files);
+
+impl SourceMapFiles {
+    /// Uses the files that the recording in `folder` has saved, or the disk if it has saved none.
+    pub fn saved_in(folder: &Path) -> Result<Self, RecordingError> {
+        Files::saved_in(folder).map(Self)
+    }
+
+    /// Saves every file that was read, so that the recording needs none of them again.
+    pub fn save_in(&self, folder: &Path) -> Result<(), RecordingError> {
+        self.0.save_in(folder)
+    }
+
+    /// Deno gives V8 the compiled text without its map, and keeps both in its cache.
+    fn compiled_by_deno(&self, path: &Path) -> Option<Arc<str>> {
+        let cache = env::var_os("XDG_CACHE_HOME")
+            .map(PathBuf::from)
+            .or_else(|| Some(env::home_dir()?.join(".cache")));
+        let home = env::var_os("DENO_DIR")
+            .map(PathBuf::from)
+            .or(cache.map(|cache| cache.join("deno")))
+            .unwrap_or_default();
+        let name = format!("gen/file{}.js", path.display());
+        self.0.read_as(&format!("deno:{name}"), &home.join(name))
+    }
+
+    fn load(&self, path: &Path, text: &str, url: &str) -> Result<Box<dyn SourceMap>, String> {
+        let (map, map_path) = self.decode(path, url)?;
+        let files = (0..map.get_source_count()).map(|index| {
+            let name = map.get_source(index).unwrap_or_default();
+            let file = is_local(name).then(|| beside(&map_path, name));
+            let text = map.get_source_contents(index).map(Into::into);
+            let text = text.or_else(|| self.0.read(file.as_ref()?));
+            (file.map_or(name.into(), |file| file.to_string_lossy().into()), text)
+        });
+        let files = files.collect();
+        Ok(Box::new(Mapping::new(map, text, files)?))
+    }
+
+    fn decode(&self, script: &Path, url: &str) -> Result<(sourcemap::SourceMap, PathBuf), String> {
+        let broken = |error: &dyn std::fmt::Debug| format!("is broken ({error:?})");
+        let (bytes, path) = match DataUrl::process(url) {
+            Ok(inline) => {
+                (inline.decode_to_vec().map_err(|error| broken(&error))?.0, script.into())
+            }
+            Err(_) if !is_local(url) => {
+                return Err("is not on disk, and maps are never fetched".into());
+            }
+            Err(_) => {
+                let url = url.split(['?', '#']).next().unwrap_or(url);
+                let path = beside(script, &percent_decode_str(url).decode_utf8_lossy());
+                (self.0.read(&path).ok_or("is missing")?.as_bytes().into(), path)
+            }
+        };
+        let flat = sourcemap::decode_slice(&bytes).and_then(|decoded| match decoded {
+            DecodedMap::Regular(map) => Ok(map),
+            DecodedMap::Index(sections) => sections.flatten(),
+            DecodedMap::Hermes(map) => Ok((*map).clone()),
+        });
+        Ok((flat.map_err(|error| format!("is broken ({error})"))?, path))
+    }
+}
+
+impl SourceMaps for SourceMapFiles {
+    fn find(&self, script: &str, text: Option<&str>) -> Result<Option<Box<dyn SourceMap>>, String> {
+        let path = path_of(script);
+        // A profile has no text, so the script on disk must do.
+        let on_disk = text.is_none().then(|| self.0.read(&path)).flatten();
+        let Some(text) = text.or(on_disk.as_deref()) else { return Ok(None) };
+        if let Some(url) = map_url(text) {
+            return self.load(&path, text, url).map(Some);
+        }
+        if !path.extension().is_some_and(|ending| COMPILED_IN_MEMORY.iter().any(|it| ending == *it))
+        {
+            return Ok(None);
+        }
+        match self.0.read(&path) {
+            Some(written) if stripped::is_stripped(&written, text) => {
+                Ok(Some(stripped::map(script, written)))
+            }
+            written => match self.compiled_by_deno(&path).as_deref().and_then(map_url) {
+                Some(url) => self.load(&path, text, url).map(Some),
+                None => written.map_or(Ok(None), |_| Err("is missing".into())),
+            },
+        }
+    }
+}
+
+/// Only the comments at the end count: a compiler has such text in its strings too.
+fn map_url(text: &str) -> Option<&str> {
+    let lines = text.lines().rev().map(str::trim).filter(|line| !line.is_empty());
+    lines.take(4).find_map(|line| {
+        let (before, url) = line.rsplit_once("sourceMappingURL=")?;
+        let url = url.trim_end_matches("*/").trim_end();
+        let is_comment = ["//# ", "//@ ", "/*# "].iter().any(|start| before.ends_with(start));
+        (is_comment && !url.is_empty() && !url.contains(['"', '\'', '`'])).then_some(url)
+    })
+}
+
+fn is_local(name: &str) -> bool {
+    name.starts_with("file://") || !name.contains("://")
+}
+
+fn path_of(name: &str) -> PathBuf {
+    let decoded = |url| percent_decode_str(url).decode_utf8_lossy().into_owned().into();
+    name.strip_prefix("file://").map_or_else(|| name.into(), decoded)
+}
+
+/// A map that was made on Windows may part its folders with backslashes.
+fn beside(file: &Path, name: &str) -> PathBuf {
+    file.parent().unwrap_or(file).join(path_of(&name.replace('\\', "/"))).clean()
+}
