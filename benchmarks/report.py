@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""`jitscope report` beside `node --prof-process --preprocess`, and on a log ten times as long."""
+"""`jitscope report` beside `node --prof-process --preprocess`, on a longer log, and as a page."""
 
+import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import JITSCOPE, Command, in_turns, node, prepare
+from measure import CHECKOUT, JITSCOPE, Command, Command, in_turns, node, prepare
 
 
 def beside_node(folder: Path, log: str) -> None:
@@ -33,12 +34,22 @@ def ten_times(folder: Path, log: str) -> None:
     )
 
 
+def page(folder: Path, log: str) -> None:
+    commands: list[Command] = [[JITSCOPE, "report", log, *more] for more in ([], ["--html", "page.html"])]
+    terminal, html = in_turns(commands, folder, rounds=7)
+    megabytes = (folder / "page.html").stat().st_size / 1e6
+    print(f"{log} as a page: {html.wall / terminal.wall:.2f} times the time, {megabytes:.1f} MB", flush=True)
+    subprocess.run([node(24), CHECKOUT / "benchmarks/page.mjs", folder / "page.html"], check=True)
+
+
 def main() -> None:
     folder = prepare()
     for log in ("ticks.log", "maps.log"):
         beside_node(folder, log)
     for log in ("ticks.log", "small.log"):
         ten_times(folder, log)
+    for log in ("ticks.log", "maps.log"):
+        page(folder, log)
 
 
 main()

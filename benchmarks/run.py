@@ -27,6 +27,7 @@ def typescript(folder: Path, major: int) -> str:
     plain, ours = in_turns([command, recorded(command)], folder, rounds=5, status=TYPE_ERRORS)
     found = report(folder)
     ticks = found["ticks"]
+    size, samples = (sum(file.stat().st_size for file in folder.glob(f"recording/{names}")) for names in ("*", "*.samples"))
     site, function = (
         sum(ic["ticks"] for ic in found["ics"] if ic["precision"] == precision)
         / ticks["byActivity"]["inlineCaches"]
@@ -35,7 +36,7 @@ def typescript(folder: Path, major: int) -> str:
     return (
         f"tsc: {ours.cpu / plain.cpu:.2f} times the CPU of {plain.cpu:.1f} s, IC ticks {site:.0%}"
         f" at a site and {function:.0%} in a function, {ticks['unresolved'] / ticks['total']:.2%}"
-        " unresolved"
+        f" unresolved, {size / 1e6:.0f} MB of which samples {samples / 1e6:.1f} MB"
     )
 
 

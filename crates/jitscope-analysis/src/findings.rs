@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 
 use jitscope::event::IcState;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::deopts::{DeoptClass, DeoptSite, Unoptimizable};
 use crate::ics::{IcSite, Precision};
 use crate::profile::TickCounts;
+use crate::program::Place;
+use crate::shapes::Diagnosis;
 
 /// Fewer ticks than this are too few for a claim: their standard error is a third of them.
 pub const MIN_TICKS: u64 = 10;
@@ -39,8 +41,8 @@ pub enum Subject {
     Unoptimizable(usize),
 }
 
-/// Megamorphic sites that access one property in one way, and are each too cheap to be a finding.
-/// They mostly see the same objects, so one fix serves them all.
+/// Sites that one fix serves: all that are slowed by one dictionary, or the megamorphic ones that
+/// access one property in one way and are each too cheap to be a finding.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct IcGroup {
@@ -50,20 +52,38 @@ pub struct IcGroup {
     pub ticks: u64,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+enum InCommon<'a> {
+    Dictionary(Place),
+    Access(&'a str, &'a str),
+}
+
 /// `ics` are costliest first.
 pub(crate) fn group(counts: &TickCounts, ics: &[IcSite]) -> Vec<IcGroup> {
     let mut groups: Vec<IcGroup> = Vec::new();
-    let mut by_access = FxHashMap::default();
+    let mut by_cause = FxHashMap::default();
     for (index, site) in ics.iter().enumerate().take_while(|(_, site)| site.ticks > 0) {
         let is_named = site.place.is_some() && !site.key.is_empty();
-        if is_named && site.state >= IcState::Megamorphic && !is_costly(counts, site.ticks) {
-            let group = *by_access.entry((&site.kind, &site.key)).or_insert_with(|| {
-                groups.push(IcGroup { sites: Vec::new(), ticks: 0 });
-                groups.len() - 1
-            });
-            groups[group].sites.push(index);
-            groups[group].ticks += site.ticks;
-        }
+        let cause = match site.diagnosis {
+            Some(Diagnosis::Dictionary(shape, _))
+                if let Some(place) = site.shapes[shape].created_at =>
+            {
+                InCommon::Dictionary(place)
+            }
+            _ if is_named
+                && site.state >= IcState::Megamorphic
+                && !is_costly(counts, site.ticks) =>
+            {
+                InCommon::Access(&site.kind, &site.key)
+            }
+            _ => continue,
+        };
+        let group = *by_cause.entry(cause).or_insert_with(|| {
+            groups.push(IcGroup { sites: Vec::new(), ticks: 0 });
+            groups.len() - 1
+        });
+        groups[group].sites.push(index);
+        groups[group].ticks += site.ticks;
     }
     groups.retain(|group| group.sites.len() > 1);
     groups.sort_by_key(|group| Reverse(group.ticks));
@@ -77,8 +97,11 @@ pub(crate) fn find(
     deopts: &[DeoptSite],
     unoptimizable: &[Unoptimizable],
 ) -> Vec<Finding> {
+    let grouped: FxHashSet<_> = groups.iter().flat_map(|group| &group.sites).collect();
     let ics = (ics.iter().enumerate())
-        .filter(|(_, site)| site.precision != Precision::None && site.is_notable())
+        .filter(|(index, site)| {
+            site.precision != Precision::None && site.is_notable() && !grouped.contains(index)
+        })
         .map(|(index, site)| (Subject::Ic(index), site.ticks));
     let groups =
         groups.iter().enumerate().map(|(index, group)| (Subject::IcGroup(index), group.ticks));

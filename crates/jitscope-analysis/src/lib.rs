@@ -61,7 +61,7 @@ pub struct Analysis {
     pub profile: Profile,
     /// Every inline cache that missed or was sampled.
     pub ics: Vec<IcSite>,
-    /// The cheap megamorphic sites among them, by property.
+    /// Those among them that one fix serves.
     pub ic_groups: Vec<IcGroup>,
     /// Every place where optimised code was given up.
     pub deopts: Vec<DeoptSite>,

@@ -68,7 +68,7 @@ impl Summary {
             })
     }
 
-    fn subjects(&self, script: &str, function: &str) -> Option<&BTreeMap<String, u32>> {
+    pub(crate) fn subjects(&self, script: &str, function: &str) -> Option<&BTreeMap<String, u32>> {
         self.known.get(script)?.get(function)
     }
 

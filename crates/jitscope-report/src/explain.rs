@@ -30,8 +30,11 @@ impl Report {
             Subject::IcGroup(index) => {
                 let (site, count) =
                     (self.costliest_in(index), self.analysis.ic_groups[index].sites.len());
-                let title =
-                    format!("megamorphic {} at {}", access(site), counted(count as u64, "site"));
+                let what = match site.diagnosis {
+                    Some(Diagnosis::Dictionary(..)) => "lookups in a dictionary".into(),
+                    _ => format!("megamorphic {}", access(site)),
+                };
+                let title = format!("{what} at {}", counted(count as u64, "site"));
                 Explained { title, ..self.explain_site(site) }
             }
             Subject::Deopt(index) => explain_deopt(&self.analysis.deopts[index]),
@@ -142,16 +145,26 @@ impl Report {
                     3
                 )
             ),
-            &Diagnosis::Dictionary(index, DictionaryCause::Delete) => format!(
-                "A delete{} turned an object into a dictionary, so each access is a hash lookup. Set the \
-                 property to undefined instead, or use a Map.",
-                at(site.shapes[index].created_at)
-            ),
-            &Diagnosis::Dictionary(index, _) => format!(
-                "An object got too many properties{} and became a dictionary, so each access is a hash lookup. \
-                 Keep the computed keys in a Map of their own.",
-                at(site.shapes[index].created_at)
-            ),
+            &Diagnosis::Dictionary(index, cause) => {
+                let Shape { constructor, dictionary_at, created_at, .. } = &*site.shapes[index];
+                let object =
+                    constructor.as_ref().map_or("an object".into(), |class| format!("a {class}"));
+                let slow = "into a dictionary, so each access is a hash lookup";
+                match (cause, at(*dictionary_at)) {
+                    (DictionaryCause::Delete, at) => format!(
+                        "A delete{at} turned {object} {slow}. Set the property to undefined instead, or use a Map."
+                    ),
+                    (_, at) if dictionary_at.is_some() => format!(
+                        "Adding too many properties{at} turned {object} {slow}. Keep the computed keys in a Map of \
+                         their own."
+                    ),
+                    _ => format!(
+                        "A builtin such as Object.assign added too many properties to {object} built{}, which turned it \
+                         {slow}. Put them on its prototype, or give them in its constructor.",
+                        at(*created_at)
+                    ),
+                }
+            }
             &Diagnosis::FreshClass(index) => format!(
                 "The class of {} is defined anew each time, and each copy has shapes of its own. Define it once, \
                  outside the function.",

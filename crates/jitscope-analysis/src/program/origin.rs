@@ -37,7 +37,9 @@ impl Origin {
 fn is_runtime(name: &str) -> bool {
     // Before version 16, Node's scripts had no scheme. Its public modules, such as `fs.js`, cannot
     // be told from a script that another VM names the same way, and count as the user's.
-    ["node:", "internal/", "native ", "ext:"].iter().any(|prefix| name.starts_with(prefix))
+    ["node:", "internal/", "native ", "ext:", "extensions::"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
         || is_preload(name)
 }
 

@@ -33,6 +33,8 @@ pub struct Shape {
     pub created_at: Option<Place>,
     /// Set if its properties are in a hash table.
     pub dictionary: Option<DictionaryCause>,
+    /// Where it became a dictionary. The engine does not say if a builtin did it.
+    pub dictionary_at: Option<Place>,
     /// Such as `JS_ARRAY_TYPE`, if the shape was described.
     pub instance_type: Option<Arc<str>>,
     /// Such as `HOLEY_SMI_ELEMENTS`, if the shape was described.

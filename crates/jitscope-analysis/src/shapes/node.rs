@@ -149,7 +149,9 @@ impl ShapeNode {
                 shape.properties.push(property);
             }
             Step::Prototype | Step::Unexplained => shape.own_prototype = true,
-            Step::Dictionary(cause) => shape.dictionary = Some(*cause),
+            Step::Dictionary(cause) => {
+                (shape.dictionary, shape.dictionary_at) = (Some(*cause), self.place)
+            }
             Step::Fast => shape.dictionary = None,
             _ => {}
         }

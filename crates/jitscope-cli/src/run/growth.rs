@@ -37,7 +37,7 @@ impl Watch {
                 if kept.is_none() && (is_full || end.is_some_and(|end| elapsed > end + GRACE)) {
                     kept = freeze(lengths, &settings.recording).ok();
                     if is_full {
-                        let seconds = elapsed.as_secs_f64();
+                        let (limit, seconds) = (limit.display().si(), elapsed.as_secs_f64());
                         settings.note(&format!(
                             "The recording reached its limit of {limit} after {seconds:.1} s, and holds nothing \
                              later. --max-size raises the limit."

@@ -2,15 +2,19 @@
 
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
+mod chromium;
+mod compare;
 mod diagnoses;
 mod exports;
 mod inputs;
+mod long_runs;
 mod native_tools;
 mod page;
 mod planted;
 mod process_tree;
 mod sampling;
 mod signals;
+mod source_maps;
 mod support;
 mod terminal;
 mod trace;

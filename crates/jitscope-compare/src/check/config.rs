@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::summary::Timed;
+use crate::problems::POOLED;
+use crate::summary::{Summary, Timed};
 
 /// The budgets, and the problems that are accepted.
 #[derive(Debug, Default, Deserialize)]
@@ -79,7 +80,7 @@ impl Config {
 }
 
 impl Accepted {
-    pub fn covers(&self, problem: &Timed) -> bool {
+    pub fn covers(&self, problem: &Timed, run: &Summary) -> bool {
         let (id, script) = (&problem.id, self.script.replace('\\', "/"));
         let script = script.trim_start_matches("./");
         let in_folder = id
@@ -87,9 +88,17 @@ impl Accepted {
             .strip_prefix(script.trim_end_matches('/'))
             .is_some_and(|rest| rest.starts_with('/'));
         // Time that is known only by function may be that of any of its keys.
-        let key = id.subject.split_once("IC ").map(|(_, key)| key);
-        let has_key =
-            |wanted: &String| key == Some(wanted) || id.subject == crate::problems::POOLED;
+        let subjects = match &*id.subject {
+            POOLED => run
+                .subjects(&id.script, &id.function)
+                .into_iter()
+                .flat_map(BTreeMap::keys)
+                .collect(),
+            _ => vec![&id.subject],
+        };
+        let has_key = |wanted: &String| {
+            subjects.iter().any(|it| it.split_once("IC ").is_some_and(|(_, key)| key == wanted))
+        };
         (id.script == script || in_folder)
             && self.function.as_ref().is_none_or(|name| name == id.name())
             && self.key.as_ref().is_none_or(has_key)

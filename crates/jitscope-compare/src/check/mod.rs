@@ -44,7 +44,7 @@ impl Check {
         }
         let mut check = Self::default();
         let is_open = |problem: &Timed| {
-            !config.accept.iter().any(|accepted| accepted.get_ref().covers(problem))
+            !config.accept.iter().any(|accepted| accepted.get_ref().covers(problem, run))
         };
         if let Some(baseline) = baseline {
             check.notes = baseline.mismatches(run);
@@ -160,7 +160,7 @@ impl Check {
             );
         }
         for accepted in &config.accept {
-            if !run.problems.iter().any(|problem| accepted.get_ref().covers(problem)) {
+            if !run.problems.iter().any(|problem| accepted.get_ref().covers(problem, run)) {
                 let line = config.line_at(accepted.span().start);
                 self.notes.push(format!(
                     "{config_name}:{line} accepts nothing that cost time in this run."

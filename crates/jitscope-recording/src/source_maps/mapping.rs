@@ -64,7 +64,12 @@ impl Mapping {
     /// A minifier renames each part of a name such as `t.prototype.e` where it is written, which is
     /// shortly before the function.
     fn original_name(&self, name: &str, start: usize) -> String {
-        let is_constructor = self.generated.around(start, 16).0.trim_end().ends_with("constructor");
+        let (before, _) = self.generated.around(start, NAME_REACH);
+        let name = Some(name)
+            .filter(|name| !name.is_empty())
+            .or_else(|| kept_name(&before))
+            .unwrap_or_default();
+        let is_constructor = before.trim_end().ends_with("constructor");
         let names_a_class = |at: usize, word: &str| {
             let (before, after) = self.generated.around(at, word.len() + 12);
             let assigned =
@@ -125,6 +130,16 @@ impl SourceMap for Mapping {
         let name = start.map_or_else(|| name.into(), |start| self.original_name(name, start));
         Some((file, original_line, original_column, name))
     }
+}
+
+/// esbuild keeps a name by `f = __name(() => {}, "f")`, in which V8 sees a function with none.
+fn kept_name(before: &str) -> Option<&str> {
+    let before = ["function", "async"]
+        .iter()
+        .fold(before, |text, word| text.trim_end().trim_end_matches(word));
+    let before = before.strip_suffix("__name(")?.trim_end().trim_end_matches("/* @__PURE__ */");
+    let target = before.trim_end().strip_suffix(['=', ':'])?.trim_end();
+    target.rsplit(|it: char| !it.is_alphanumeric() && !"_$".contains(it)).next()
 }
 
 fn fits(text: &Units, positions: impl Iterator<Item = (u32, u32)>) -> bool {

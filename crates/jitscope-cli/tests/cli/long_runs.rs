@@ -1,0 +1,119 @@
+//! `--delay`, `--duration`, `--max-size`, reports on a running program, and pruning.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::MetadataExt;
+use std::process::{Child, Stdio};
+
+use crate::support::*;
+
+/// Starts a program that says a line and then runs until its input closes.
+fn start(project: &Project, options: &[&str], script: &str) -> Child {
+    let script = format!("{script}; console.log('ready'); fs.readFileSync(0)");
+    let mut run = project.run(options, &["node", "-e", &script]);
+    let mut child =
+        run.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    child
+}
+
+#[test]
+fn only_the_window_is_sampled() {
+    let script = "
+        const until = (ms) => { while (performance.now() < ms); };
+        function early() { until(1500); }
+        function middle() { until(4000); }
+        function late() { until(4400); }
+        early(), middle(), late();";
+    let project = Project::any();
+    succeed(&mut project.run(&["--delay", "3s", "--duration", "600ms"], &["node", "-e", script]));
+    // Asking for all of it shows that no other sample was taken.
+    let report = project.report(&[RECORDING, "--from", "0", "--to", "1h"]);
+    assert_eq!([ticks_under(&report, "early"), ticks_under(&report, "late")], [0, 0]);
+    assert!(
+        ticks_under(&report, "middle") > 0 && number(&report["ticks"]["total"]) <= 610,
+        "{}",
+        report["ticks"]
+    );
+    assert!(
+        sum(rows(&project.report(&[RECORDING])["ics"]), "misses")
+            < sum(rows(&report["ics"]), "misses")
+    );
+}
+
+#[test]
+fn a_running_program_can_be_reported_on() {
+    let project = Project::any();
+    let mut child = start(&project, &[], &format!("require({:?})", program("two-sites.js")));
+    let report = project.report(&[RECORDING]);
+    drop(child.stdin.take());
+    assert!(child.wait().unwrap().success());
+    assert!(has_note(&report, "The run has not ended") && ticks_under(&report, "often") > 0);
+    assert_eq!(report["records"]["skipped"], serde_json::json!({}));
+    assert!(!has_note(&project.report(&[RECORDING]), "has not ended"));
+}
+
+#[test]
+fn past_the_size_limit_the_program_runs_on_and_nothing_is_kept() {
+    // Each script's text is logged: 60 MB in all.
+    let script = "
+        for (let i = 0; i < 60; i++) {
+            new Function(`/*${'x'.repeat(1e6)}*/ return ${i}`)();
+            Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
+        }
+        child_process.execFileSync(process.execPath, ['-e', '0']);
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000)";
+    let project = Project::any();
+    let on_disk = || {
+        project.recorded("").iter().map(|file| file.metadata().unwrap().blocks() * 512).sum::<u64>()
+    };
+    let mut child = start(&project, &["--max-size", "8MB"], script);
+    let (while_running, early_report) = (on_disk(), project.report(&[RECORDING]));
+    drop(child.stdin.take());
+    assert!(child.wait().unwrap().success());
+    assert!(
+        [while_running, on_disk()].iter().all(|bytes| (7_000_000..30_000_000).contains(bytes)),
+        "{while_running}"
+    );
+    let report = project.report(&[RECORDING]);
+    assert!(
+        has_note(&report, "reached its limit of 8.0 MB")
+            && has_note(&report, "after the recording had ended"),
+        "{}",
+        report["notes"]
+    );
+    assert_eq!(
+        (&report["records"], rows(&report["isolates"]).len()),
+        (&early_report["records"], 1)
+    );
+}
+
+#[test]
+fn old_recordings_are_pruned_unless_someone_named_them() {
+    let project = Project::any();
+    let add = |folder: &str, automatic: Option<&str>, started: u64| {
+        let manifest =
+            serde_json::json!({"format": 1, "startedAt": started, "automaticName": automatic});
+        project.write(&format!(".jitscope/{folder}/jitscope.json"), manifest.to_string());
+    };
+    add("by-option", None, 1);
+    add("renamed", Some("other"), 2);
+    for (index, name) in (0..23).map(|index| (index, format!("auto-{index:02}"))) {
+        add(&name, Some(&name), 10 + index);
+    }
+    project.write(".jitscope/auto-00/my notes.md", "");
+    let run = || succeed(&mut project.jitscope(&["run", "--", "node", "-e", "0"]));
+    let exists = |name: &str| project.path(".jitscope").join(name).exists();
+    run();
+    assert_eq!(
+        ["by-option", "renamed", "auto-00", "auto-01", "auto-02", "auto-03"].map(exists),
+        [true, true, true, false, false, true]
+    );
+
+    fs::File::create(project.path(".jitscope/auto-20/v8.log"))
+        .unwrap()
+        .set_len(2_100_000_000)
+        .unwrap();
+    run();
+    assert_eq!(["auto-19", "auto-20", "auto-21"].map(exists), [false, false, true]);
+}
