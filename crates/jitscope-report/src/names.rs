@@ -11,7 +11,8 @@ use jitscope_analysis::{
 use crate::Report;
 
 impl Report {
-    pub(crate) fn function_name(&self, function: FunctionIdx) -> Cow<'_, str> {
+    /// A function's name, or a word for one that has none.
+    pub fn function_name(&self, function: FunctionIdx) -> Cow<'_, str> {
         let function = &self.analysis.program[function];
         match (&*function.name, function.kind) {
             (pattern, FunctionKind::RegExp) => format!("/{pattern}/").into(),
@@ -22,7 +23,7 @@ impl Report {
     }
 
     /// A path that the reader can paste into an editor.
-    pub(crate) fn script_name(&self, script: ScriptIdx) -> String {
+    pub fn script_name(&self, script: ScriptIdx) -> String {
         let name = &*self.analysis.program[script].name;
         let decoded = |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy();
         let path = name.strip_prefix("file://").map_or(name.into(), decoded);
@@ -56,9 +57,18 @@ impl Report {
         self.place_name(Place { column: 0, ..place })
     }
 
-    /// Like [`percent`](Self::percent), but time spent on logging is no part of the program's.
+    /// For the middle of a sentence, where a package's folders would drown the rest.
+    pub(crate) fn brief_line_name(&self, place: Place) -> String {
+        let name = self.line_name(place);
+        match self.analysis.program.origin_of(place.function) {
+            Origin::Package(_) => name.rsplit(['/', '\\']).next().unwrap_or_default().into(),
+            _ => name,
+        }
+    }
+
+    /// Like [`percent`](Self::percent), but time spent on logging or waiting is no part of the program's.
     pub(crate) fn percent_of(&self, function: FunctionIdx, ticks: u64) -> String {
-        if self.analysis.program[function].is_logging() {
+        if self.analysis.program[function].is_apart() {
             "apart".into()
         } else {
             self.percent(ticks)

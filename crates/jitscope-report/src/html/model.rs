@@ -28,7 +28,6 @@ impl Report {
                     .script
                     .map_or_else(|| self.place_name(program.start_of(index)), |_| String::new()),
                 keeps_ticks: profile.keeps_its_ticks(info),
-                is_logging: info.is_logging(),
             }
         };
         let frame = |((tier, functions), &sampled): ((Tier, &[FunctionIdx]), _)| {
@@ -48,6 +47,8 @@ impl Report {
                 findings: self.why_no_ticks().map_or_else(|| self.why_no_findings(), String::from),
                 sites: self.why_no_ics().unwrap_or(self.how_sites_are_ranked()),
                 shapes: self.shape_advice(ics.iter()),
+                findings_shapes: self
+                    .shape_advice(self.findings().filter_map(|it| self.site_of(it.subject))),
                 deopts: self.why_no_deopts(),
             },
             tiers: Tier::ALL.iter().map(|tier| tier.as_str()).collect(),
@@ -83,9 +84,11 @@ impl Report {
             sites.map(|site| site.place).chain(shapes).chain(deopts.iter().map(|it| it.place));
         let marked = places.flatten().map(|place| place.function);
         let marked = marked.filter(|&function| *program.origin_of(function) < Origin::Runtime);
-        let mut wanted: Vec<_> =
-            program.scripts().map(|it| program[it].origin == Origin::User).collect();
-        for script in sampled.chain(marked).filter_map(|function| program[function].script) {
+        let yours = program.functions().filter(|&it| *program.origin_of(it) == Origin::User);
+        let mut wanted = vec![false; program.scripts().count()];
+        for script in
+            sampled.chain(marked).chain(yours).filter_map(|function| program[function].script)
+        {
             wanted[script.as_usize()] = true;
         }
         let scripts = program.scripts().filter(|script| wanted[script.as_usize()]);
