@@ -12,6 +12,7 @@ mod native_tools;
 mod page;
 mod planted;
 mod process_tree;
+mod prof_process;
 mod sampling;
 mod signals;
 mod source_maps;
