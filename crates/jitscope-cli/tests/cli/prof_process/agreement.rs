@@ -94,8 +94,10 @@ fn cpp_names_are_nearly_all_spelled_as_nm_spells_them() {
     let project = Project::any();
     let library = test_support::tool("node24/lib/libnode.so.137");
     let names = |options: &[&str]| -> Vec<String> {
-        let output = succeed(project.command("nm").args(["-p", "-j"]).args(options).arg(&library));
-        text(&output.stdout).lines().step_by(40).map(String::from).collect()
+        let output = succeed(project.command("nm").arg("-p").args(options).arg(&library));
+        let symbols = text(&output.stdout).lines().filter_map(|line| line[17..].split_once(' '));
+        let functions = symbols.filter(|(kind, _)| "tTW".contains(kind));
+        functions.step_by(40).map(|(_, name)| name.into()).collect()
     };
     let (mangled, nms) = (names(&[]), names(&["-C"]));
     let pairs = mangled.iter().zip(&nms);

@@ -12,7 +12,8 @@ use jitscope_recording::full_name;
 use crate::support::{Project, program, succeed, text};
 
 pub const LOG: &str = "v8.log";
-const BUILTINS_MOVED_BY: u64 = 1 << 48;
+/// Node keeps 32 bits of a page number, so a move by 1 << 44 would be none.
+const BUILTINS_MOVED_BY: u64 = 1 << 40;
 const NM: &str = "#!/bin/sh\nfor last; do :; done\n[ \"$4\" = -D ] || cat \"${last##*/}.nm\"\n";
 
 /// Records [`LOG`], and prepares Node's copy of it.
