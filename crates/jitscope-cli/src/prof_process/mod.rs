@@ -75,13 +75,13 @@ fn wanted_output(args: &ProfProcessArgs) -> Result<Output> {
     } else if args.preprocess {
         Output::Preprocessed
     } else {
-        Output::Text(Layout {
+        Output::Text(Box::new(Layout {
             hidden: args.frames.hidden(),
             caller_levels: args.call_graph_size,
             ignore_unknown: args.ignore_unknown,
             only_summary: args.only_summary,
             originals: args.source_map.as_deref().map(source_map).transpose()?,
-        })
+        }))
     })
 }
 

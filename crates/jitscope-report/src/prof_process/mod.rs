@@ -41,7 +41,7 @@ pub trait NativeFunctions {
 /// What to make of a log.
 pub enum Output {
     /// The report.
-    Text(Layout),
+    Text(Box<Layout>),
     /// Every piece of code and every stack, as JSON.
     Preprocessed,
     /// The name, start and end of every native function, as JSON.
@@ -59,7 +59,7 @@ pub struct TickProcessor<'n> {
 }
 
 enum Collector {
-    Text(Tally, Layout),
+    Text(Box<Tally>, Box<Layout>),
     Preprocessed(Preprocessed),
     NativeSymbols,
 }
@@ -70,7 +70,7 @@ impl<'n> TickProcessor<'n> {
         // The history is what numbers the pieces of code.
         let analyzer = Analyzer::default().with_history(true);
         let collector = match output {
-            Output::Text(layout) => Collector::Text(Tally::new(&layout), layout),
+            Output::Text(layout) => Collector::Text(Tally::new(&layout).into(), layout),
             Output::Preprocessed => Collector::Preprocessed(Preprocessed::default()),
             Output::NativeSymbols => Collector::NativeSymbols,
         };
