@@ -93,12 +93,16 @@ pub fn analyse_with(
     reading: Reading,
     mut save: impl FnMut(&Recording, &NativeSymbols, &SourceMapFiles),
 ) -> Result<Report> {
-    let mut analyzer =
-        Analyzer::new(range_for(sources, reading.range)).with_history(reading.history);
+    let range = range_for(sources, reading.range);
+    let mut analyzer = Analyzer::new(range).with_history(reading.history);
     let mut needed = Vec::new();
     let logs = sources.iter().flat_map(Source::logs);
     let progress = Progress::new(logs.flat_map(|log| log.samples.iter().chain([&log.path])));
     let mut input = describe(sources);
+    if range != reading.range {
+        let [from, to] = [(range.from, "the start"), (range.to, "the end")].map(|(time, otherwise)| time.map_or(otherwise.into(), |it| format!("{it:?}")));
+        input.note(&format!("This covers the run from {from} to {to}, as it was recorded."));
+    }
     let loose_symbols = Arc::new(NativeSymbols::default());
     let mut unreadable = Vec::new();
     for source in sources {
