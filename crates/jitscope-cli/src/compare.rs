@@ -125,18 +125,11 @@ fn summarise(paths: &[PathBuf], reading: Reading, notes: &mut Vec<String>) -> Re
                 .map_err(|error| anyhow!("{} {error}", file.path.display()));
         }
         let report = analyse(slice::from_ref(source), reading)?;
-        let input = &report.input;
-        for note in input
-            .notes
-            .iter()
-            .cloned()
-            .chain(input.what_was_skipped())
-            .chain(report.source_map_note())
-        {
+        for note in report.input_notes() {
             notes.extend((!notes.contains(&note)).then_some(note));
         }
         Summary::of(&report)
-            .map_err(|reason| anyhow!("{} has no times to compare. {reason}", input.title))
+            .map_err(|reason| anyhow!("{} has no times to compare. {reason}", report.input.title))
     };
     Ok(Summary::join(Source::all(paths)?.iter().map(one).collect::<Result<Vec<_>>>()?))
 }

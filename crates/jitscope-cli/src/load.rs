@@ -100,7 +100,8 @@ pub fn analyse_with(
     let progress = Progress::new(logs.flat_map(|log| log.samples.iter().chain([&log.path])));
     let mut input = describe(sources);
     if range != reading.range {
-        let [from, to] = [(range.from, "the start"), (range.to, "the end")].map(|(time, otherwise)| time.map_or(otherwise.into(), |it| format!("{it:?}")));
+        let [from, to] = [(range.from, "the start"), (range.to, "the end")]
+            .map(|(time, otherwise)| time.map_or(otherwise.into(), |it| format!("{it:?}")));
         input.note(&format!("This covers the run from {from} to {to}, as it was recorded."));
     }
     let loose_symbols = Arc::new(NativeSymbols::default());

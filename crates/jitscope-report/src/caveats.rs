@@ -111,8 +111,14 @@ impl Report {
         }
     }
 
+    /// Sentences on what could not be read or used.
+    pub fn input_notes(&self) -> Vec<String> {
+        let notes = self.input.notes.iter().cloned();
+        notes.chain(self.input.what_was_skipped()).chain(self.source_map_note()).collect()
+    }
+
     /// Many packages are published without their maps, so those count only if they were sampled.
-    pub fn source_map_note(&self) -> Option<String> {
+    fn source_map_note(&self) -> Option<String> {
         let Analysis { program, profile, .. } = &self.analysis;
         let mut scripts: Vec<_> =
             program.scripts().filter(|&it| program[it].map_problem.is_some()).collect();
@@ -133,9 +139,7 @@ impl Report {
     /// The sentences that qualify the whole report.
     pub(crate) fn caveats(&self) -> Vec<String> {
         let ticks = &self.analysis.profile.ticks;
-        let mut caveats = self.input.notes.clone();
-        caveats.extend(self.input.what_was_skipped());
-        caveats.extend(self.source_map_note());
+        let mut caveats = self.input_notes();
         if !self.any_isolate(|isolate| isolate.has_code) {
             caveats.push(
                 "No code records, so nothing can be placed in the source: record with --log-code."

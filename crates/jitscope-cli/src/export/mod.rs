@@ -4,11 +4,11 @@ mod isolate;
 mod originals;
 mod timeline;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use jitscope::trace::{JsonWriter, PerfettoWriter};
 use jitscope_analysis::TimeRange;
@@ -59,6 +59,9 @@ enum Format {
     TraceJson,
 }
 
+/// Returns a sentence if the format cannot hold everything.
+type ProfileWriter = fn(&Report, &mut dyn Write) -> io::Result<Option<String>>;
+
 pub fn export(args: &ExportArgs) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;
     let notes = Destination::fill(&args.output, &sources, |out| write(args, &sources, out))?;
@@ -69,53 +72,33 @@ pub fn export(args: &ExportArgs) -> Result<ExitCode> {
 /// Returns sentences on what the file lacks.
 fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<Vec<String>> {
     let reading = args.range.checked()?;
-    let profile = || {
-        ensure!(
-            args.timeline.is_empty(),
-            "--ic-stats and --without are only for perfetto and trace-json"
-        );
-        let charge = crate::show::charge(args.charge_callers);
-        let report = Report { charge, ..analyse(sources, Reading { history: true, ..reading })? };
-        report
-            .why_no_ticks()
-            .map_or(Ok(()), |reason| Err(anyhow::anyhow!("nothing to export. {reason}")))?;
-        Ok(report)
-    };
-    let stacks = |format: &mut dyn FnMut(&Report) -> std::io::Result<Option<String>>| {
-        let report = profile()?;
-        let remark = format(&report)?;
-        Ok(report
-            .input
-            .notes
-            .iter()
-            .cloned()
-            .chain(report.input.what_was_skipped())
-            .chain(report.source_map_note())
-            .chain(remark)
-            .collect())
-    };
-    match args.format {
-        Format::Cpuprofile => stacks(&mut |report| cpuprofile::write(report, &mut *out)),
-        Format::Pprof => stacks(&mut |report| pprof::write(report, &mut *out).map(|()| None)),
-        Format::Firefox => stacks(&mut |report| firefox::write(report, &mut *out).map(|()| None)),
-        Format::Speedscope => {
-            stacks(&mut |report| speedscope::write(report, &mut *out).map(|()| None))
-        }
-        Format::Folded => stacks(&mut |report| folded::write(report, &mut *out).map(|()| None)),
+    let write_profile: ProfileWriter = match args.format {
+        Format::Cpuprofile => |report, out| cpuprofile::write(report, out),
+        Format::Pprof => |report, out| pprof::write(report, out).map(|()| None),
+        Format::Firefox => |report, out| firefox::write(report, out).map(|()| None),
+        Format::Speedscope => |report, out| speedscope::write(report, out).map(|()| None),
+        Format::Folded => |report, out| folded::write(report, out).map(|()| None),
         _ if reading.range != TimeRange::default() || args.charge_callers => {
-            anyhow::bail!("--from, --to and --charge-callers are not for perfetto and trace-json")
+            bail!("--from, --to and --charge-callers are not for perfetto and trace-json")
         }
         Format::Perfetto => {
             // Only DevTools can draw that form of the samples.
-            timeline::write(
-                sources,
-                &args.timeline.without("jitscope.profile"),
-                reading,
-                PerfettoWriter::new(out),
-            )
+            let timeline = args.timeline.without("jitscope.profile");
+            return timeline::write(sources, &timeline, reading, PerfettoWriter::new(out));
         }
         Format::TraceJson => {
-            timeline::write(sources, &args.timeline, reading, JsonWriter::new(out))
+            return timeline::write(sources, &args.timeline, reading, JsonWriter::new(out));
         }
+    };
+    ensure!(
+        args.timeline.is_empty(),
+        "--ic-stats and --without are only for perfetto and trace-json"
+    );
+    let charge = crate::show::charge(args.charge_callers);
+    let report = Report { charge, ..analyse(sources, Reading { history: true, ..reading })? };
+    if let Some(reason) = report.why_no_ticks() {
+        bail!("nothing to export. {reason}");
     }
+    let remark = write_profile(&report, out)?;
+    Ok(report.input_notes().into_iter().chain(remark).collect())
 }

@@ -8,7 +8,7 @@ import { counted } from '../format.js';
 import { changeParams, param } from '../route.js';
 import { drawLabel, liveCanvas } from '../widgets/canvas.js';
 import { choice, matcherFor, searchBox } from '../widgets/controls.js';
-import { functionLink, placeLink, placeText, startOf } from '../widgets/links.js';
+import { functionLink, placeLink, placeText, shortName, startOf } from '../widgets/links.js';
 import { legendEntry, timelinePanel } from '../widgets/timeline.js';
 
 const BOX_HEIGHT = 19;
@@ -96,7 +96,7 @@ class Flame {
       fillWith(isFaint ? '--lane' : colour);
       pen.fillRect(...area);
       fillWith(isFaint ? '--faint' : '--on-colour');
-      drawLabel(pen, info?.name ?? 'all', area);
+      drawLabel(pen, shortName(info?.name ?? 'all'), area);
       if (box !== this.chosen) continue;
       fillWith('--text');
       pen.strokeStyle = pen.fillStyle;

@@ -40,14 +40,22 @@ export function wholeRunRemark() {
   return isNarrowed() ? ' These figures are for the whole run.' : '';
 }
 
+/**
+ * The runtime has the same few dozen slow sites in every run.
+ * @param {import('../data/schema').Site} site
+ */
+function isOfInterest({ notable, ticks, function: fn }) {
+  return notable && (ticks > 0 || fn === null || run.packages[run.functions[fn].package] !== '(runtime)');
+}
+
 export function sitesView() {
   const { sites } = run;
   const finding = param('finding') === '' ? undefined : run.findings[Number(param('finding'))];
   const rows =
-    finding?.sites ?? [...sites.keys()].filter((index) => sites[index].notable || param('all') !== '');
+    finding?.sites ?? [...sites.keys()].filter((index) => isOfInterest(sites[index]) || param('all') !== '');
   const controls = finding
     ? [`Only: ${finding.title}`, h('a', { href: hrefWith({ finding: '' }) }, 'Show all')]
-    : [sites.length > 0 && checkbox('all', 'Monomorphic sites too')];
+    : [sites.length > 0 && checkbox('all', 'Fast sites and the runtime’s own too')];
   const title = (/** @type {number} */ index) =>
     sites[index].title.replace(`${sites[index].state} `, '').replace(/ \([\d,]+ shapes\)$/, '');
   return [
@@ -56,7 +64,8 @@ export function sitesView() {
       rows,
       controls,
       note: run.remarks.sites + wholeRunRemark(),
-      empty: sites.length > 0 ? 'No site is polymorphic or megamorphic.' : run.remarks.sites,
+      empty:
+        sites.length > 0 ? 'No site in your code or npm’s is polymorphic or megamorphic.' : run.remarks.sites,
       columns: [
         {
           title: 'Time',

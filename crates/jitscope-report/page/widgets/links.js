@@ -19,7 +19,12 @@ export function packageSwatch(index) {
 /** @param {number} fn */
 export function functionLink(fn) {
   const { name } = run.functions[fn];
-  return h('a', { href: hrefTo(`function/${fn}`), title: name }, name);
+  return h('a', { href: hrefTo(`function/${fn}`), title: name }, shortName(name));
+}
+
+/** @param {string} name V8's own all start alike, and that start is all that would fit. */
+export function shortName(name) {
+  return name.replaceAll(/\bv8::internal::|\(anonymous namespace\)::/g, '');
 }
 
 /**
@@ -38,9 +43,8 @@ export function placeText([fn, line, column]) {
 
 /** @param {string} path */
 export function withoutFolders(path) {
-  return path.startsWith('node:')
-    ? path
-    : path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
+  const file = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
+  return path.startsWith('node:') && file !== path ? `node:…/${file}` : file;
 }
 
 /** @param {Place | null} place */

@@ -6,7 +6,7 @@ import { stacks } from '../data/tree.js';
 import { h, panel, remark, styled } from '../dom.js';
 import { counted, formatShare, formatTime } from '../format.js';
 import { changeParams, hrefWith, param } from '../route.js';
-import { liveCanvas } from './canvas.js';
+import { drawLabel, liveCanvas } from './canvas.js';
 import { checkbox } from './controls.js';
 import { swatch } from './links.js';
 import { Rows } from './rows.js';
@@ -206,6 +206,9 @@ function drawIsolate({ pen, width, fillWith }, index) {
     pile(LANES.tier, tiers, tierColour);
     pile(LANES.gc, [activities[GC_ACTIVITY]], () => '--gc');
   });
+  const unsampled = (samples.length > 0 ? x(samples.slice[0]) : end) - start;
+  fillWith('--faint');
+  if (unsampled > 90) drawLabel(pen, 'not sampled', [start, LANES.state[0], unsampled, LANES.state[1]]);
   fillWith('--deopt');
   for (const [slice] of isolate.deopts) pen.fillRect(x(slice), LANES.deopts[0], 1.5, LANES.deopts[1]);
 }
