@@ -15,6 +15,10 @@ fn ours(project: &Project, options: &[&str]) -> String {
 fn assert_same_report(project: &Project, options: &str) -> String {
     let options: Vec<_> = options.split_whitespace().collect();
     let (ours, nodes) = (ours(project, &options), oracle::answer(project, &options));
+    // Node can print its hidden sum in place of the name of a lone entry point.
+    let entry_points = ours.lines().skip_while(|line| !line.contains("[C++ entry points]"));
+    let first_name = entry_points.skip(2).find_map(|row| row.splitn(3, "%  ").nth(2));
+    let nodes = nodes.replace("%  TOTAL\n", &format!("%  {}\n", first_name.unwrap_or_default()));
     for (ours, nodes) in ours.lines().zip(nodes.lines()) {
         assert_eq!(ours, nodes, "{options:?}");
     }

@@ -34,6 +34,8 @@ fn symbols_are_found_in_a_large_program_without_pie_and_in_its_second_range() {
         )
     };
     assert_row(&report_on(&project, &log("big"), &[]), "main");
+    let called = report_on(&project, &log("big").replace("0x0,0\n", "0x0,0,0x10\n"), &[]);
+    assert!(called.contains("cpp   total   name\n      1  100.0%  100.0%  main\n"), "{called}");
     assert_row(&report_on(&project, &log("/elsewhere/big"), &["--target=./"]), "main");
     assert_row(&report_on(&project, &log("/a.apk"), &["--apk-embedded-library=big"]), "main");
     let all = report_on(&project, &log("big"), &["--serialize-vm-symbols"]);
