@@ -35,10 +35,14 @@ pub mod clock;
 pub mod code_map;
 mod dispatch;
 pub mod event;
+#[cfg(feature = "feedback")]
+pub mod feedback;
 pub mod listeners;
 #[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
 pub mod sampler;
 mod sync;
+#[cfg(feature = "type-profile")]
+pub mod type_profile;
 
 pub use code_map::CodeMap;
 pub use dispatch::{Dispatcher, Failure, Listener, ListenerError, Registration};
