@@ -49,7 +49,8 @@ pub(crate) fn of_parameter(pattern: &BindingPattern<'_>, source: &str) -> String
     plain(pattern).map_or_else(|| short(pattern, source), String::from)
 }
 
-pub(crate) fn plain<'a>(pattern: &BindingPattern<'a>) -> Option<&'a str> {
+/// The name that a pattern binds, if it is no more than a name.
+pub fn plain<'a>(pattern: &BindingPattern<'a>) -> Option<&'a str> {
     pattern.get_binding_identifier().map(|identifier| identifier.name.as_str())
 }
 

@@ -1,0 +1,33 @@
+// Gives back a function's own text, for programs that read it or send it elsewhere to run.
+'use strict';
+
+const { apply } = Reflect;
+const { indexOf, slice } = String.prototype;
+
+/** As in crates/jitscope-instrument. */
+const [OPEN, CLOSE] = ['/*<$*/', '/*$>*/'];
+
+/** @param {string} code */
+function withoutProbes(code) {
+  let text = '';
+  for (let from = 0; ; ) {
+    const start = apply(indexOf, code, [OPEN, from]);
+    const end = start < 0 ? start : apply(indexOf, code, [CLOSE, start]);
+    if (end < 0) return text + apply(slice, code, [from]);
+    text += apply(slice, code, [from, start]);
+    from = end + CLOSE.length;
+  }
+}
+
+/** @param {Function} functionPrototype */
+function hideProbesFromToString(functionPrototype) {
+  const original = functionPrototype.toString;
+  /** @type {() => string} */
+  const replacement = new Proxy(original, {
+    apply: (_, target) => withoutProbes(apply(original, target === replacement ? original : target, [])),
+  });
+  // Under --frozen-intrinsics this fails, and the probes show.
+  Reflect.defineProperty(functionPrototype, 'toString', { value: replacement });
+}
+
+module.exports = { OPEN, CLOSE, withoutProbes, hideProbesFromToString };

@@ -1,0 +1,19 @@
+//! What the probes of `jitscope run --types` cannot do in JavaScript.
+//!
+//! - `ask(program, option, folder, request)` sends a request to the rewriter, and returns its answer.
+//! - `constructorName(object)` is the name that V8's type profile gave the object's type.
+//! - `mapCells(file, count)` adds `count` doubles to the end of this thread's file of counts, and
+//!   returns them as an `ArrayBuffer`. Cells are numbered from the start of the file.
+//! - `makeCounter(v8Version)` returns a function `count(site, value)`. If `remember` was told of
+//!   that site and the value's shape, and its cell holds less than the next one, it adds 1 to the
+//!   cell and sets cell 0 to 1. Otherwise it sets cell 0 to 0.
+//! - `remember(site, value, cell)` holds until the next full garbage collection.
+
+mod cells;
+mod counter;
+mod engine;
+mod rewriter;
+
+pub(crate) use counter::{count, make_counter, map_cells, remember};
+pub(crate) use engine::constructor_name;
+pub(crate) use rewriter::ask;
