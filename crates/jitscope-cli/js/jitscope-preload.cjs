@@ -17,6 +17,7 @@ const { followChildren, followWorkers } = require('./jitscope-children.cjs');
  * @property {boolean} sample
  * @property {number} intervalMicros
  * @property {string[]} listeners
+ * @property {import('./jitscope-types.cjs').TypeSettings | null} types
  */
 
 /**
@@ -71,6 +72,8 @@ function hideFlags(settings) {
 function start({ settings, flags }) {
   followChildren(settings);
   followWorkers(settings);
+  // Probes need no flag, so they work however Node was started.
+  if (settings.types) return require('./jitscope-types.cjs').startTypes(settings.types, (sentence) => note(settings, sentence));
   if (flags.length === 0 && threads.isMainThread) {
     const script = process.argv[1] ?? process.execPath;
     note(settings, `${script} was not recorded: its Node was started by a full path. Start it as \`node\`.`);

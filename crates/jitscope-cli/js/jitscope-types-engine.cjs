@@ -13,7 +13,8 @@ const REWRITER_OPTION = '--jitscope-rewriter';
  * @property {(program: string, option: string, folder: string, request: string) => string} ask
  * @property {(file: string, count: number) => ArrayBuffer} mapCells
  * @property {(value: object) => string} constructorName
- * @property {(v8Version: string) => (site: number, value: unknown) => void} makeCounter
+ * @property {(site: number, value: unknown) => void} count
+ * @property {(v8Version: string) => Engine['count'] | undefined} [makeCounter]
  * @property {(site: number, value: unknown, cell: number) => void} remember
  */
 
@@ -26,7 +27,11 @@ function openEngine(settings, note) {
   try {
     const loaded = { exports: /** @type {Engine} */ ({}) };
     process.dlopen(loaded, settings.addon);
-    return loaded.exports;
+    const addon = loaded.exports;
+    // With compressed pointers, an object does not start with the address of its shape.
+    const isCompressed = /** @type {any} */ (process.config.variables).v8_enable_pointer_compression;
+    if (isCompressed) return { ...addon, count() {}, remember() {} };
+    return { ...addon, count: addon.makeCounter?.(process.versions.v8) ?? addon.count };
   } catch (error) {
     note(
       `The addon did not load (${error instanceof Error ? error.message : error}), so types were ` +
@@ -63,7 +68,7 @@ function standIn() {
       return buffer;
     },
     constructorName: nameByPrototype,
-    makeCounter: () => () => {},
+    count() {},
     remember() {},
   };
 }

@@ -61,16 +61,13 @@ class Probes {
     /** @type {Tally[]} Those that have grown since `takeSeen`, in the order in which they first did. */
     this.seen = [];
     this.hasFailed = false;
-    /** @type {{journal: Journal, count: (site: number, value: unknown) => void} | undefined} */
+    /** @type {Journal | undefined} */
     this.opened = undefined;
   }
 
   /** A thread that runs no rewritten code leaves no files. */
-  open() {
-    return (this.opened ??= {
-      journal: new Journal(this.folder, this.engine),
-      count: this.engine.makeCounter(process.versions.v8),
-    });
+  get journal() {
+    return (this.opened ??= new Journal(this.folder, this.engine));
   }
 
   /**
@@ -81,7 +78,8 @@ class Probes {
   addScript(name, key, sites) {
     const firstSite = this.siteCount;
     if (firstSite + sites > MOST_SITES) throw new Error(`its thread has ${MOST_SITES} probes already`);
-    const { journal, count } = this.open();
+    const { journal } = this;
+    const { count } = this.engine;
     const { cells, first: firstCell } = journal.allocate(sites * KINDS);
     journal.write('script', `"name":${quote(name)},"key":"${key}"`);
     this.siteCount += sites;
@@ -167,7 +165,7 @@ class Probes {
     const key = probeCell === undefined ? name : `\0${name}`;
     let tally = known.tallies[key];
     if (tally === undefined) {
-      const { journal } = this.open();
+      const { journal } = this;
       const { cells, first } = journal.allocate(2);
       const bases = example && hasRoom ? basesOf(example, name, this.engine) : '';
       const counts = probeCell === undefined ? first : `${first},${probeCell.number}`;
@@ -199,7 +197,7 @@ class Probes {
     const { json, wasCostly } = describe(value, tally.name, this.engine);
     const structures = (tally.structures ??= /** @type {Record<string, boolean>} */ (create(null)));
     if (json !== '' && !structures[json]) {
-      this.open().journal.write('structure', `"site":${tally.site},"name":"${tally.name}","holds":${json}`);
+      this.journal.write('structure', `"site":${tally.site},"name":"${tally.name}","holds":${json}`);
       structures[json] = true;
       tally.structureCount++;
     }

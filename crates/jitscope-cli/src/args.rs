@@ -34,6 +34,8 @@ pub enum Command {
     Ics(IcsArgs),
     /// List the places where optimised code was given up
     Deopts(ShowArgs),
+    /// Show the types that `run --types` recorded, or write them as JSDoc or a .d.ts file
+    Types(TypesArgs),
 }
 
 #[derive(Args)]
@@ -60,9 +62,56 @@ pub struct RunArgs {
     /// Only serve those tools: log and sample nothing, so that their figures are undisturbed
     #[arg(long, requires = "tool", conflicts_with_all = ["deep", "rate"], help_heading = "Native tools")]
     pub no_log: bool,
+    #[command(flatten)]
+    pub types: TypeArgs,
     /// The command and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct TypeArgs {
+    /// Record the types that each function receives and returns, and nothing else
+    #[arg(id = "types", long, conflicts_with_all = ["deep", "rate", "tool"], help_heading = "Types")]
+    pub is_on: bool,
+    /// Only files that match this, even in node_modules. May be repeated [default: all outside node_modules]
+    #[arg(long, value_name = "GLOB", requires = "types", help_heading = "Types")]
+    pub include: Vec<String>,
+    /// No files that match this. May be repeated
+    #[arg(long, value_name = "GLOB", requires = "types", help_heading = "Types")]
+    pub exclude: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("format").args(["json", "jsdoc", "dts", "full"])))]
+pub struct TypesArgs {
+    /// Recording folders, whose types are merged [default: the newest recording]
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// Show every line of the source, not only those on which a function starts
+    #[arg(long)]
+    pub full: bool,
+    /// Print the whole report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print a patch that adds JSDoc comments, for `git apply` or `patch -p1`
+    #[arg(long)]
+    pub jsdoc: bool,
+    /// Print TypeScript declarations
+    #[arg(long)]
+    pub dts: bool,
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Only scripts whose path contains this
+    #[arg(long, value_name = "TEXT", help_heading = "Filters")]
+    pub script: Option<String>,
+    /// Only functions whose name contains this
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["jsdoc", "dts"], help_heading = "Filters")]
+    pub function: Option<String>,
+    /// Only functions with a parameter of mixed type
+    #[arg(long, conflicts_with_all = ["json", "jsdoc", "dts"], help_heading = "Filters")]
+    pub mixed: bool,
 }
 
 #[derive(Args)]

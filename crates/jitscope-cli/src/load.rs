@@ -42,7 +42,11 @@ impl Source {
         }
     }
 
-    fn recording(&self) -> Option<&Recording> {
+    pub fn has_types(&self) -> bool {
+        self.recording().is_some_and(Recording::has_types)
+    }
+
+    pub fn recording(&self) -> Option<&Recording> {
         if let Self::Recording(recording) = self { Some(recording) } else { None }
     }
 
@@ -70,7 +74,7 @@ pub fn analyse_with(
     let logs = sources.iter().flat_map(Source::logs);
     let progress = Progress::new(logs.flat_map(|log| log.samples.iter().chain([&log.path])));
     let mut analyzer = Analyzer::new(range);
-    let mut input = describe(sources);
+    let mut input = describe(sources)?;
     let loose_symbols = Arc::new(NativeSymbols::default());
     let mut unreadable = Vec::new();
     for source in sources {
@@ -99,7 +103,7 @@ pub fn analyse_with(
             }
         }
         if let Some(recording) = source.recording() {
-            if input.records == records_before {
+            if input.records == records_before && !recording.has_types() {
                 let reasons =
                     input.notes.iter().fold(String::new(), |text, note| text + " " + note);
                 bail!("{} holds no log that can be read.{reasons}", recording.folder.display());
@@ -121,12 +125,12 @@ pub fn analyse_with(
     Ok((analyzer.finish(), input))
 }
 
-fn describe(sources: &[Source]) -> Input {
+pub fn describe(sources: &[Source]) -> Result<Input> {
     let only_manifest =
         if let [Source::Recording(only)] = sources { Some(&only.manifest) } else { None };
     let here = || std::env::current_dir().ok().map(|cwd| cwd.to_string_lossy().into());
     let recordings = || sources.iter().filter_map(Source::recording);
-    Input {
+    Ok(Input {
         title: sources.iter().map(Source::title).collect::<Vec<_>>().join(", "),
         cwd: recordings().find_map(|recording| recording.manifest.cwd.clone()).or_else(here),
         wall_time: only_manifest
@@ -134,8 +138,9 @@ fn describe(sources: &[Source]) -> Input {
             .map(Duration::from_millis),
         all_flags: recordings().count() == sources.len(),
         notes: recordings().flat_map(|recording| recording.notes.clone()).collect(),
+        types: crate::types::merged(sources)?,
         ..Input::default()
-    }
+    })
 }
 
 fn read(log: &LogFile, progress: &Progress, analyzer: &mut Analyzer) -> Result<Records> {

@@ -7,6 +7,7 @@ mod progress;
 #[cfg(unix)]
 mod run;
 mod show;
+mod types;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         Command::Report(args) => show::report(&args),
         Command::Ics(args) => show::ics(&args),
         Command::Deopts(args) => show::deopts(&args),
+        Command::Types(args) => types::types(&args),
     };
     result.unwrap_or_else(|error| {
         output::complain(&format!("{error}"));

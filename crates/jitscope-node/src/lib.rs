@@ -12,6 +12,7 @@
 //! - `checkSampler()` checks that this Node has all that `sample` needs.
 //! - `describeShape(value, instanceType, elementsKind, className)` adds the shape of `value` to
 //!   that file.
+//! - Those that `src/types/mod.rs` lists serve the probes of `--types`.
 //!
 //! Each throws an `Error` of one line if it fails. They serve `jitscope run`, and may change.
 
@@ -25,6 +26,7 @@ mod napi;
 #[cfg(target_arch = "x86_64")]
 mod sampling;
 mod translate;
+mod types;
 mod v8;
 
 use isolate::Isolate;
@@ -33,6 +35,12 @@ use napi::{Call, Export, Value};
 const EXPORTS: &[Export] = &[
     (c"listen", listen),
     (c"takeFailures", take_failures),
+    (c"ask", types::ask),
+    (c"constructorName", types::constructor_name),
+    (c"mapCells", types::map_cells),
+    (c"makeCounter", types::make_counter),
+    (c"count", types::count),
+    (c"remember", types::remember),
     #[cfg(target_arch = "x86_64")]
     (c"sample", sampling::start),
     #[cfg(target_arch = "x86_64")]

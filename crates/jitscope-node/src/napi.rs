@@ -36,6 +36,8 @@ host_functions! {
     struct Api {
         add_cleanup_hook = c"napi_add_env_cleanup_hook": fn(Env, Hook, *mut c_void) -> Status;
         create_array = c"napi_create_array": fn(Env, *mut Value) -> Status;
+        create_buffer = c"napi_create_external_arraybuffer":
+            fn(Env, *mut c_void, usize, *const c_void, *mut c_void, *mut Value) -> Status;
         create_function = c"napi_create_function":
             fn(Env, *const c_char, usize, Callback, *const Export, *mut Value) -> Status;
         create_object = c"napi_create_object": fn(Env, *mut Value) -> Status;
@@ -47,6 +49,7 @@ host_functions! {
             fn(Env, Value, *mut u8, usize, *mut usize) -> Status;
         set_element = c"napi_set_element": fn(Env, Value, u32, Value) -> Status;
         set_property = c"napi_set_named_property": fn(Env, Value, *const c_char, Value) -> Status;
+        type_of = c"napi_typeof": fn(Env, Value, *mut c_int) -> Status;
         throw_error = c"napi_throw_error": fn(Env, *const c_char, *const c_char) -> Status;
     }
 }
@@ -99,6 +102,40 @@ impl Call {
             check((self.api.create_object)(self.env, &mut object))?;
             check((self.api.set_property)(self.env, object, property.as_ptr(), object))
         }
+    }
+
+    /// `None` if that argument is a primitive.
+    pub(crate) fn object_argument(&self, index: usize) -> Option<Value> {
+        const OBJECT_FUNCTION_OR_EXTERNAL: std::ops::RangeInclusive<c_int> = 6..=8;
+        let (value, mut kind) = (*self.arguments.get(index)?, 0);
+        // SAFETY: the call is under way.
+        check(unsafe { (self.api.type_of)(self.env, value, &mut kind) }).ok()?;
+        OBJECT_FUNCTION_OR_EXTERNAL.contains(&kind).then_some(value)
+    }
+
+    pub(crate) fn string(&self, utf8: &[u8]) -> Result<Value, String> {
+        let mut string = Value::UNDEFINED;
+        // SAFETY: the call is under way, and the text has the length that is passed.
+        check(unsafe {
+            (self.api.create_string)(self.env, utf8.as_ptr(), utf8.len(), &mut string)
+        })?;
+        Ok(string)
+    }
+
+    /// # Safety
+    ///
+    /// The memory must stay valid for as long as this thread runs JavaScript.
+    pub(crate) unsafe fn external_buffer(
+        &self,
+        start: *mut c_void,
+        bytes: usize,
+    ) -> Result<Value, String> {
+        let mut buffer = Value::UNDEFINED;
+        // SAFETY: the call is under way, and the finalizer may be null.
+        check(unsafe {
+            (self.api.create_buffer)(self.env, start, bytes, null(), null_mut(), &mut buffer)
+        })?;
+        Ok(buffer)
     }
 
     pub(crate) fn string_array(

@@ -7,6 +7,7 @@ use crate::manifest::write_json;
 use crate::open::entries;
 use crate::{
     Exit, FORMAT_VERSION, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError, SYMBOLS_FILE,
+    TYPES_FILE,
 };
 
 /// A recording that is being written. No other run can take its folder.
@@ -94,5 +95,7 @@ fn is_part_of_a_recording(file: &Path) -> bool {
         .iter()
         .any(|(start, end)| name.starts_with(start) && name.ends_with(end));
     file.is_file()
-        && (is_log || is_for_perf || [MANIFEST_FILE, NOTES_FILE, SYMBOLS_FILE].contains(&name))
+        && (is_log
+            || is_for_perf
+            || [MANIFEST_FILE, NOTES_FILE, SYMBOLS_FILE, TYPES_FILE].contains(&name))
 }

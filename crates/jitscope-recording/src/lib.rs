@@ -9,6 +9,7 @@ mod log_file;
 mod manifest;
 mod open;
 mod symbols;
+mod types;
 
 pub use create::Recorder;
 pub use error::RecordingError;
@@ -27,3 +28,4 @@ pub const LOG_NAME_PATTERN: &str = "%t-v8.log";
 
 const MANIFEST_FILE: &str = "jitscope.json";
 const SYMBOLS_FILE: &str = "symbols.json";
+const TYPES_FILE: &str = "types.json";

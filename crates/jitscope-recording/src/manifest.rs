@@ -66,11 +66,18 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Recording
         .map_err(|source| RecordingError::Damaged { path: path.to_owned(), source })
 }
 
-/// Replaces the file in one step, so that a full disk or a reader never finds half of it.
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), RecordingError> {
+    replace_file(path, serde_json::to_vec_pretty(value))
+}
+
+/// Replaces the file in one step, so that a full disk or a reader never finds half of it.
+pub(crate) fn replace_file(
+    path: &Path,
+    json: serde_json::Result<Vec<u8>>,
+) -> Result<(), RecordingError> {
     let draft = path.with_extension("tmp");
     let write = || {
-        let mut text = serde_json::to_vec_pretty(value)?;
+        let mut text = json?;
         text.push(b'\n');
         File::create(&draft)?.write_all(&text)?;
         std::fs::rename(&draft, path)

@@ -76,6 +76,10 @@ impl Report {
     pub(crate) fn caveats(&self) -> Vec<String> {
         let ticks = &self.analysis.profile.ticks;
         let mut caveats = self.input.notes.clone();
+        if self.has_only_types() {
+            caveats.push(crate::types::PROBES_DISTURB.into());
+            return caveats;
+        }
         if let skipped @ 1.. = self.input.skipped.values().map(|skipped| skipped.count).sum() {
             let reasons = (self.input.skipped.iter()).map(|(reason, skipped)| {
                 format!("{} × {reason} (first at {})", number(skipped.count), skipped.first)

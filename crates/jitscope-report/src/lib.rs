@@ -7,6 +7,7 @@ mod filter;
 pub mod json;
 mod names;
 pub mod terminal;
+mod types;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -47,6 +48,8 @@ pub struct Input {
     pub skipped: BTreeMap<String, Skipped>,
     /// Whatever else is missing or in doubt, in whole sentences.
     pub notes: Vec<String>,
+    /// The type profile, if one was recorded.
+    pub types: Option<jitscope::type_profile::TypeProfile>,
 }
 
 /// The records skipped for one reason.

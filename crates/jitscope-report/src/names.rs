@@ -21,7 +21,10 @@ impl Report {
 
     /// A path that the reader can paste into an editor.
     pub(crate) fn script_name(&self, script: ScriptIdx) -> String {
-        let name = &*self.analysis.program[script].name;
+        self.short_path(&self.analysis.program[script].name)
+    }
+
+    pub(crate) fn short_path(&self, name: &str) -> String {
         let decoded = |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy();
         let path = name.strip_prefix("file://").map_or(name.into(), decoded);
         let below_cwd =

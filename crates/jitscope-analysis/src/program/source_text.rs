@@ -25,7 +25,8 @@ struct LineStart {
 }
 
 impl SourceText {
-    pub(super) fn new(text: &str) -> Self {
+    /// A text that stands alone.
+    pub fn new(text: &str) -> Self {
         Self { text: text.into(), anchor: None, index: OnceLock::new() }
     }
 

@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use super::types::SCRIPTS;
+
 const PRELOAD: &str = "jitscope-preload.cjs";
 const ADDON: &str = "jitscope.node";
 
@@ -35,7 +37,7 @@ pub struct Assets {
 impl Assets {
     /// Where there is no safe cache folder, `fallback` serves.
     pub fn unpack(fallback: &Path) -> io::Result<Self> {
-        let version = format!("{:016x}", FxBuildHasher.hash_one(FILES));
+        let version = format!("{:016x}", FxBuildHasher.hash_one((FILES, SCRIPTS)));
         let cached =
             cache_folder().map(|cache| Self::unpack_in(&cache.join("jitscope").join(version)));
         cached.and_then(Result::ok).map_or_else(|| Self::unpack_in(fallback), Ok)
@@ -50,7 +52,7 @@ impl Assets {
         {
             return Err(io::Error::other(format!("other users can write to {}", open.display())));
         }
-        for (name, content) in FILES {
+        for (name, content) in FILES.iter().chain(SCRIPTS) {
             place(&folder, name, content)?;
         }
         Ok(Self { preload: folder.join(PRELOAD), addon: folder.join(ADDON), folder })

@@ -11,6 +11,7 @@ mod flags;
 mod probe;
 mod session;
 mod shim;
+mod types;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -29,7 +30,7 @@ use crate::output::{self, complain};
 
 /// If this process was started by `run` as one of its helpers, does that job.
 pub fn act_as_helper() -> Option<ExitCode> {
-    shim::act().or_else(child::act_as_witness)
+    shim::act().or_else(child::act_as_witness).or_else(types::rewriter::act)
 }
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
@@ -42,11 +43,14 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
             return Ok(child::report_failure_to_start(&args.command[0], &error));
         }
     };
-    drop(session);
     // From here on nothing may change the command's exit status.
     if let Err(error) = recorder.finish(exit) {
         complain(&error.to_string());
     }
+    if let Some(Err(error)) = session.types().map(|types| types.save(&recorder)) {
+        complain(&format!("the types could not be saved: {error}"));
+    }
+    drop(session);
     if let Err(error) =
         if args.no_log { pass_on_notes(recorder, args) } else { summarise(recorder, args) }
     {
@@ -78,7 +82,7 @@ fn pass_on_notes(recorder: Recorder, args: &RunArgs) -> Result<()> {
 
 fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
     let recording = Recording::open(recorder.folder())?;
-    if recording.logs.is_empty() {
+    if recording.logs.is_empty() && !recording.has_types() {
         let _ = recorder.discard();
         let name = args.command[0].to_string_lossy();
         match (&recording.notes[..], recording.manifest.exit) {

@@ -20,6 +20,7 @@ use tempfile::TempDir;
 
 use super::assets::Assets;
 use super::shim;
+use super::types::TypeSettings;
 use crate::args::RunArgs;
 
 /// Names the session's folder, for the preload.
@@ -45,6 +46,7 @@ pub struct Settings {
     pub sample: bool,
     /// By their names in `JITSCOPE_LISTEN`.
     pub listeners: Vec<String>,
+    pub types: Option<TypeSettings>,
 }
 
 impl Session {
@@ -54,15 +56,19 @@ impl Session {
                 .prefix("jitscope-")
                 .tempdir_in(std::path::absolute(env::temp_dir())?)?;
             let recording = std::path::absolute(recording)?;
+            let (assets, notes) = (Assets::unpack(folder.path())?, recording.join(NOTES_FILE));
+            let types = || TypeSettings::create(folder.path(), &assets, &notes, &args.types);
+            let log = !args.no_log && !args.types.is_on;
             let settings = Settings {
-                notes: recording.join(NOTES_FILE),
+                types: args.types.is_on.then(types).transpose()?,
+                notes,
                 recording,
                 shim: folder.path().join("bin/node"),
-                assets: Assets::unpack(folder.path())?,
+                assets,
                 deep: args.deep,
                 interval_micros: 1_000_000 / args.rate,
-                log: !args.no_log,
-                sample: !args.no_log && !args.gdb,
+                log,
+                sample: log && !args.gdb,
                 listeners: listeners(args),
             };
             fs::create_dir(folder.path().join("bin"))?;
@@ -77,6 +83,10 @@ impl Session {
         self.folder.path()
     }
 
+    pub fn types(&self) -> Option<&TypeSettings> {
+        self.settings.types.as_ref()
+    }
+
     pub fn command(&self, words: &[OsString]) -> Result<Command> {
         let mut command = shim::command_for(&words[0], &self.settings.shim);
         let inherited = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
@@ -85,6 +95,13 @@ impl Session {
         self.settings.offer_preload(self.folder(), &mut command);
         Ok(command)
     }
+}
+
+pub fn append_note(notes: &Path, sentence: &str) {
+    use std::io::Write;
+    let line = format!("{}\n", sentence.replace('\n', " "));
+    let file = fs::File::options().append(true).create(true).open(notes);
+    let _ = file.and_then(|mut file| file.write_all(line.as_bytes()));
 }
 
 fn listeners(args: &RunArgs) -> Vec<String> {
@@ -117,13 +134,7 @@ impl Settings {
 
     /// Says in the recording what could not be recorded.
     pub fn note(&self, sentence: &str) {
-        use std::io::Write;
-        let line = format!("{}\n", sentence.replace('\n', " "));
-        let _ = fs::File::options()
-            .append(true)
-            .create(true)
-            .open(&self.notes)
-            .and_then(|mut f| f.write_all(line.as_bytes()));
+        append_note(&self.notes, sentence);
     }
 
     fn preload_option(&self) -> String {

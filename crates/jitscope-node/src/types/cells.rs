@@ -19,7 +19,8 @@ pub(super) struct Pair(pub NonNull<[f64; 2]>);
 impl Cells {
     /// Adds `count` zeroes, which must fill whole pages.
     pub(super) fn grow(&mut self, path: &Path, count: usize) -> io::Result<NonNull<[f64]>> {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         let start = (self.0.iter().map(|part| part.len()).sum::<usize>() * size_of::<f64>()) as i64;
         let (descriptor, bytes) = (file.as_raw_fd(), count * size_of::<f64>());
         // A page with no room on the disk would end the program with SIGBUS.
@@ -33,7 +34,8 @@ impl Cells {
         let address =
             unsafe { libc::mmap(null_mut(), bytes, access, libc::MAP_SHARED, descriptor, start) };
         let first = NonNull::new(address.cast()).filter(|_| address != libc::MAP_FAILED);
-        let part = NonNull::slice_from_raw_parts(first.ok_or_else(io::Error::last_os_error)?, count);
+        let part =
+            NonNull::slice_from_raw_parts(first.ok_or_else(io::Error::last_os_error)?, count);
         self.0.push(part);
         Ok(part)
     }

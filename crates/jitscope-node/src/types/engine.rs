@@ -51,7 +51,9 @@ pub(super) fn before_full_collections(prepare: extern "C" fn()) -> Result<(), St
         prepare();
     }
     // SAFETY: the isolate is this thread's, and V8 passes the data back to `run` unchanged.
-    unsafe { (Api::get()?.add_gc_prologue)(IsolateId::current()?, run, prepare, MARK_SWEEP_COMPACT) };
+    unsafe {
+        (Api::get()?.add_gc_prologue)(IsolateId::current()?, run, prepare, MARK_SWEEP_COMPACT)
+    };
     Ok(())
 }
 
@@ -90,6 +92,13 @@ pub(super) fn direct_function<F: Direct>(v8_version: &str) -> Option<Value> {
     // SAFETY: a call is under way, so there is a context and a handle scope. The data may be empty.
     Some(unsafe {
         let context = (api.current_context)(IsolateId::current().ok()?);
-        (api.new_function)(context, callback, Value::UNDEFINED, 2, THROW_IF_CONSTRUCTED, HAS_SIDE_EFFECT)
+        (api.new_function)(
+            context,
+            callback,
+            Value::UNDEFINED,
+            2,
+            THROW_IF_CONSTRUCTED,
+            HAS_SIDE_EFFECT,
+        )
     })
 }

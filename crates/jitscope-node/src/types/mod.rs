@@ -4,9 +4,10 @@
 //! - `constructorName(object)` is the name that V8's type profile gave the object's type.
 //! - `mapCells(file, count)` adds `count` doubles to the end of this thread's file of counts, and
 //!   returns them as an `ArrayBuffer`. Cells are numbered from the start of the file.
-//! - `makeCounter(v8Version)` returns a function `count(site, value)`. If `remember` was told of
-//!   that site and the value's shape, and its cell holds less than the next one, it adds 1 to the
-//!   cell and sets cell 0 to 1. Otherwise it sets cell 0 to 0.
+//! - `count(site, value)` takes an object, a symbol or a bigint. If `remember` was told of that
+//!   site and the value's shape, and its cell holds less than the next one, it adds 1 to the cell
+//!   and sets cell 0 to 1. Otherwise it sets cell 0 to 0.
+//! - `makeCounter(v8Version)` returns a faster `count`, which checks nothing, if there is one.
 //! - `remember(site, value, cell)` holds until the next full garbage collection.
 
 mod cells;

@@ -58,6 +58,8 @@ impl Report {
                     [self.why_no_ticks(), self.why_no_ics(), self.why_no_deopts()]
                         .into_iter()
                         .flatten()
+                        .filter(|_| !self.has_only_types())
+                        .chain(self.why_no_types())
                         .map(String::from),
                 )
                 .collect(),
@@ -83,7 +85,7 @@ impl Report {
                     ticks: row.ticks,
                 })
                 .collect(),
-            types: [],
+            types: self.type_rows(),
             tree: tree.map(|(direction, min_share)| {
                 let node =
                     |TreeRow { depth, function, ticks, ticks_ending_here, .. }| schema::TreeNode {

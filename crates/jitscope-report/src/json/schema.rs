@@ -23,7 +23,7 @@ pub struct Document<'a> {
     pub ics: Vec<Ic<'a>>,
     pub deopts: Vec<Deopt<'a>>,
     pub unoptimizable: Vec<Unoptimizable<'a>>,
-    pub types: [(); 0],
+    pub types: Vec<crate::types::json::Function<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<Vec<TreeNode<'a>>>,
 }

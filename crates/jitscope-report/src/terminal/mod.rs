@@ -6,6 +6,7 @@ mod ics;
 mod page;
 mod profile;
 mod summary;
+mod types;
 
 use jitscope_analysis::{FunctionIdx, Origin};
 pub use page::printable;
@@ -46,6 +47,13 @@ pub enum View {
     },
     /// Deopts.
     Deopts,
+    /// The source, annotated with types.
+    Types {
+        /// Every line, and not only those on which a function starts.
+        whole_files: bool,
+        /// Only the functions that have a parameter of mixed type.
+        only_mixed: bool,
+    },
 }
 
 /// The size of the terminal, in characters.
@@ -61,6 +69,10 @@ pub struct Screen {
 pub fn render(report: &Report, view: View, screen: Screen) -> String {
     let mut page = Page::new(screen.width);
     match view {
+        View::Types { whole_files, only_mixed } => {
+            return types::render(report, whole_files, only_mixed, screen);
+        }
+        _ if report.has_only_types() => return types::render_alone(report, view, screen),
         View::Summary => return summary::render(report, screen),
         View::Findings => summary::all_findings(report, &mut page),
         View::Ics { all } => ics::render(report, all, &mut page),

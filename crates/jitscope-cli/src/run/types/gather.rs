@@ -1,0 +1,93 @@
+//! From each thread's journal and counts, through the library's collector, to one profile.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jitscope::event::{Script, ScriptId};
+use jitscope::type_profile::{
+    FunctionProfile, Structure, Type, TypeCollector, TypeProfile, TypeSet, TypeSlot,
+};
+use serde::Deserialize;
+
+/// A line of a journal. Sites are numbered through all the scripts that the thread has loaded.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Fact {
+    Script { name: String, key: String },
+    Type { site: usize, name: String, bases: Vec<String>, cells: Vec<usize> },
+    Structure { site: usize, name: String, holds: Structure },
+}
+
+struct Gatherer<'f> {
+    folder: &'f Path,
+    collector: TypeCollector,
+    /// By name and key.
+    scripts: HashMap<(String, String), Vec<TypeSlot>>,
+}
+
+pub fn gather(folder: &Path, note: impl Fn(&str)) -> Result<TypeProfile> {
+    let collector = TypeCollector::with_limit(TypeSet::MAX_LIMIT);
+    collector.start();
+    let mut gatherer = Gatherer { folder, collector, scripts: HashMap::new() };
+    let files = fs::read_dir(folder).with_context(|| format!("{} is gone", folder.display()))?;
+    let mut journals: Vec<_> = files.flatten().map(|entry| entry.path()).collect();
+    journals.retain(|path| path.extension().is_some_and(|extension| extension == "journal"));
+    journals.sort();
+    for journal in journals {
+        if let Err(error) = gatherer.add_thread(&journal) {
+            note(&format!("A thread's types are incomplete: {error}."));
+        }
+    }
+    Ok(gatherer.collector.take()?)
+}
+
+impl Gatherer<'_> {
+    fn add_thread(&mut self, journal: &Path) -> Result<()> {
+        let (facts, counts) = (fs::read(journal)?, fs::read(journal.with_extension("counts"))?);
+        let (counts, _) = counts.as_chunks();
+        let count = |cell: &usize| counts.get(*cell).map_or(0, |&it| f64::from_ne_bytes(it) as u64);
+        let mut slots = Vec::new();
+        for line in facts.split_inclusive(|&byte| byte == b'\n') {
+            match serde_json::from_slice(line)? {
+                Fact::Script { name, key } => slots.extend_from_slice(self.slots_of(name, key)?),
+                Fact::Type { site, name, bases, cells } => {
+                    let bases: Vec<_> = bases.iter().map(String::as_str).collect();
+                    // The thread may have ended between writing the line and counting.
+                    let count = cells.iter().map(count).sum::<u64>().max(1);
+                    slots
+                        .get(site)
+                        .context("no such site")?
+                        .add(Type::new(&name).bases(&bases), count);
+                }
+                Fact::Structure { site, name, holds } => {
+                    slots
+                        .get(site)
+                        .context("no such site")?
+                        .add(Type::new(&name).structure(&holds), 0);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn slots_of(&mut self, name: String, key: String) -> Result<&[TypeSlot]> {
+        let (identity, id) = ((name, key), ScriptId(self.scripts.len() as u32));
+        if !self.scripts.contains_key(&identity) {
+            let read = |extension| {
+                fs::read_to_string(self.folder.join(&identity.1).with_extension(extension))
+            };
+            let functions: Vec<FunctionProfile> = serde_json::from_str(&read("functions")?)?;
+            let script = self.collector.add_script(Script::new(id, &identity.0, &read("source")?));
+            let mut slots = Vec::new();
+            for mut function in functions {
+                let sites = std::mem::take(&mut function.sites);
+                let function = script.add_function(function);
+                slots.extend(sites.into_iter().map(|site| function.add_site(site)));
+            }
+            self.scripts.insert(identity.clone(), slots);
+        }
+        Ok(&self.scripts[&identity])
+    }
+}
