@@ -81,10 +81,13 @@ function followChildren(settings) {
  * @param {Settings} settings
  */
 function followWorkers(settings) {
+  // There, a worker with its own environment ignores its parent's flags.
+  const envDropsFlags = process.versions.node.startsWith('18.');
   const Worker = new Proxy(threads.Worker, {
     construct(original, [file, options], target) {
-      if (!Array.isArray(options?.execArgv)) return Reflect.construct(original, [file, options], target);
-      const execArgv = [`--require=${settings.assets.preload}`, ...options.execArgv];
+      const flags = options?.execArgv ?? (options?.env instanceof Object && envDropsFlags ? [] : undefined);
+      if (!Array.isArray(flags)) return Reflect.construct(original, [file, options], target);
+      const execArgv = [`--require=${settings.assets.preload}`, ...flags];
       return Reflect.construct(original, [file, { ...options, execArgv }], target);
     },
   });

@@ -7,14 +7,17 @@ const { indexOf, slice } = String.prototype;
 /** As in crates/jitscope-instrument. */
 const [OPEN, CLOSE] = ['/*<$*/', '/*$>*/'];
 
-/** @param {string} code */
+/**
+ * An arrow's text can start or end inside an insertion.
+ * @param {string} code
+ */
 function withoutProbes(code) {
   let text = '';
   for (let from = 0; ; ) {
     const start = apply(indexOf, code, [OPEN, from]);
-    const end = start < 0 ? start : apply(indexOf, code, [CLOSE, start]);
-    if (end < 0) return text + apply(slice, code, [from]);
-    text += apply(slice, code, [from, start]);
+    const end = apply(indexOf, code, [CLOSE, from]);
+    if (end < 0) return text + apply(slice, code, [from, start < 0 ? undefined : start]);
+    if (start >= 0 && start < end) text += apply(slice, code, [from, start]);
     from = end + CLOSE.length;
   }
 }

@@ -84,7 +84,7 @@ pub enum Error {
 /// Adds calls to the function named `probe`.
 pub fn instrument(source: &str, dialect: Dialect, probe: &str) -> Result<Instrumented, Error> {
     let is_used = |text: &&str| memchr::memmem::find(source.as_bytes(), text.as_bytes()).is_some();
-    if let Some(reserved) = [OPEN, HELPERS].into_iter().find(is_used) {
+    if let Some(reserved) = [OPEN, CLOSE, HELPERS].into_iter().find(is_used) {
         return Err(Error::Reserved(reserved));
     }
     with_program(source, dialect, |program| rewriter::rewrite(program, dialect.goal, probe))

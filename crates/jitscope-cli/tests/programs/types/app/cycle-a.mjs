@@ -1,0 +1,5 @@
+import './cycle-b.mjs';
+
+export function hoisted(value) {
+  return value;
+}

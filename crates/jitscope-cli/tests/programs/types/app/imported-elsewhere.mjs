@@ -1,0 +1,2 @@
+const importedElsewhere = (value) => value;
+importedElsewhere(1);

@@ -1,0 +1,2 @@
+export const requiredModule = (value) => value;
+requiredModule(1);

@@ -1,0 +1,4 @@
+function typeScriptCommonJs(value: number): number {
+  return value;
+}
+typeScriptCommonJs(1);
