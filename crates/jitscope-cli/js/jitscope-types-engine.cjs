@@ -13,9 +13,9 @@ const REWRITER_OPTION = '--jitscope-rewriter';
  * @property {(program: string, option: string, folder: string, request: string) => string} ask
  * @property {(file: string, count: number) => ArrayBuffer} mapCells
  * @property {(value: object) => string} constructorName
- * @property {(site: number, value: unknown) => void} count
+ * @property {((site: number, value: unknown) => void) | undefined} count Without it, every object is named.
  * @property {(v8Version: string) => Engine['count'] | undefined} [makeCounter]
- * @property {(site: number, value: unknown, cell: number) => void} remember
+ * @property {(site: number, value: unknown, name: number, cell: number) => void} remember
  */
 
 /**
@@ -30,7 +30,7 @@ function openEngine(settings, note) {
     const addon = loaded.exports;
     // With compressed pointers, an object does not start with the address of its shape.
     const isCompressed = /** @type {any} */ (process.config.variables).v8_enable_pointer_compression;
-    if (isCompressed) return { ...addon, count() {}, remember() {} };
+    if (isCompressed) return { ...addon, count: undefined, remember() {} };
     return { ...addon, count: addon.makeCounter?.(process.versions.v8) ?? addon.count };
   } catch (error) {
     note(
@@ -68,7 +68,7 @@ function standIn() {
       return buffer;
     },
     constructorName: nameByPrototype,
-    count() {},
+    count: undefined,
     remember() {},
   };
 }

@@ -8,6 +8,7 @@ const { getPrototypeOf, hasOwn, values } = Object;
 const promisePrototype = Promise.prototype;
 const { then } = promisePrototype;
 const HELPERS_NAME = '$jitscope';
+const COUNTER_SUFFIX = 'c';
 
 /** @typedef {import('./jitscope-types-probes.cjs').Probe} Probe */
 
@@ -50,7 +51,7 @@ class Yielded {
 
 function ignore() {}
 
-/** @param {(rewritten: any, length: number) => Probe} probeFor */
+/** @param {(rewritten: any, length: number) => {probe: Probe, counter: Probe}} probeFor */
 function makeHelpers(probeFor) {
   return Object.freeze({
     probeFor,
@@ -90,4 +91,4 @@ function makeHelpers(probeFor) {
   });
 }
 
-module.exports = { HELPERS_NAME, makeHelpers };
+module.exports = { COUNTER_SUFFIX, HELPERS_NAME, makeHelpers };

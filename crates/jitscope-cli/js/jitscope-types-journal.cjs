@@ -1,4 +1,4 @@
-// The two files that hold what one thread has seen. src/types/gather.rs reads them.
+// The two files that hold what one thread has seen. src/run/types/gather.rs reads them.
 //
 // Each new fact is appended to the journal at once, and the counts are a file mapped into memory.
 // So nothing has to be saved at the end, and no way of ending the process loses anything.
@@ -27,8 +27,8 @@ class Journal {
     this.descriptor = openSync(`${stem}.journal`, 'ax');
     this.chunkStart = 0;
     this.chunkEnd = CHUNK_CELLS;
-    /** The first cell is the counter's own. */
-    this.isCounted = new Cells(this.chunk, 0, 1);
+    /** The addon sets the first cell when it could not count a value. */
+    this.missed = new Cells(this.chunk, 0, 1);
     this.nextCell = 1;
   }
 

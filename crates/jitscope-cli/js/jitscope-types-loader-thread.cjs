@@ -3,7 +3,7 @@
 
 const { appendFileSync } = require('node:fs');
 const { openEngine } = require('./jitscope-types-engine.cjs');
-const { HELPERS_NAME } = require('./jitscope-types-helpers.cjs');
+const { COUNTER_SUFFIX, HELPERS_NAME } = require('./jitscope-types-helpers.cjs');
 const { connect } = require('./jitscope-types-rewriter.cjs');
 const { OPEN, CLOSE } = require('./jitscope-types-text.cjs');
 
@@ -44,8 +44,10 @@ async function load(url, context, nextLoad) {
   const { code, ...script } = rewritten;
   const { probe } = script;
   const find = `${HELPERS_NAME}.probeFor(${JSON.stringify(script).replaceAll('*', '\\u002a')},${code.length})`;
-  const standIn = `function ${probe}(site,value){return(${probe}=${find})(site,value)}`;
-  return { ...loaded, source: `${code}\n${OPEN}${standIn}${CLOSE}` };
+  /** @type {(name: string, member: string) => string} */
+  const standIn = (name, member) => `function ${name}(at,value){return(${name}=${find}.${member})(at,value)}`;
+  const standIns = standIn(probe, 'probe') + standIn(probe + COUNTER_SUFFIX, 'counter');
+  return { ...loaded, source: `${code}\n${OPEN}${standIns}${CLOSE}` };
 }
 
 module.exports = { initialize, load, moduleText };

@@ -1,7 +1,7 @@
 // Counts the types that pass each site.
 //
-// A probe counts the commonest primitives itself. Any other value goes to the addon, which counts
-// it if that site has seen its shape before. Only the rest come here to be named.
+// Rewritten code and its probe count the commonest primitives. Any other value goes to the addon,
+// which counts it if it knows the shape and that site has seen the type. Only the rest are named here.
 //
 // The program may have replaced any built-in method, even with rewritten code. So nothing that a
 // probe can reach calls a method or an iterator that it did not take at start-up.
@@ -15,8 +15,9 @@ const { create, hasOwn } = Object;
 const { toStringTag } = Symbol;
 const StackOverflow = RangeError;
 
-/** The addon keeps a site in 20 bits. */
+/** These bound the memory of a program that makes code or classes without end. */
 const MOST_SITES = 2 ** 20;
+const MOST_NUMBERED_NAMES = 2 ** 16;
 /** A slot of the library holds these, the primitives and the one for all others. */
 const MOST_TYPES_AT_A_SITE = 250;
 const ANY_OTHER_TYPE = '(any)';
@@ -24,6 +25,7 @@ const MOST_STRUCTURES = 32;
 /** Structure is read from this many values, and then each time their number has grown by a quarter. */
 const FIRST_SAMPLES = 16;
 const SAMPLE_GROWTH = 1.25;
+/** As `Primitive::ALL` in crates/jitscope-instrument. */
 const PRIMITIVES = ['number', 'string', 'boolean', 'undefined', 'null'];
 const KINDS = PRIMITIVES.length;
 /** A tally's cells: how many values it has, and at which number the addon hands one over. */
@@ -31,6 +33,7 @@ const [COUNT, DUE] = [0, 1];
 
 /** @typedef {{cells: Float64Array, index: number, number: number}} ProbeCell Where a probe counts a primitive. */
 /** @typedef {<T>(site: number, value: T) => T} Probe */
+/** @typedef {{firstSite: number, cells: Float64Array, firstCell: number, cellCount: number}} Block One script's primitives. */
 
 /**
  * @typedef {object} Tally One type at one site.
@@ -44,6 +47,40 @@ const [COUNT, DUE] = [0, 1];
  * @property {number} structureCount
  * @property {boolean} isListed It is in `seen`.
  */
+
+/**
+ * V8 folds these parameters into the code of each site, with no test that they are initialised.
+ * @param {Float64Array} cells
+ * @param {number} firstSite
+ * @param {(site: number, value: unknown) => void} count
+ * @param {Float64Array} missed
+ * @param {(site: number, value: unknown, cell: number) => void} addSlowly
+ * @returns {{probe: Probe, counter: Probe}}
+ */
+function makeProbe(cells, firstSite, count, missed, addSlowly) {
+  /** @type {Probe} */
+  const probeOther = (site, value) => {
+    count(firstSite + site, value);
+    if (missed[0] !== 0) addSlowly(site, value, -1);
+    return value;
+  };
+  return {
+    probe(site, value) {
+      let cell = site * 5; // KINDS
+      if (value === undefined) cell += 3;
+      else if (value === null) cell += 4;
+      else if (typeof value === 'boolean') cell += 2;
+      else if (typeof value === 'string') cell += 1;
+      else if (typeof value !== 'number') return probeOther(site, value);
+      if (cells[cell]++ === 0) addSlowly(site, value, cell);
+      return value;
+    },
+    counter(cell, value) {
+      cells[cell]++;
+      return value;
+    },
+  };
+}
 
 class Probes {
   /**
@@ -60,6 +97,11 @@ class Probes {
     this.sites = create(null);
     /** @type {Tally[]} Those that have grown since `takeSeen`, in the order in which they first did. */
     this.seen = [];
+    /** @type {Block[]} */
+    this.blocks = [];
+    /** @type {Record<string, number>} */
+    this.nameNumbers = create(null);
+    this.nameCount = 0;
     this.hasFailed = false;
     /** @type {Journal | undefined} */
     this.opened = undefined;
@@ -79,49 +121,40 @@ class Probes {
     const firstSite = this.siteCount;
     if (firstSite + sites > MOST_SITES) throw new Error(`its thread has ${MOST_SITES} probes already`);
     const { journal } = this;
-    const { count } = this.engine;
-    const { cells, first: firstCell } = journal.allocate(sites * KINDS);
-    journal.write('script', `"name":${quote(name)},"key":"${key}"`);
+    const { missed } = journal;
+    const count = this.engine.count ?? (() => void (missed[0] = 1));
+    const cellCount = sites * KINDS;
+    const { cells, first: firstCell } = journal.allocate(cellCount);
+    journal.write('script', `"name":${quote(name)},"key":"${key}","cell":${firstCell}`);
     this.siteCount += sites;
-    const { isCounted } = journal;
+    const block = (this.blocks[this.blocks.length] = { firstSite, cells, firstCell, cellCount });
 
-    /** @type {(site: number, value: unknown) => void} */
-    const addValue = (site, value) => {
+    /** @type {(site: number, value: unknown, cell: number) => void} `cell` is -1 if it has none. */
+    const addSlowly = (site, value, cell) => {
+      missed[0] = 0;
       try {
-        if (!this.hasFailed) this.addValue(firstSite + site, value);
+        if (this.hasFailed) return;
+        // What the counter has seen came first.
+        for (let other = site * KINDS; other < (site + 1) * KINDS; other++) {
+          if (other !== cell) this.listPrimitive(block, other);
+        }
+        if (cell < 0) this.addValue(firstSite + site, value);
+        else this.listPrimitive(block, cell);
       } catch (error) {
         this.fail(error);
       }
     };
-    /** @param {number} index */
-    const addPrimitive = (index) => {
-      try {
-        const kind = index % KINDS;
-        const probeCell = { cells, index, number: firstCell + index };
-        this.tally(firstSite + (index - kind) / KINDS, PRIMITIVES[kind], undefined, probeCell);
-      } catch (error) {
-        if (error instanceof StackOverflow) cells[index] = 0;
-        this.fail(error);
-      }
-    };
+    return { ...makeProbe(cells, firstSite, count, missed, addSlowly), firstSite };
+  }
 
-    /** @type {Probe} */
-    const probe = (site, value) => {
-      let index = site * KINDS;
-      if (typeof value === 'number');
-      else if (typeof value === 'string') index += 1;
-      else if (typeof value === 'boolean') index += 2;
-      else if (value === undefined) index += 3;
-      else if (value === null) index += 4;
-      else {
-        count(firstSite + site, value);
-        if (isCounted[0] === 0) addValue(site, value);
-        return value;
-      }
-      if (cells[index]++ === 0) addPrimitive(index);
-      return value;
-    };
-    return { probe, firstSite };
+  /**
+   * @param {Block} block
+   * @param {number} index
+   */
+  listPrimitive({ firstSite, cells, firstCell }, index) {
+    if (cells[index] === 0) return;
+    const kind = index % KINDS;
+    this.tally(firstSite + (index - kind) / KINDS, PRIMITIVES[kind], undefined, { cells, index, number: firstCell + index });
   }
 
   /**
@@ -131,7 +164,8 @@ class Probes {
   addValue(site, value) {
     const isObject = typeof value === 'object' || typeof value === 'function';
     const object = isObject ? /** @type {object} */ (value) : undefined;
-    const tally = this.tally(site, nameOf(value, this.engine), object);
+    const name = nameOf(value, this.engine);
+    const tally = this.tally(site, name, object);
     const count = ++tally.cells[COUNT];
     if (object && count >= tally.nextSample) {
       tally.nextSample = count < FIRST_SAMPLES ? count + 1 : count * SAMPLE_GROWTH;
@@ -139,7 +173,9 @@ class Probes {
     }
     tally.cells[DUE] = tally.nextSample - 1;
     // Objects of one shape can have different tags of their own.
-    if (!object || isProxy(object) || !hasOwn(object, toStringTag)) this.engine.remember(site, value, tally.firstCell);
+    if (object && !isProxy(object) && hasOwn(object, toStringTag)) return;
+    if (this.nameCount < MOST_NUMBERED_NAMES) this.nameNumbers[name] ??= this.nameCount++;
+    if (name in this.nameNumbers) this.engine.remember(site, value, this.nameNumbers[name], tally.firstCell);
   }
 
   /**
@@ -209,6 +245,9 @@ class Probes {
 
   /** The types seen since the last call. The next value of each will take the slow path again. */
   takeSeen() {
+    for (const block of this.blocks) {
+      for (let index = 0; index < block.cellCount; index++) this.listPrimitive(block, index);
+    }
     const { seen } = this;
     this.seen = [];
     for (const tally of seen) {

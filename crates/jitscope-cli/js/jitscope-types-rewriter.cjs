@@ -1,4 +1,4 @@
-// Asks the jitscope program to rewrite a source. src/types/rewriter.rs is the other end.
+// Asks the jitscope program to rewrite a source. src/run/types/rewriter.rs is the other end.
 'use strict';
 
 const { fileURLToPath } = require('node:url');
@@ -6,7 +6,7 @@ const { REWRITER_OPTION } = require('./jitscope-types-engine.cjs');
 
 const { parse, stringify } = JSON;
 /** A source can pass two hooks, and a transpiler between them may have dropped the comments. */
-const HAS_PROBES = /\$j[0-9a-f]{12}(_\d+)?\(/;
+const HAS_PROBES = /\$j[0-9a-f]{12}(_\d+)?c?\(/;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 /** A rewriter that fails this often in a row is gone, as it is once the run has ended. */
 const MOST_FAILURES = 3;

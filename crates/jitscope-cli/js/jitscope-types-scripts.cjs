@@ -3,7 +3,7 @@
 'use strict';
 
 const { Script } = require('node:vm');
-const { HELPERS_NAME, makeHelpers } = require('./jitscope-types-helpers.cjs');
+const { COUNTER_SUFFIX, HELPERS_NAME, makeHelpers } = require('./jitscope-types-helpers.cjs');
 const { Probes } = require('./jitscope-types-probes.cjs');
 const { connect } = require('./jitscope-types-rewriter.cjs');
 const { hideProbesFromToString } = require('./jitscope-types-text.cjs');
@@ -21,6 +21,7 @@ const HANDOVER = `${HELPERS_NAME}Next`;
  * @property {string} key
  * @property {string} probeName
  * @property {Probe} probe
+ * @property {Probe} counter
  * @property {number} firstSite
  * @property {number} length Of the code that V8 got.
  */
@@ -91,7 +92,9 @@ class Scripts {
     try {
       const script = this.load(rewritten);
       if (context && !this.realms.has(context)) this.realms.set(context, new Realm(context, this.helpers));
-      ((context && this.realms.get(context)) ?? this.mainRealm).declare(script.probeName, script.probe);
+      const realm = (context && this.realms.get(context)) ?? this.mainRealm;
+      realm.declare(script.probeName, script.probe);
+      realm.declare(script.probeName + COUNTER_SUFFIX, script.counter);
       const isRenamed = script.probeName !== rewritten.probe;
       const code = isRenamed ? rewritten.code.split(rewritten.probe).join(script.probeName) : rewritten.code;
       script.length = code.length;
@@ -106,18 +109,18 @@ class Scripts {
    * For a module that another thread has had rewritten.
    * @param {Omit<Rewritten, 'code'>} rewritten
    * @param {number} length
-   * @returns {Probe}
+   * @returns {{probe: Probe, counter: Probe}}
    */
   probeFor(rewritten, length) {
     try {
       const script = this.load(rewritten);
       script.length = length;
-      return script.probe;
+      return script;
     } catch (error) {
       // Near the end of the stack, the next call may succeed.
       if (error instanceof RangeError) throw error;
       this.noteFailure(rewritten.name, error);
-      return (_, value) => value;
+      return { probe: (_, value) => value, counter: (_, value) => value };
     }
   }
 

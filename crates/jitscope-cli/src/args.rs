@@ -75,10 +75,10 @@ pub struct TypeArgs {
     #[arg(id = "types", long, conflicts_with_all = ["deep", "rate", "tool"], help_heading = "Types")]
     pub is_on: bool,
     /// Only files that match this, even in node_modules. May be repeated [default: all outside node_modules]
-    #[arg(long, value_name = "GLOB", requires = "types", help_heading = "Types")]
+    #[arg(long, value_name = "GLOB", value_parser = glob, requires = "types", help_heading = "Types")]
     pub include: Vec<String>,
     /// No files that match this. May be repeated
-    #[arg(long, value_name = "GLOB", requires = "types", help_heading = "Types")]
+    #[arg(long, value_name = "GLOB", value_parser = glob, requires = "types", help_heading = "Types")]
     pub exclude: Vec<String>,
 }
 
@@ -198,4 +198,8 @@ fn time(text: &str) -> Result<Duration, String> {
 fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a number from 0 to 100")
+}
+
+fn glob(text: &str) -> Result<String, String> {
+    fast_glob::validate(text).map(|()| text.into()).map_err(|error| error.to_string())
 }

@@ -5,16 +5,21 @@
 //! [`CLOSE`]. So line numbers stay, and a function's own text can be had back. The one exception is
 //! that a few type annotations are overwritten with spaces.
 //!
-//! The rewritten code needs two names in scope. The *probe*, whose name the caller chooses, is
-//! called as `probe(site, value)` and returns `value`. Sites are numbered from 0 in the order of
-//! [`Instrumented::functions`]. The other is [`HELPERS`].
+//! The rewritten code needs three names in scope.
+//!
+//! - The *probe*, whose name the caller chooses, is called as `probe(site, value)` and returns
+//!   `value`. Sites are numbered from 0 in the order of [`Instrumented::functions`].
+//! - The *counter* has that name and [`COUNTER_SUFFIX`]. It is called as `counter(cell, value)`
+//!   for a value whose type is known, and returns `value`. Each site has a cell for each
+//!   [`Primitive`], but uses only one this way, so the order in which its types came can be told.
+//! - [`HELPERS`].
 //!
 //! ```
 //! use jitscope_instrument::{Dialect, instrument};
 //!
-//! let rewritten = instrument("function id(x) { return x; }", Dialect::default(), "p")?;
+//! let rewritten = instrument("function isSet(x) { return x > 0; }", Dialect::default(), "p")?;
 //! let bare = rewritten.code.replace("/*<$*/", "").replace("/*$>*/", "");
-//! assert_eq!(bare, "function id(x) {p(0,x); return p(1,(x)); }");
+//! assert_eq!(bare, r#"function isSet(x) {typeof x=="number"?pc(0,x):p(0,x); return pc(7,(x > 0)); }"#);
 //! # Ok::<(), jitscope_instrument::Error>(())
 //! ```
 #![forbid(unsafe_code)]
@@ -24,6 +29,7 @@ pub mod names;
 mod parameters;
 mod parse;
 mod positions;
+mod primitives;
 mod returns;
 mod rewriter;
 mod tokens;
@@ -31,11 +37,15 @@ mod tokens;
 use jitscope::type_profile::FunctionProfile;
 pub use parse::{Dialect, Goal, with_program};
 pub use positions::Positions;
+pub use primitives::Primitive;
 
 /// Starts every insertion.
 pub const OPEN: &str = "/*<$*/";
 /// Ends every insertion.
 pub const CLOSE: &str = "/*$>*/";
+
+/// Makes the counter's name of the probe's.
+pub const COUNTER_SUFFIX: &str = "c";
 
 /// The object whose members rewritten code calls for the rarer constructs.
 ///

@@ -23,7 +23,7 @@ use oxc_span::{GetSpan, Span};
 
 use crate::names::{self, plain};
 use crate::rewriter::{Rewriter, Uses};
-use crate::{HELPERS, tokens};
+use crate::{HELPERS, Primitive, tokens};
 
 /// What decides how a function's parameters are probed.
 pub struct Signature<'f, 'a> {
@@ -146,7 +146,8 @@ impl Rewriter<'_> {
             _ = match name {
                 _ if has_aliases => write!(probes, "{probe}({site},{HELPERS}{index}),"),
                 Some(name) if !(is_replaced || assigns || signature.is_repeated(index)) => {
-                    write!(probes, "{probe}({site},{name}){end}")
+                    let report = Primitive::Number.count_or_probe(probe, site, name);
+                    write!(probes, "typeof {name}{report}{end}")
                 }
                 _ if has_arguments && !(is_replaced && is_mapped) => write!(
                     probes,

@@ -9,8 +9,12 @@ use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
-use crate::HELPERS;
+use crate::primitives::Expected;
 use crate::rewriter::Rewriter;
+use crate::{HELPERS, Primitive};
+
+/// Holds a result while its type is tested.
+pub const RESULT: &str = "$jitscopeResult";
 
 /// Where the values go that the code being visited returns.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +23,10 @@ pub struct Exit {
     pub sink: Option<Sink>,
     /// The variable of the nearest `finally` block on the way out.
     held_in: Option<Holder>,
+    /// The one type that goes to the counter.
+    counted: Option<Primitive>,
+    /// The function must declare [`RESULT`].
+    pub has_variable: bool,
 }
 
 /// The site that gets a function's results, and how.
@@ -39,11 +47,40 @@ struct Holder {
 
 impl Exit {
     pub fn to(sink: Sink) -> Self {
-        Self { sink: Some(sink), held_in: None }
+        Self { sink: Some(sink), ..Self::default() }
     }
 
     /// What goes before and after a returned expression. Together they have its value.
-    pub fn around<'p>(&mut self, probe: &'p str) -> (impl Display + use<'p>, &'static str) {
+    pub fn around(&mut self, probe: &str, expected: Expected) -> (String, String) {
+        match (self.held_in, self.sink, expected) {
+            (None, Some(Sink::Plain(site)), Expected::Always(kind)) if self.may_count(kind) => {
+                (format!("{}(", kind.open_count(probe, site)), "))".into())
+            }
+            (None, Some(Sink::Plain(site)), Expected::Maybe(kind))
+                if kind != Primitive::Null && self.may_count(kind) =>
+            {
+                self.has_variable = true;
+                let report = kind.count_or_probe(probe, site, RESULT);
+                (format!("(typeof({RESULT}=("), format!(")){report})"))
+            }
+            _ => {
+                let (before, after) = self.around_anything(probe);
+                (before.to_string(), after.into())
+            }
+        }
+    }
+
+    /// An expression that reports `undefined` as returned.
+    pub fn report_nothing(&mut self, probe: &str) -> String {
+        let (before, after) = self.around(probe, Expected::Always(Primitive::Undefined));
+        format!("{before}void 0{after}")
+    }
+
+    fn may_count(&mut self, kind: Primitive) -> bool {
+        *self.counted.get_or_insert(kind) == kind
+    }
+
+    fn around_anything<'p>(&mut self, probe: &'p str) -> (impl Display + use<'p>, &'static str) {
         let (held_in, sink) = (self.use_holder(), self.sink);
         let before = fmt::from_fn(move |f| match (held_in, sink) {
             (Some(holder), _) => write!(f, "({holder}={HELPERS}.hold(("),
@@ -63,8 +100,8 @@ impl Exit {
     }
 
     /// An expression that reports `value` as returned.
-    pub fn report(&mut self, probe: &str, value: impl Display) -> String {
-        let (before, after) = self.around(probe);
+    fn report(&mut self, probe: &str, value: impl Display) -> String {
+        let (before, after) = self.around_anything(probe);
         format!("{before}{value}{after}")
     }
 
@@ -88,24 +125,33 @@ impl<'a> Rewriter<'a> {
             Some(argument) if self.exit.sink.is_none() => self.visit_expression(argument),
             None if self.exit.sink.is_none() => {}
             Some(argument) => {
-                let (before, after) = self.exit.around(self.probe);
-                self.edits.insert(argument.span().start, before);
-                self.visit_expression(argument);
+                let (before, after) = self.probe_result(argument);
+                self.edits.insert_first(argument.span().start, before);
                 self.edits.insert(argument.span().end, after);
             }
             // In an async generator, `return undefined` takes a tick longer than `return`.
             None => {
-                let report = self.exit.report(self.probe, "void 0");
+                let report = self.exit.report_nothing(self.probe);
                 self.edits.insert(statement.span.start, format_args!("{{{report};"));
                 self.edits.insert(statement.span.end, "}");
             }
         }
     }
 
+    /// Visits a returned expression, and returns what goes before and after it.
+    pub fn probe_result(&mut self, result: &Expression<'a>) -> (String, String) {
+        let functions = self.functions.len();
+        self.visit_expression(result);
+        // V8 would name a function after the variable that it is assigned to.
+        let has_function = self.functions.len() > functions;
+        let expected = if has_function { Expected::Object } else { Expected::of(result) };
+        self.exit.around(self.probe, expected)
+    }
+
     pub fn probe_end(&mut self, body: &FunctionBody<'a>) {
         use Statement::{ReturnStatement, ThrowStatement};
         if !matches!(body.statements.last(), Some(ReturnStatement(_) | ThrowStatement(_))) {
-            let report = self.exit.report(self.probe, "void 0");
+            let report = self.exit.report_nothing(self.probe);
             self.edits.insert(body.span.end - 1, format_args!(";{report}"));
         }
     }

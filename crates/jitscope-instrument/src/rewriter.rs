@@ -10,7 +10,7 @@ use oxc_syntax::scope::ScopeFlags;
 
 use crate::edits::Edits;
 use crate::parameters::Signature;
-use crate::returns::{Exit, Sink};
+use crate::returns::{Exit, RESULT, Sink};
 use crate::{Goal, HELPERS, Instrumented, Positions, names};
 
 pub struct Rewriter<'a> {
@@ -20,7 +20,7 @@ pub struct Rewriter<'a> {
     pub edits: Edits,
     pub exit: Exit,
     pub is_strict: bool,
-    functions: Vec<FunctionProfile>,
+    pub functions: Vec<FunctionProfile>,
     site_count: usize,
     uses: Uses,
     assignments: usize,
@@ -101,14 +101,14 @@ impl<'a> Rewriter<'a> {
         id.map(|id| id.name.to_string()).or(hint).unwrap_or_default()
     }
 
-    /// Visits a function's parameters and block. Returns the statements that it must start with.
+    /// Probes a function's parameters, and its block or else its `expression`.
     fn probe_inside(
         &mut self,
         signature: &Signature<'_, 'a>,
         (first, result): (usize, usize),
         sink: Sink,
         expression: Option<&Expression<'a>>,
-    ) -> String {
+    ) {
         let was_strict = self.is_strict;
         self.is_strict |= signature.body.is_some_and(FunctionBody::has_use_strict_directive);
         let outer_exit = mem::replace(&mut self.exit, Exit::to(sink));
@@ -121,14 +121,21 @@ impl<'a> Rewriter<'a> {
         if let Some(body) = signature.body {
             self.visit_statements(&body.statements);
         }
-        expression.into_iter().for_each(|expression| self.visit_expression(expression));
+        let returned = expression.map(|it| (it.span(), self.probe_result(it)));
         let mut start = self.probe_parameters(signature, first, self.uses, assigns);
         signature.body.into_iter().for_each(|body| self.probe_end(body));
         if let Sink::Async(_) = sink {
             start += &format!("{}({result},{HELPERS}.promise);", self.probe);
         }
+        if self.exit.has_variable {
+            start += &format!("var {RESULT};");
+        }
+        signature.body.into_iter().for_each(|body| self.start_block_with(body, &start));
+        if let Some((span, (before, after))) = returned {
+            self.edits.insert_first(span.start, format_args!("{{{start}return {before}"));
+            self.edits.insert(span.end, format_args!("{after}}}"));
+        }
         (self.exit, self.is_strict) = (outer_exit, was_strict);
-        start
     }
 
     /// A statement ahead of `"use strict"` would cancel it.
@@ -181,9 +188,8 @@ impl<'a> Visit<'a> for Rewriter<'a> {
             result => Sink::Plain(result),
         };
         let outer_uses = mem::take(&mut self.uses);
-        let start = self.probe_inside(&signature, sites, sink, None);
+        self.probe_inside(&signature, sites, sink, None);
         self.uses = outer_uses;
-        self.start_block_with(body, &start);
     }
 
     fn visit_arrow_function_expression(&mut self, arrow: &ArrowFunctionExpression<'a>) {
@@ -200,13 +206,7 @@ impl<'a> Visit<'a> for Rewriter<'a> {
         let (anchor, end) = (arrow.span.start, arrow.span.end - u32::from(body.is_some()));
         let sites = self.add_function(name, anchor, signature.sites(self), end, arrow.r#async);
         let sink = if arrow.r#async { Sink::Async(sites.1 + 1) } else { Sink::Plain(sites.1) };
-        let start = self.probe_inside(&signature, sites, sink, arrow.body.as_expression());
-        if let Some(body) = body {
-            return self.start_block_with(body, &start);
-        }
-        let (before, after) = Exit::to(sink).around(self.probe);
-        self.edits.insert_first(arrow.body.span().start, format_args!("{{{start}return {before}"));
-        self.edits.insert(arrow.span.end, format_args!("{after}}}"));
+        self.probe_inside(&signature, sites, sink, arrow.body.as_expression());
     }
 
     fn visit_class(&mut self, class: &Class<'a>) {

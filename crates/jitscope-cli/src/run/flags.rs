@@ -60,7 +60,7 @@ pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsS
     let mut flags = vec![log_file(settings)];
     flags.extend(v8.iter().map(|flag| format!("--{flag}").into()));
     // Functions and shapes from Node's start-up snapshot are never logged.
-    flags.push("--no-node-snapshot".into());
+    flags.extend(settings.types.is_none().then(|| "--no-node-snapshot".into()));
     if reach != Reach::Flags {
         flags.push(format!("--require={}", settings.assets.preload.display()).into());
     }

@@ -11,3 +11,4 @@ mod sampling;
 mod signals;
 mod support;
 mod terminal;
+mod types;

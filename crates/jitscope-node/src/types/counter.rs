@@ -1,28 +1,23 @@
-//! Counts a value by its site and shape.
+//! Counts a value by its site and the name of its type, which is known by a number.
 //!
 //! V8 names a type by what the shape holds, so the shape decides exactly, and reading it runs no
-//! getter and no trap. Only a full collection moves or frees a shape, and each one empties the table.
+//! getter and no trap. Only a full collection moves or frees a shape, and each one has them forgotten.
 
 #![allow(unsafe_code)]
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
 use super::cells::{Cells, Pair};
 use super::engine;
+use super::table::Table;
 use crate::napi::{Call, Value};
 
-/// The table is emptied when it reaches this size.
-const MOST_PAIRS: usize = 100_000;
-/// An aligned address has 44 bits that matter, which leaves 20 for the site.
-const SITE_SHIFT: u32 = 44;
-
 struct Counter {
-    pairs: FxHashMap<u64, Pair>,
-    /// Its first cell says whether the last value was counted.
-    outcome: Option<Pair>,
+    /// By shape.
+    names: Table<u32>,
+    /// By site and name.
+    pairs: Table<Pair>,
     cells: Option<Cells>,
 }
 
@@ -33,8 +28,7 @@ thread_local! {
 }
 
 impl Counter {
-    const EMPTY: Self =
-        Self { pairs: FxHashMap::with_hasher(FxBuildHasher), outcome: None, cells: None };
+    const EMPTY: Self = Self { names: Table::EMPTY, pairs: Table::EMPTY, cells: None };
 }
 
 pub(crate) fn map_cells(call: &Call) -> Result<Value, String> {
@@ -44,12 +38,7 @@ pub(crate) fn map_cells(call: &Call) -> Result<Value, String> {
         engine::before_full_collections(forget_shapes)?;
         call.on_teardown(|| _ = with(|counter| *counter = Counter::EMPTY))?;
     }
-    let part = with(|counter| {
-        let cells = counter.cells.get_or_insert_default();
-        let part = cells.grow(file.as_ref(), count as usize);
-        counter.outcome = cells.pair(0);
-        part
-    });
+    let part = with(|it| it.cells.get_or_insert_default().grow(file.as_ref(), count as usize));
     let part = part.ok_or("the counter is busy")?.map_err(|error| format!("{file}: {error}"))?;
     // SAFETY: the memory stays mapped until the teardown, after which no JavaScript runs.
     unsafe { call.external_buffer(part.cast().as_ptr(), part.len() * size_of::<f64>()) }
@@ -68,14 +57,13 @@ pub(crate) fn count(call: &Call) -> Result<Value, String> {
 }
 
 pub(crate) fn remember(call: &Call) -> Result<Value, String> {
-    let cell = call.integer_argument(2).ok_or("no cell")?;
+    let (name, cell) = call.integer_argument(2).zip(call.integer_argument(3)).ok_or("no cell")?;
     let (site, shape) = site_and_shape(call)?;
     with(|counter| {
-        if counter.pairs.len() >= MOST_PAIRS {
-            counter.pairs.clear();
+        counter.names.insert(shape_key(shape), name);
+        if let Some(pair) = counter.cells.as_ref().and_then(|cells| cells.pair(cell as usize)) {
+            counter.pairs.insert(pair_key(site, name), pair);
         }
-        let pair = counter.cells.as_ref().and_then(|cells| cells.pair(cell as usize));
-        counter.pairs.extend(pair.map(|pair| (key(site, shape), pair)));
     });
     Ok(Value::UNDEFINED)
 }
@@ -86,21 +74,33 @@ impl engine::Direct for CountShape {
     #[inline]
     fn call(site: u32, shape: u64) {
         with(|counter| {
-            // SAFETY: the counter's cells are mapped, and only this thread uses them. No two of
-            // these references exist at once.
-            unsafe {
-                let mut was_counted = false;
-                if let Some(Pair(pair)) = counter.pairs.get(&key(site, shape)) {
-                    let [count, due] = &mut *pair.as_ptr();
-                    was_counted = count < due;
-                    *count += f64::from(was_counted);
-                }
-                if let Some(Pair(outcome)) = counter.outcome {
-                    (*outcome.as_ptr())[0] = f64::from(was_counted);
-                }
+            let name = counter.names.get(shape_key(shape));
+            let pair = name.and_then(|name| counter.pairs.get(pair_key(site, name)));
+            if !pair.is_some_and(add_one) {
+                flag_miss(counter);
             }
         });
     }
+}
+
+#[cold]
+fn flag_miss(counter: &Counter) {
+    if let Some(Pair(first)) = counter.cells.as_ref().and_then(|cells| cells.pair(0)) {
+        // SAFETY: the counter's cells are mapped, and only this thread uses them.
+        unsafe { first.cast().write(1.0_f64) };
+    }
+}
+
+/// Unless the count is due to be looked at.
+#[inline]
+fn add_one(Pair(pair): Pair) -> bool {
+    // SAFETY: a counter's pairs lie in its cells, which are mapped and which only this thread uses.
+    let [count, due] = unsafe { &mut *pair.as_ptr() };
+    let has_room = count < due;
+    if has_room {
+        *count += 1.0;
+    }
+    has_room
 }
 
 fn site_and_shape(call: &Call) -> Result<(u32, u64), String> {
@@ -108,12 +108,19 @@ fn site_and_shape(call: &Call) -> Result<(u32, u64), String> {
 }
 
 extern "C" fn forget_shapes() {
-    with(|counter| counter.pairs.clear());
+    with(|counter| counter.names.clear());
 }
 
+/// An address is aligned, and its shape lies among others.
 #[inline]
-fn key(site: u32, shape: u64) -> u64 {
-    (u64::from(site) << SITE_SHIFT) ^ (shape >> 3)
+fn shape_key(shape: u64) -> u64 {
+    shape >> 3
+}
+
+/// The low bits choose the place in the table, and keep a site's types on one cache line.
+#[inline]
+fn pair_key(site: u32, name: u32) -> u64 {
+    u64::from(name) << 40 | u64::from(site) << 2 | u64::from(name & 3)
 }
 
 /// `action` must not call V8, which could start a collection.

@@ -9,15 +9,30 @@ use jitscope::event::{Script, ScriptId};
 use jitscope::type_profile::{
     FunctionProfile, Structure, Type, TypeCollector, TypeProfile, TypeSet, TypeSlot,
 };
+use jitscope_instrument::Primitive;
 use serde::Deserialize;
 
 /// A line of a journal. Sites are numbered through all the scripts that the thread has loaded.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Fact {
-    Script { name: String, key: String },
-    Type { site: usize, name: String, bases: Vec<String>, cells: Vec<usize> },
-    Structure { site: usize, name: String, holds: Structure },
+    /// From `cell` on, each of its sites has a count for each primitive.
+    Script {
+        name: String,
+        key: String,
+        cell: usize,
+    },
+    Type {
+        site: usize,
+        name: String,
+        bases: Vec<String>,
+        cells: Vec<usize>,
+    },
+    Structure {
+        site: usize,
+        name: String,
+        holds: Structure,
+    },
 }
 
 struct Gatherer<'f> {
@@ -46,16 +61,21 @@ pub fn gather(folder: &Path, note: impl Fn(&str)) -> Result<TypeProfile> {
 impl Gatherer<'_> {
     fn add_thread(&mut self, journal: &Path) -> Result<()> {
         let (facts, counts) = (fs::read(journal)?, fs::read(journal.with_extension("counts"))?);
-        let (counts, _) = counts.as_chunks();
-        let count = |cell: &usize| counts.get(*cell).map_or(0, |&it| f64::from_ne_bytes(it) as u64);
-        let mut slots = Vec::new();
+        let counts = counts.as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes) as u64);
+        let mut counts: Vec<_> = counts.collect();
+        let mut take = |cell: &usize| counts.get_mut(*cell).map_or(0, std::mem::take);
+        let (mut slots, mut first_cells) = (Vec::new(), Vec::new());
         for line in facts.split_inclusive(|&byte| byte == b'\n') {
             match serde_json::from_slice(line)? {
-                Fact::Script { name, key } => slots.extend_from_slice(self.slots_of(name, key)?),
+                Fact::Script { name, key, cell } => {
+                    let added = self.slots_of(name, key)?;
+                    first_cells.extend((cell..).step_by(Primitive::ALL.len()).take(added.len()));
+                    slots.extend_from_slice(added);
+                }
                 Fact::Type { site, name, bases, cells } => {
                     let bases: Vec<_> = bases.iter().map(String::as_str).collect();
                     // The thread may have ended between writing the line and counting.
-                    let count = cells.iter().map(count).sum::<u64>().max(1);
+                    let count = cells.iter().map(&mut take).sum::<u64>().max(1);
                     slots
                         .get(site)
                         .context("no such site")?
@@ -66,6 +86,14 @@ impl Gatherer<'_> {
                         .get(site)
                         .context("no such site")?
                         .add(Type::new(&name).structure(&holds), 0);
+                }
+            }
+        }
+        // Rewritten code counts these without a word in the journal.
+        for (slot, first) in slots.iter().zip(first_cells) {
+            for (kind, cell) in Primitive::ALL.iter().zip(first..) {
+                if let count @ 1.. = take(&cell) {
+                    slot.add(kind.name(), count);
                 }
             }
         }

@@ -44,6 +44,10 @@ show('name and length', () => {
   const returned = (() => function () {})();
   return [arrow, rest, generator, trailing, Implicit, Derived, returned, ...inner].map((f) => `${f.name}/${f.length}`).join();
 });
+show('names in stack traces', () => {
+  const either = (given) => given || function () { return new Error().stack.split('\n')[1].replace(/:\d+\)?$/, ''); };
+  return either()();
+});
 show('rest parameters', () => [
   ((a = 1, ...rest) => [Array.isArray(rest), rest])(1, 2, undefined, 4),
   (function* (a, ...rest) { yield rest; })(1, 2, 3).next().value,

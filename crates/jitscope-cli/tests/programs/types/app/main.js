@@ -8,7 +8,7 @@ function commonJs(value) {
 }
 
 async function main() {
-  commonJs(require('dependency')(1));
+  commonJs(1);
   await import('./cycle-a.mjs');
   await import('./imported.cjs');
   if (process.features.require_module) require('./required.mjs');
