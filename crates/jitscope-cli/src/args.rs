@@ -36,6 +36,8 @@ pub enum Command {
     Deopts(ShowArgs),
     /// Show the types that `run --types` recorded, or write them as JSDoc or a .d.ts file
     Types(TypesArgs),
+    /// Write a file for another tool, such as a timeline for Perfetto or Chrome DevTools
+    Export(crate::export::ExportArgs),
 }
 
 #[derive(Args)]
@@ -50,6 +52,9 @@ pub struct RunArgs {
     /// Samples a second
     #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     pub rate: u32,
+    /// Also record Node's trace events for `export`, such as v8,node,disabled-by-default-v8.compile
+    #[arg(long, value_name = "CATEGORIES", value_delimiter = ',', value_parser = category)]
+    pub trace: Vec<String>,
     /// Tell perf the names and lines of JIT code: a jitdump in the recording, and /tmp/perf-PID.map
     #[arg(long, group = "tool", help_heading = "Native tools")]
     pub perf: bool,
@@ -60,7 +65,7 @@ pub struct RunArgs {
     #[arg(long, group = "tool", help_heading = "Native tools")]
     pub gdb: bool,
     /// Only serve those tools: log and sample nothing, so that their figures are undisturbed
-    #[arg(long, requires = "tool", conflicts_with_all = ["deep", "rate"], help_heading = "Native tools")]
+    #[arg(long, requires = "tool", conflicts_with_all = ["deep", "rate", "trace"], help_heading = "Native tools")]
     pub no_log: bool,
     #[command(flatten)]
     pub types: TypeArgs,
@@ -72,7 +77,7 @@ pub struct RunArgs {
 #[derive(Args)]
 pub struct TypeArgs {
     /// Record the types that each function receives and returns, and nothing else
-    #[arg(id = "types", long, conflicts_with_all = ["deep", "rate", "tool"], help_heading = "Types")]
+    #[arg(id = "types", long, conflicts_with_all = ["deep", "rate", "tool", "trace"], help_heading = "Types")]
     pub is_on: bool,
     /// Only files that match this, even in node_modules. May be repeated [default: all outside node_modules]
     #[arg(long, value_name = "GLOB", value_parser = glob, requires = "types", help_heading = "Types")]
@@ -140,7 +145,7 @@ pub struct IcsArgs {
 
 #[derive(Args)]
 pub struct ShowArgs {
-    /// Recording folders, V8 logs (plain, gzip or zstd), or - for standard input [default: the newest recording]
+    /// Recording folders, V8 logs (plain, gzip or zstd), traces with IC statistics, or - for standard input [default: the newest recording]
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Print the whole report as one JSON object
@@ -192,6 +197,15 @@ fn time(text: &str) -> Result<Duration, String> {
         Err(_) => {
             humantime::parse_duration(text).map_err(|_| "write a time such as 1.5s or 200ms".into())
         }
+    }
+}
+
+/// Node would ignore a name that fails here, and say nothing.
+fn category(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("name a category, such as v8"),
+        name if name.contains(['*', '?']) => Err("Node takes whole names, and no patterns"),
+        name => Ok(name.into()),
     }
 }
 

@@ -1,18 +1,25 @@
 //! The `jitscope` command: arguments, launching and wiring.
 
 mod args;
+mod content;
+mod export;
 mod load;
 mod output;
 mod progress;
 #[cfg(unix)]
 mod run;
 mod show;
+mod trace_input;
 mod types;
 
 use std::process::ExitCode;
 
 use args::{Cli, Command};
 use clap::Parser;
+
+/// An eighth of an analysis would go on the system's allocator and its page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Bad usage or input.
 const FAILURE: u8 = 2;
@@ -32,6 +39,7 @@ fn main() -> ExitCode {
         Command::Report(args) => show::report(&args),
         Command::Ics(args) => show::ics(&args),
         Command::Deopts(args) => show::deopts(&args),
+        Command::Export(args) => export::export(&args),
         Command::Types(args) => types::types(&args),
     };
     result.unwrap_or_else(|error| {

@@ -2,13 +2,26 @@
 
 use jitscope_analysis::{Activity, IsolateInfo, MIN_SHARE, MIN_TICKS};
 
-use crate::Report;
 use crate::names::{counted, number, some_of};
+use crate::{Input, Report};
 
 /// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
 const FEW_TICKS: u64 = MIN_TICKS * 20;
 /// Inline caches that take this much are worth a mention, however thinly it is spread.
 const SPREAD_SHARE: f64 = 0.05;
+
+impl Input {
+    /// A sentence on the records that gave no event, if there are any.
+    pub fn what_was_skipped(&self) -> Option<String> {
+        let skipped: u64 = self.skipped.values().map(|skipped| skipped.count).sum();
+        let reasons = (self.skipped.iter()).map(|(reason, skipped)| {
+            format!("{} × {reason} (first at {})", number(skipped.count), skipped.first)
+        });
+        let records = counted(self.records, "record");
+        (skipped > 0)
+            .then(|| format!("Skipped {} of {records}: {}.", number(skipped), some_of(reasons, 3)))
+    }
+}
 
 impl Report {
     /// Why there are no ticks, if there are none.
@@ -17,6 +30,8 @@ impl Report {
             self.input.all_flags || self.any_isolate(|isolate| isolate.interval.is_some());
         (self.analysis.profile.ticks.total == 0).then_some(if sampled {
             "No ticks: nothing was running when the samples were due."
+        } else if self.input.only_traces {
+            "No ticks: they are not read from a trace. Record with `jitscope run`."
         } else {
             "No ticks: record with --prof."
         })
@@ -33,6 +48,8 @@ impl Report {
     pub(crate) fn why_no_deopts(&self) -> Option<&'static str> {
         (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if self.input.all_flags {
             "Nothing was deoptimised."
+        } else if self.input.only_traces {
+            "No deopts: they are not read from a trace. Record with `jitscope run`."
         } else {
             "No deopt records: nothing was deoptimised, or the log was recorded without --log-deopt."
         })
@@ -80,17 +97,7 @@ impl Report {
             caveats.push(crate::types::PROBES_DISTURB.into());
             return caveats;
         }
-        if let skipped @ 1.. = self.input.skipped.values().map(|skipped| skipped.count).sum() {
-            let reasons = (self.input.skipped.iter()).map(|(reason, skipped)| {
-                format!("{} × {reason} (first at {})", number(skipped.count), skipped.first)
-            });
-            caveats.push(format!(
-                "Skipped {} of {}: {}.",
-                number(skipped),
-                counted(self.input.records, "record"),
-                some_of(reasons, 3)
-            ));
-        }
+        caveats.extend(self.input.what_was_skipped());
         if !self.any_isolate(|isolate| isolate.has_code) {
             caveats.push(
                 "No code records, so nothing can be placed in the source: record with --log-code."

@@ -37,10 +37,15 @@ mod dispatch;
 pub mod event;
 #[cfg(feature = "feedback")]
 pub mod feedback;
+#[cfg(feature = "ic-stats")]
+pub mod ic_stats;
 pub mod listeners;
 #[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
 pub mod sampler;
 mod sync;
+mod thread_id;
+#[cfg(feature = "trace")]
+pub mod trace;
 #[cfg(feature = "type-profile")]
 pub mod type_profile;
 

@@ -8,6 +8,7 @@
 mod assets;
 mod child;
 mod flags;
+mod node_trace;
 mod probe;
 mod session;
 mod shim;
@@ -35,6 +36,7 @@ pub fn act_as_helper() -> Option<ExitCode> {
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let mut recorder = start_recording(args)?;
+    recorder.set_trace_categories(&args.trace)?;
     let session = Session::create(recorder.folder(), args)?;
     let exit = match child::run(session.command(&args.command)?, session.folder()) {
         Ok(exit) => exit,
@@ -43,11 +45,12 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
             return Ok(child::report_failure_to_start(&args.command[0], &error));
         }
     };
+    node_trace::note_unfinished(session.settings());
     // From here on nothing may change the command's exit status.
     if let Err(error) = recorder.finish(exit) {
         complain(&error.to_string());
     }
-    if let Some(Err(error)) = session.types().map(|types| types.save(&recorder)) {
+    if let Some(Err(error)) = session.settings().types.as_ref().map(|types| types.save(&recorder)) {
         complain(&format!("the types could not be saved: {error}"));
     }
     drop(session);

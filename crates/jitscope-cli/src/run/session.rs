@@ -46,6 +46,7 @@ pub struct Settings {
     pub sample: bool,
     /// By their names in `JITSCOPE_LISTEN`.
     pub listeners: Vec<String>,
+    pub trace_categories: Vec<String>,
     pub types: Option<TypeSettings>,
 }
 
@@ -70,6 +71,7 @@ impl Session {
                 log,
                 sample: log && !args.gdb,
                 listeners: listeners(args),
+                trace_categories: args.trace.clone(),
             };
             fs::create_dir(folder.path().join("bin"))?;
             std::os::unix::fs::symlink(env::current_exe()?, &settings.shim)?;
@@ -83,8 +85,8 @@ impl Session {
         self.folder.path()
     }
 
-    pub fn types(&self) -> Option<&TypeSettings> {
-        self.settings.types.as_ref()
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     pub fn command(&self, words: &[OsString]) -> Result<Command> {

@@ -11,4 +11,5 @@ mod sampling;
 mod signals;
 mod support;
 mod terminal;
+mod trace;
 mod types;
