@@ -30,13 +30,17 @@ def node(major: int) -> Path:
     return TOOLS / f"node{major}/bin/node"
 
 
+def build() -> None:
+    subprocess.run([CHECKOUT / "scripts/install/node"], check=True)
+    subprocess.run(["cargo", "build", "--quiet", "--release"], cwd=CHECKOUT, check=True)
+
+
 def prepare() -> Path:
     """Builds jitscope and returns the folder of logs, which is made on first use."""
     if len(sys.argv) < 2:
         sys.exit(f"usage: {sys.argv[0]} FOLDER (for the logs and the programs that make them)")
     folder = Path(sys.argv[1]).resolve()
-    subprocess.run([CHECKOUT / "scripts/install/node"], check=True)
-    subprocess.run(["cargo", "build", "--quiet", "--release"], cwd=CHECKOUT, check=True)
+    build()
     if not (folder / "maps.log").exists():
         subprocess.run([CHECKOUT / "benchmarks/make-logs", folder], check=True)
     return folder

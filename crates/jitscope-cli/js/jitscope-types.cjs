@@ -1,5 +1,5 @@
 // `jitscope run --types`: has this thread's code rewritten as it loads, and counts what its probes
-// see. docs/types.md describes the parts.
+// see. ARCHITECTURE.md describes the parts.
 'use strict';
 
 const { openEngine } = require('./jitscope-types-engine.cjs');

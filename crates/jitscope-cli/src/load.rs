@@ -43,15 +43,12 @@ impl Source {
         }
     }
 
-    pub fn has_types(&self) -> bool {
-        self.recording().is_some_and(Recording::has_types)
-    }
-
-    /// Its logs, samples and traces.
+    /// Its logs, samples, traces and types.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let traces = self.recording().into_iter().flat_map(|recording| &recording.traces);
         let logs = self.logs().iter().flat_map(|log| log.samples.iter().chain([&log.path]));
-        logs.chain(traces.map(|trace| &trace.path))
+        let types = self.recording().and_then(|recording| recording.types_file.as_ref());
+        logs.chain(traces.map(|trace| &trace.path)).chain(types)
     }
 
     pub fn recording(&self) -> Option<&Recording> {
@@ -110,7 +107,7 @@ pub fn analyse_with(
             }
         }
         if let Some(recording) = source.recording() {
-            if input.records == records_before && !recording.has_types() {
+            if input.records == records_before && recording.types_file.is_none() {
                 let reasons =
                     input.notes.iter().fold(String::new(), |text, note| text + " " + note);
                 bail!("{} holds no log that can be read.{reasons}", recording.folder.display());

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use jitscope::type_profile::TypeProfile;
 use jitscope_analysis::{Analyzer, Charge, TimeRange};
 use jitscope_report::terminal::{self, View};
@@ -12,50 +13,41 @@ use jitscope_report::{Filter, Report, json};
 use jitscope_typings::{Project, Written, declarations, jsdoc_patch};
 
 use crate::args::TypesArgs;
+use crate::export::Destination;
 use crate::load::{Source, describe};
 use crate::output;
 
 pub fn types(args: &TypesArgs) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;
-    if let Some(other) = sources.iter().find(|source| !source.has_types()) {
-        match other {
-            Source::Recording(it) => bail!(
-                "{} holds no types: record them with `jitscope run --types -- COMMAND`",
-                it.folder.display()
-            ),
-            Source::Log(it) => {
-                bail!("{} is no folder: types are read from a recording", it.path.display())
-            }
-        }
-    }
+    sources.iter().try_for_each(require_types)?;
     let filter = Filter { script: args.script.clone(), function: args.function.clone(), top: None };
     let analysis = Analyzer::new(TimeRange::default()).finish();
     let report = Report { analysis, input: describe(&sources)?, filter, charge: Charge::Itself };
-    if args.jsdoc || args.dts {
-        let Written { text, notes } = typings(args, &report)?;
-        report.input.notes.iter().chain(&notes).for_each(|note| output::complain(note));
-        if text.is_empty() {
-            output::complain("There is no comment to add, so the patch is empty.");
-        }
-        return deliver(args, &text, |text| {
-            // A patch holds lines of the source as they are.
-            let lines = text
-                .lines()
-                .map(|it| terminal::printable(&it.replace('\t', "    ")).into_owned() + "\n");
-            if io::stdout().is_terminal() { lines.collect() } else { text.into() }
-        });
-    }
-    if args.json {
+    let file = args.output.as_deref().filter(|&path| path != Path::new("-"));
+    let text = if args.jsdoc || args.dts {
+        let text = typings(args, &report)?;
+        // A patch holds lines of the source as they are.
+        let shown =
+            |line: &str| terminal::printable(&line.replace('\t', "    ")).into_owned() + "\n";
+        let is_shown = file.is_none() && io::stdout().is_terminal();
+        if is_shown { text.lines().map(shown).collect() } else { text }
+    } else if args.json {
         let mut text = Vec::new();
         json::write(&report, None, &mut text)?;
-        return deliver(args, &String::from_utf8(text)?, str::to_owned);
+        String::from_utf8(text)?
+    } else {
+        let view = View::Types { whole_files: args.full, only_mixed: args.mixed };
+        let screen = output::screen(terminal_size::terminal_size_of(io::stdout()));
+        let styled = terminal::render(&report, view, screen);
+        let has_colour = anstream::stdout().current_choice() != anstream::ColorChoice::Never;
+        let is_plain = file.is_some() || !has_colour;
+        if is_plain { anstream::adapter::strip_str(&styled).to_string() } else { styled }
+    };
+    match file {
+        Some(path) => Destination::create(path, &sources)?.fill(text.as_bytes())?,
+        None => output::unless_closed(io::stdout().write_all(text.as_bytes()))?,
     }
-    let view = View::Types { whole_files: args.full, only_mixed: args.mixed };
-    let screen = output::screen(terminal_size::terminal_size_of(io::stdout()));
-    let styled = terminal::render(&report, view, screen);
-    let has_colour = anstream::stdout().current_choice() != anstream::ColorChoice::Never;
-    let plain = anstream::adapter::strip_str(&styled).to_string();
-    deliver(args, &plain, |plain| if has_colour { styled.clone() } else { plain.into() })
+    Ok(ExitCode::SUCCESS)
 }
 
 /// The types of several recordings as one profile, if any has them.
@@ -69,7 +61,20 @@ pub fn merged(sources: &[Source]) -> Result<Option<TypeProfile>> {
     Ok(merged)
 }
 
-fn typings(args: &TypesArgs, report: &Report) -> Result<Written> {
+fn require_types(source: &Source) -> Result<()> {
+    match source {
+        Source::Recording(recording) if recording.types_file.is_some() => Ok(()),
+        Source::Recording(recording) => bail!(
+            "{} holds no types: record them with `jitscope run --types -- COMMAND`",
+            recording.folder.display()
+        ),
+        Source::Log(log) => {
+            bail!("{} is no folder: types are read from a recording", log.path.display())
+        }
+    }
+}
+
+fn typings(args: &TypesArgs, report: &Report) -> Result<String> {
     let scripts = report.input.types.iter().flat_map(|profile| &profile.scripts);
     let is_wanted = |name: &str| args.script.as_ref().is_none_or(|wanted| name.contains(wanted));
     let scripts: Vec<_> = scripts.filter(|script| is_wanted(&script.name)).collect();
@@ -83,19 +88,14 @@ fn typings(args: &TypesArgs, report: &Report) -> Result<Written> {
     );
     let project = Project::new(scripts);
     let root = report.input.cwd.as_deref().unwrap_or("/");
-    Ok(if args.dts {
+    let Written { text, notes } = if args.dts {
         declarations(&project)
     } else {
         jsdoc_patch(&project, root.as_ref(), |path| fs::read(path).ok())
-    })
-}
-
-fn deliver(args: &TypesArgs, text: &str, for_stdout: impl Fn(&str) -> String) -> Result<ExitCode> {
-    match &args.output {
-        Some(path) => {
-            fs::write(path, text).map_err(|error| anyhow!("{}: {error}", path.display()))?
-        }
-        None => output::unless_closed(io::stdout().write_all(for_stdout(text).as_bytes()))?,
+    };
+    report.input.notes.iter().chain(&notes).for_each(|note| output::complain(note));
+    if text.is_empty() {
+        output::complain("There is no comment to add, so the patch is empty.");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(text)
 }

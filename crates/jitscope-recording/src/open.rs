@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 
 use crate::log_file::stem;
 use crate::{
-    DEFAULT_FOLDER, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError, TraceFile,
+    DEFAULT_FOLDER, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError, TYPES_FILE,
+    TraceFile,
 };
 
 /// A recording, opened for reading.
@@ -17,6 +18,8 @@ pub struct Recording {
     pub logs: Vec<LogFile>,
     /// Node's own trace events, oldest first.
     pub traces: Vec<TraceFile>,
+    /// Its type profile, if it was made by `run --types`.
+    pub types_file: Option<PathBuf>,
     /// What could not be recorded, each said once.
     pub notes: Vec<String>,
 }
@@ -37,7 +40,8 @@ impl Recording {
         let mut notes: Vec<_> = String::from_utf8_lossy(&text).lines().map(str::to_owned).collect();
         notes.sort();
         notes.dedup();
-        Ok(Self { folder: folder.to_owned(), manifest, logs, traces, notes })
+        let types_file = Some(folder.join(TYPES_FILE)).filter(|file| file.exists());
+        Ok(Self { folder: folder.to_owned(), manifest, logs, traces, types_file, notes })
     }
 
     /// The newest recording in the default folder of `cwd`, or of the nearest folder above it that

@@ -1,6 +1,4 @@
-//! A recording's type profile. `docs/types.md` describes the file.
-
-use std::path::PathBuf;
+//! A recording's type profile. `docs/recordings.md` describes the file.
 
 use jitscope::type_profile::TypeProfile;
 
@@ -15,17 +13,8 @@ impl Recorder {
 }
 
 impl Recording {
-    /// Whether it holds a type profile.
-    pub fn has_types(&self) -> bool {
-        self.types_file().exists()
-    }
-
     /// Its type profile, if it has one.
     pub fn types(&self) -> Result<Option<TypeProfile>, RecordingError> {
-        self.has_types().then(|| read_json(&self.types_file())).transpose()
-    }
-
-    fn types_file(&self) -> PathBuf {
-        self.folder.join(TYPES_FILE)
+        self.types_file.as_deref().map(read_json).transpose()
     }
 }

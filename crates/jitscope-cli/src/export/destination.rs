@@ -49,6 +49,12 @@ impl Destination {
         self.first_error.take()
     }
 
+    /// For content that is whole already.
+    pub fn fill(mut self, content: &[u8]) -> Result<()> {
+        self.write_all(content).map_err(|error| anyhow!(cannot_write(&self.path, &error)))?;
+        self.keep()
+    }
+
     pub fn keep(self) -> Result<()> {
         let Some((draft, target)) = self.draft else { return Ok(()) };
         draft.persist(target).map_err(|failure| anyhow!(cannot_write(&self.path, &failure.error)))

@@ -14,7 +14,7 @@ use jitscope::trace::{JsonWriter, PerfettoWriter};
 
 use crate::load::Source;
 use crate::output::complain;
-use destination::Destination;
+pub use destination::Destination;
 use timeline::TimelineArgs;
 
 #[derive(Args)]

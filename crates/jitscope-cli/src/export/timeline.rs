@@ -129,6 +129,9 @@ impl<S: Sink> Merger<S> {
             }
         }
         if let Some(recording) = recording.filter(|_| !any_read) {
+            if recording.types_file.is_some() {
+                bail!("{} holds only types: record without --types", recording.folder.display());
+            }
             bail!(
                 "{} holds no log that can be read. {}",
                 recording.folder.display(),

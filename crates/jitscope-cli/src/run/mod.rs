@@ -85,7 +85,7 @@ fn pass_on_notes(recorder: Recorder, args: &RunArgs) -> Result<()> {
 
 fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
     let recording = Recording::open(recorder.folder())?;
-    if recording.logs.is_empty() && !recording.has_types() {
+    if recording.logs.is_empty() && recording.types_file.is_none() {
         let _ = recorder.discard();
         let name = args.command[0].to_string_lossy();
         match (&recording.notes[..], recording.manifest.exit) {

@@ -151,7 +151,7 @@ impl Page {
     }
 }
 
-fn keep_start(text: &str, width: usize) -> Cow<'_, str> {
+pub(super) fn keep_start(text: &str, width: usize) -> Cow<'_, str> {
     match width {
         _ if text.width() <= width => text.into(),
         0 => "".into(),

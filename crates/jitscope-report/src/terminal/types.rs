@@ -2,8 +2,9 @@
 
 use jitscope::type_profile::{FunctionProfile, ScriptProfile, Site, Structure};
 use jitscope_analysis::SourceText;
+use unicode_width::UnicodeWidthStr;
 
-use super::page::{BOLD, COST, DIM, PATH, PLAIN, Page, WARNING};
+use super::page::{BOLD, COST, DIM, PATH, PLAIN, Page, WARNING, keep_start};
 use super::{Screen, View, printable};
 use crate::Report;
 use crate::names::counted;
@@ -11,8 +12,6 @@ use crate::types::text::{counted_types, label};
 use crate::types::{PROBES_DISTURB, is_mixed};
 
 const LEGEND: &str = "Names and counts are exact. What {objects} and [arrays] hold is sampled.";
-/// The line number and the bar.
-const GUTTER: usize = 9;
 const MIXED: &str = "mixed ";
 /// The lines of the summary that are no part of its list.
 const SUMMARY_FRAME: usize = 9;
@@ -128,29 +127,7 @@ fn annotate(
         let before = (quoted + 1..line).take_while(|&it| whole_file && source.line(it).is_some());
         before.chain([line]).for_each(|line| quote(line, page));
         quoted = line;
-        let text = source.line(line).unwrap_or_default();
-        let indent =
-            text[..text.len() - text.trim_start().len()].replace('\t', "  ").len().min(width / 4)
-                + 2;
-        for function in on_line {
-            let is_named = on_line.len() > 1
-                || !text.contains(function.name.rsplit([' ', '.']).next().unwrap_or(""));
-            if is_named {
-                let title = format!("{} at column {}", name(function), function.column);
-                page.line(&[(DIM, &format!("{:>6} │ {:indent$}{title}", "", ""))]);
-            }
-            let sites = function.sites.iter().filter(|site| !site.types.is_empty());
-            for site in sites {
-                let is_parameter = function.parameters().any(|it| std::ptr::eq(it, site));
-                show_site(
-                    site,
-                    is_parameter && is_mixed(site),
-                    indent + 2 * usize::from(is_named),
-                    width,
-                    page,
-                );
-            }
-        }
+        show_functions(on_line, source.line(line).unwrap_or_default(), width, page);
     }
     if whole_file {
         (quoted.saturating_add(1)..u32::MAX)
@@ -159,22 +136,37 @@ fn annotate(
     }
 }
 
+/// `text` is the line on which they all start.
+fn show_functions(functions: &[&FunctionProfile], text: &str, width: usize, page: &mut Page) {
+    let spaces = text[..text.len() - text.trim_start().len()].replace('\t', "  ").len();
+    let margin = format!("{:>6} │ {}", "", " ".repeat(spaces.min(width / 4) + 2));
+    for function in functions {
+        let last_name = function.name.rsplit([' ', '.']).next().unwrap_or_default();
+        let is_obvious = text.contains(last_name) || text.contains("constructor");
+        let mut margin = margin.clone();
+        if functions.len() > 1 || !is_obvious {
+            let title = format!("{} at column {}", name(function), function.column);
+            page.line(&[(DIM, &margin), (DIM, &title)]);
+            margin += "  ";
+        }
+        for site in function.sites.iter().filter(|site| !site.types.is_empty()) {
+            show_site(site, &margin, width, page);
+        }
+    }
+}
+
 /// Shows as much structure as fits on three lines.
-fn show_site(site: &Site, is_mixed: bool, indent: usize, width: usize, page: &mut Page) {
-    let (label, mark) = (label(site), if is_mixed { MIXED } else { "" });
-    let hang = printable(&label).chars().count().min(width / 4) + 1;
-    let room = width.max(40).saturating_sub(GUTTER + indent + hang).max(10);
+fn show_site(site: &Site, margin: &str, width: usize, page: &mut Page) {
+    let label = keep_start(&printable(&label(site)), width / 3).into_owned() + " ";
+    let mark = if is_mixed(site) { MIXED } else { "" };
+    let room = width.max(40).saturating_sub(margin.width() + label.width()).max(10);
     let at_depth = |depth| format!("{mark}{}", printable(&counted_types(&site.types, depth)));
-    let fitting =
-        (1..=Structure::MAX_DEPTH).rev().map(at_depth).find(|it| it.chars().count() <= 3 * room);
-    let gutter = format!("{:>6} │ {:indent$}", "", "");
-    for (index, line) in
-        textwrap::wrap(&fitting.unwrap_or_else(|| at_depth(0)), room).iter().enumerate()
-    {
-        let (label, mark) = if index == 0 { (&*label, mark) } else { ("", "") };
-        let (label, types) =
-            (format!("{label:<0$.0$} ", hang - 1), line.strip_prefix(mark).unwrap_or(line));
-        page.line(&[(DIM, &gutter), (BOLD, &label), (COST, mark), (PATH, types)]);
+    let fitting = (1..=Structure::MAX_DEPTH).rev().map(at_depth).find(|it| it.width() <= 3 * room);
+    let (text, blank) = (fitting.unwrap_or_else(|| at_depth(0)), " ".repeat(label.width()));
+    for (index, line) in textwrap::wrap(&text, room).iter().enumerate() {
+        let (label, mark) = if index == 0 { (&label, mark) } else { (&blank, "") };
+        let types = line.strip_prefix(mark).unwrap_or(line);
+        page.line(&[(DIM, margin), (BOLD, label), (COST, mark), (PATH, types)]);
     }
 }
 

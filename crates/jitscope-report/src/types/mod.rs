@@ -3,7 +3,7 @@
 pub(crate) mod json;
 pub(crate) mod text;
 
-use jitscope::type_profile::{FunctionProfile, ScriptProfile, Site};
+use jitscope::type_profile::{FunctionProfile, Role, ScriptProfile, Site};
 
 use crate::Report;
 
@@ -52,15 +52,15 @@ impl Report {
     }
 }
 
-/// An argument that is sometimes missing or null is not yet of mixed type.
+/// Whether it is a parameter of mixed type. One that is sometimes missing or null is not yet.
 pub(crate) fn is_mixed(site: &Site) -> bool {
     let present = site.types.iter().filter(|seen| !["undefined", "null"].contains(&&*seen.name));
-    present.map(|seen| 1 + usize::from(seen.merged)).sum::<usize>() > 1
+    matches!(site.role, Role::Parameter | Role::Rest)
+        && present.map(|seen| 1 + usize::from(seen.merged)).sum::<usize>() > 1
 }
 
 /// A function with no parameter is counted when it returns, so not if it throws.
 pub(crate) fn calls(function: &FunctionProfile) -> u64 {
-    use jitscope::type_profile::Role;
     let once_a_call = function.sites.iter().filter(|site| site.role != Role::Rest);
     once_a_call.map(|site| site.types.total()).max().unwrap_or(0)
 }

@@ -1,12 +1,14 @@
 //! IC statistics. The last five tests are for the five faults of V8's version.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::mpsc::channel;
 use std::thread;
 
 use jitscope::Dispatcher;
 use jitscope::clock::Timestamp;
 use jitscope::event::*;
+use jitscope::feedback::{FeedbackMetadata, FeedbackVector, PropertyAccess, SlotSite, Vm};
 use jitscope::ic_stats::{self, BATCH_SIZE, CATEGORY, IcRecord, IcStatsListener, IcStatsReplay};
 use jitscope::trace::{self, Flags, Sink, Thread};
 use serde_json::{Value, json};
@@ -46,6 +48,34 @@ fn listen(events: &[Event<'_>]) -> Vec<Value> {
     let dispatcher = Dispatcher::new();
     dispatcher.add(IcStatsListener::new());
     record(CATEGORY, || events.iter().for_each(|&event| dispatcher.emit(|| event)))
+}
+
+#[test]
+fn a_feedback_vectors_transitions_become_statistics() {
+    struct Toy;
+    impl Vm for Toy {
+        type Shape = u32;
+        type Handler = ();
+        type Value = ();
+    }
+    let mut metadata = FeedbackMetadata::new();
+    let load = metadata.add_property(PropertyAccess::Load, SlotSite::new(6).line(3).column(9));
+    let dispatcher = Arc::new(Dispatcher::new());
+    dispatcher.add(IcStatsListener::new());
+    dispatcher.emit(|| code(0x100, 1, "area"));
+    let mut vector = FeedbackVector::<Toy>::new(Arc::new(metadata));
+    vector.report_to(dispatcher, CodeAddr(0x100));
+
+    let _turn = turn();
+    let events = record(CATEGORY, || (1..=5).for_each(|shape| _ = vector.update(load, shape, ())));
+    assert_eq!(field(&events, "state"), json!(["(0->1)", "(1->P)", "(P->P)", "(P->P)", "(P->N)"]));
+    assert_eq!(
+        batch(&events[0])[4],
+        json!({
+            "type": "LoadIC", "functionName": "area", "offset": 6, "scriptName": "app.js",
+            "lineNum": 3, "columnNum": 9, "state": "(P->N)", "map": "0x5",
+        })
+    );
 }
 
 #[test]

@@ -4,7 +4,8 @@
     feature = "trace-json",
     feature = "trace-perfetto",
     feature = "tracing-layer",
-    feature = "ic-stats"
+    feature = "ic-stats",
+    feature = "feedback"
 ))]
 
 mod allocation;

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use jitscope::event::{Script, ScriptId};
+use jitscope::type_profile::{FunctionProfile, Role, Site, TypeCollector};
 use serde_json::json;
 use test_support::{npm_file, workspace};
 
@@ -164,10 +166,28 @@ fn names_from_the_program_stay_text() {
 }
 
 #[test]
+fn a_profile_from_another_vm_is_shown() {
+    let collector = TypeCollector::new();
+    let script = collector.add_script(Script::new(ScriptId(1), "area.toy", "fn area(shape) {}"));
+    let area = script.add_function(FunctionProfile::new("area").at(1, 1));
+    collector.start();
+    area.add_site(Site::new(Role::Parameter, 8).named("shape")).record(|| "Circle");
+    let project = Project::any();
+    project.write("toy/jitscope.json", r#"{"format": 1}"#);
+    project.write("toy/types.json", json!(collector.take().unwrap()).to_string());
+    let shown = project.show(&["types", "toy"]);
+    assert!(shown.contains("fn area(shape) {}\n       │   shape: Circle ×1\n"), "{shown}");
+}
+
+#[test]
 fn input_without_types_is_refused_with_the_cause() {
     let project = recorded_shop(&shop_source());
     let refusal = project.refusal(&["types", "--dts", "--script", "other", RECORDING]);
     assert!(refusal.contains("--script matches no file"), "{refusal}");
+    let refusal = project.refusal(&["types", "--json", "-o", "recording/types.json", RECORDING]);
+    assert!(refusal.contains("would be overwritten"), "{refusal}");
+    let refusal = project.refusal(&["export", "--format", "perfetto", "-o", "out", RECORDING]);
+    assert!(refusal.contains("holds only types"), "{refusal}");
     project.write("recording/types.json", "{\"scripts\": [");
     assert!(project.refusal(&["types", RECORDING]).contains("types.json"));
     fs::remove_file(project.path("recording/types.json")).unwrap();
