@@ -35,14 +35,6 @@ function hookVm(scripts) {
    */
   const wrap = (holder, name, call) => void (holder[name] = new Proxy(holder[name], { apply: call }));
 
-  for (const [name, optionsAt] of /** @type {const} */ ([['runInThisContext', 1], ['runInContext', 2]])) {
-    wrap(vm, name, (original, self, given) => {
-      const prepared = prepare(given[0], given[optionsAt], 'script', optionsAt === 2 ? (given[1] ?? null) : undefined);
-      if (!prepared) return apply(original, self, given);
-      given[0] = prepared.code;
-      return prepared.script.probe(0, apply(original, self, given));
-    });
-  }
   wrap(vm, 'compileFunction', (original, self, given) => {
     given[0] = prepare(given[0], given[2], 'either', given[2]?.parsingContext)?.code ?? given[0];
     return apply(original, self, given);
@@ -59,9 +51,25 @@ function hookVm(scripts) {
     },
   });
   Script.prototype.constructor = vm.Script;
+
+  // These make a script with the original class, and run it at once.
+  /** @type {{given: any[], twin?: object} | undefined} */
+  let aboutToRun;
+  for (const [name, optionsAt] of Object.entries({ runInThisContext: 1, runInContext: 2, runInNewContext: 2 })) {
+    wrap(vm, name, (original, self, given) => {
+      aboutToRun = { given: [given[0], given[optionsAt]] };
+      try {
+        return apply(original, self, given);
+      } finally {
+        aboutToRun = undefined;
+      }
+    });
+  }
+
   for (const name of ['runInThisContext', 'runInContext']) {
     wrap(Script.prototype, name, (original, self, given) => {
-      const known = made.get(self);
+      const known = made.get(self) ?? aboutToRun;
+      aboutToRun = undefined;
       const context = name === 'runInContext' ? (given[0] ?? null) : undefined;
       const prepared = known && prepare(known.given[0], known.given[1], 'script', context);
       if (!prepared) return apply(original, self, given);
