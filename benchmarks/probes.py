@@ -30,8 +30,12 @@ def seconds(command: Command, folder: Path) -> tuple[float, float]:
 
 def parser(folder: Path, major: int, name: str) -> str:
     command: Command = [node(major), CHECKOUT / "benchmarks/parse.js", name]
-    pairs = [(seconds(command, folder), seconds(with_probes(command), folder)) for _ in range(ROUNDS)]
-    parsing, whole = (statistics.median(ours[i] / plain[i] for plain, ours in pairs) for i in (0, 1))
+    pairs = [
+        (seconds(command, folder), seconds(with_probes(command), folder)) for _ in range(ROUNDS)
+    ]
+    parsing, whole = (
+        statistics.median(ours[i] / plain[i] for plain, ours in pairs) for i in (0, 1)
+    )
     return f"{name} {parsing:.2f} times the CPU ({whole:.2f} for the whole command)"
 
 

@@ -8,6 +8,7 @@ const threads = require('node:worker_threads');
 const { moduleText } = require('./jitscope-types-loader-thread.cjs');
 
 const { apply } = Reflect;
+const IMPORT = /\b(import|from)\s*['"]/;
 
 /** Node runs the preload in the thread of `module.register` too. Only that one has no parent. */
 function isLoaderThread() {
@@ -23,9 +24,12 @@ function hookLoaders(scripts, settings, note) {
   // This is the last stop for CommonJS, so a transpiler that hooks `require` sees no probes.
   Module.prototype._compile = new Proxy(Module.prototype._compile, {
     apply(original, module, given) {
-      const { 0: source, 1: name } = given;
+      const { 0: source, 1: name, 2: format } = given;
       const isFile = typeof source === 'string' && typeof name === 'string' && name[0] === '/';
       if (isFile) given[0] = scripts.prepare(source, { name, goal: 'either' })?.code ?? source;
+      if (given[0] !== source && format === 'module' && !Module.registerHooks && IMPORT.test(source)) {
+        note(`The imports of ${name} may lack probes: Node ${process.version} has no hook for a required module's.`);
+      }
       return apply(original, module, given);
     },
   });

@@ -133,6 +133,8 @@ fn reach(node: &NodeFacts, settings: &Settings, with_preload: bool, no_addons: b
     };
     if settings.sample {
         settings.note(&format!("V8's own ticks stand in for jitscope's sampler: {problem}."));
+    } else if reach == Reach::Flags && settings.types.is_some() {
+        settings.note(&format!("A Node process ran without probes: {problem}."));
     } else if reach == Reach::Flags {
         settings.note(&format!("The addon did not load: {problem}."));
     }

@@ -21,11 +21,12 @@ fn modules_typescript_workers_and_children_are_covered() {
             once.push("requiredModule");
         }
         if project.node.major >= 22 {
-            once.extend(["typeScriptCommonJs", "overloaded", "counting"]);
+            once.extend(["importedByRequired", "typeScriptCommonJs", "overloaded", "counting"]);
             assert_eq!(first_parameter(&report, "typeScriptModule"), "Object 1");
             let line = &function(&report, "typeScriptModule")["line"];
             assert_eq!(number(line), marked_line("types/app/typed.mts", "arrow"));
         }
+        assert_eq!(has_note(&report, "may lack probes"), project.node.major == 20);
         once.iter().for_each(|name| assert_eq!(first_parameter(&report, name), "number 1"));
         assert_eq!(first_parameter(&report, "elsewhere"), "number 3, string 2");
         assert_eq!(first_parameter(&report, "importedElsewhere"), "number 5");

@@ -1,0 +1,2 @@
+const importedByRequired = (value) => value;
+importedByRequired(1);
