@@ -13,7 +13,7 @@ use jitscope_report::{Filter, Report, json};
 use jitscope_typings::{Project, Written, declarations, jsdoc_patch};
 
 use crate::args::TypesArgs;
-use crate::export::Destination;
+use crate::destination::Destination;
 use crate::load::{Source, describe};
 use crate::output;
 
@@ -44,7 +44,7 @@ pub fn types(args: &TypesArgs) -> Result<ExitCode> {
         if is_plain { anstream::adapter::strip_str(&styled).to_string() } else { styled }
     };
     match file {
-        Some(path) => Destination::create(path, &sources)?.fill(text.as_bytes())?,
+        Some(path) => Destination::fill(path, &sources, |out| Ok(out.write_all(text.as_bytes())?))?,
         None => output::unless_closed(io::stdout().write_all(text.as_bytes()))?,
     }
     Ok(ExitCode::SUCCESS)

@@ -9,9 +9,8 @@ use super::{Screen, View, printable};
 use crate::Report;
 use crate::names::counted;
 use crate::types::text::{counted_types, label};
-use crate::types::{PROBES_DISTURB, is_mixed};
+use crate::types::{LEGEND, PROBES_DISTURB, is_mixed};
 
-const LEGEND: &str = "Names and counts are exact. What {objects} and [arrays] hold is sampled.";
 const MIXED: &str = "mixed ";
 /// The lines of the summary that are no part of its list.
 const SUMMARY_FRAME: usize = 9;

@@ -11,6 +11,9 @@ use crate::Report;
 pub(crate) const PROBES_DISTURB: &str = "Probes change inline caches and timing, so this recording has only \
      types. Record without --types to see the rest.";
 
+pub(crate) const LEGEND: &str =
+    "Names and counts are exact. What {objects} and [arrays] hold is sampled.";
+
 impl Report {
     pub(crate) fn has_only_types(&self) -> bool {
         self.input.types.is_some() && self.analysis.isolates.is_empty()
@@ -42,6 +45,10 @@ impl Report {
             .collect();
         all.sort_by_cached_key(|(_, function)| std::cmp::Reverse(calls(function)));
         all
+    }
+
+    pub(crate) fn how_to_read_types(&self) -> Option<&'static str> {
+        self.why_no_types().or(self.input.types.as_ref().map(|_| LEGEND))
     }
 
     pub(crate) fn why_no_types(&self) -> Option<&'static str> {

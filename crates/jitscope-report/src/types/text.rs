@@ -62,7 +62,8 @@ fn holds(seen: &ObservedType, depth: usize) -> Option<String> {
     })
 }
 
-fn union(types: &TypeSet, depth: usize) -> String {
+/// The same without counts, and with fewer members.
+pub(crate) fn union(types: &TypeSet, depth: usize) -> String {
     let shown = narrowed(types, MOST_SHOWN_INSIDE);
     let members = shown.iter().map(|seen| holds(seen, depth).unwrap_or_else(|| name(seen)));
     members.collect::<Vec<_>>().join(" | ")
