@@ -18,6 +18,7 @@ use crate::{cpuprofile_input, trace_input};
 pub const STANDARD_INPUT: &str = "-";
 
 /// One input.
+#[allow(clippy::large_enum_variant, reason = "there is one for each argument")]
 pub enum Source {
     Recording(Recording),
     Log(LogFile),
