@@ -5,6 +5,10 @@ use std::time::Instant;
 
 use jitscope_instrument::{Dialect, Goal, instrument, with_program};
 
+/// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const FILES: [&str; 5] = [
     "typescript/lib/typescript.js",
     "acorn/dist/acorn.mjs",
@@ -12,7 +16,7 @@ const FILES: [&str; 5] = [
     "eslint/lib/linter/linter.js",
     "rxjs/src/internal/Observable.ts",
 ];
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 20;
 
 fn best_seconds<T>(work: impl Fn() -> T) -> f64 {
     let once = |_| {
