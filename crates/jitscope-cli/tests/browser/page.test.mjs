@@ -258,3 +258,17 @@ pageTest(
   },
   'long.html',
 );
+
+pageTest(
+  'a recording of types lists them, and shows them in the source',
+  '',
+  async (page) => {
+    const id = (await cells(page, 'Types')).find((row) => row[1] === 'label' && row[2] === 'id');
+    assert.deepEqual(id, ['2', 'label', 'id', 'mixed number ×1 | string ×1', 'shop.js:17']);
+    await follow(page, page.getByRole('link', { name: 'label' }));
+    const line = page.locator('.listing .target');
+    assert.equal(await line.locator('.mark.mixed').textContent(), 'id');
+    assert.equal(await line.locator('.chip').textContent(), 'number | string');
+  },
+  'types.html',
+);

@@ -27,6 +27,8 @@ fn every_view_works_in_chromium_and_agrees_with_the_json() {
     let command = ["node", "--allow-natives-syntax", &program("page.js"), title];
     succeed(&mut project.run(&["--trace", "v8", "--html", "page.html"], &command));
     project.show(&["report", RECORDING, "--html", "shared.html", "--no-source"]);
+    let typed = ["run", "--types", "--html", "types.html", "node", &program("types/shop.js"), "7"];
+    succeed(&mut project.jitscope(&typed));
     project.write("long.log", long_log());
     project.show(&["report", "long.log", "--html", "long.html"]);
 

@@ -32,6 +32,9 @@ fn typed_function<'p>(
 ) -> schema::TypedFunction<'p> {
     let site = |site: &Site| {
         let (line, column) = source.locate(site.offset).unwrap_or_default();
+        // An arrow's result lies just past it, where the line may have nothing left to mark.
+        let is_past_end = source.split_line(line, column).is_none_or(|(_, rest)| rest.is_empty());
+        let column = column.saturating_sub(is_past_end.into());
         schema::TypeSite {
             label: label(site),
             names: union(&site.types, 0),

@@ -133,24 +133,6 @@ fn tsc_takes_the_declarations_of_a_large_package() {
 }
 
 #[test]
-fn the_page_has_the_types_and_their_source() {
-    let project = recorded_shop(&shop_source());
-    project.show(&["report", "--html", "page.html", RECORDING]);
-    let unpack = r#"
-        const page = fs.readFileSync('page.html', 'utf8');
-        const block = (id) => page.split(`id="${id}">`)[1].split('<')[0];
-        const read = (id) => zlib.gunzipSync(Buffer.from(block(id), 'base64')).toString();
-        const { types, scripts } = JSON.parse(read('document'));
-        const { script, sites: [site] } = types.find(({ name }) => name === 'label');
-        const text = read(`source-${script}`).split('\n')[site.line - 1].slice(site.column - 1);
-        [scripts[script].name, text, site.detail, site.mixed].join()"#;
-    assert_eq!(
-        project.without_probes(&["-p", unpack]),
-        "shop.js,id) {,number ×1 | string ×1,true\n"
-    );
-}
-
-#[test]
 fn crlf_and_a_byte_order_mark_change_nothing() {
     let results = |source: &str| {
         let project = recorded_shop(source);
