@@ -21,18 +21,18 @@ struct Edit {
 
 impl Edits {
     pub fn insert(&mut self, at: u32, text: impl Display) {
-        self.add(Span::empty(at), false, format_args!("{OPEN}{text}{CLOSE}"));
+        self.add(Span::empty(at), false, [OPEN, CLOSE], text);
     }
 
     /// For the start of a block, when what belongs there is known only after its inside.
     pub fn insert_first(&mut self, at: u32, text: impl Display) {
-        self.add(Span::empty(at), true, format_args!("{OPEN}{text}{CLOSE}"));
+        self.add(Span::empty(at), true, [OPEN, CLOSE], text);
     }
 
     /// Overwrites all but line breaks with spaces.
     pub fn blank(&mut self, span: Span, source: &str) {
         let is_kept = |c| matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}');
-        self.add(span, false, span.source_text(source).replace(|c| !is_kept(c), " "));
+        self.add(span, false, ["", ""], span.source_text(source).replace(|c| !is_kept(c), " "));
     }
 
     pub fn last_was_at(&self, at: u32) -> bool {
@@ -53,9 +53,11 @@ impl Edits {
         code
     }
 
-    fn add(&mut self, replaces: Span, goes_first: bool, text: impl Display) {
+    fn add(&mut self, replaces: Span, goes_first: bool, marks: [&str; 2], text: impl Display) {
         let start = self.text.len();
+        self.text.push_str(marks[0]);
         _ = write!(self.text, "{text}");
+        self.text.push_str(marks[1]);
         self.edits.push(Edit { replaces, goes_first, text: start..self.text.len() });
     }
 }

@@ -25,6 +25,9 @@ use crate::names::{self, plain};
 use crate::rewriter::{Rewriter, Uses};
 use crate::{HELPERS, Primitive, tokens};
 
+/// Enough for most.
+const BYTES_PER_PROBE: usize = 96;
+
 /// What decides how a function's parameters are probed.
 pub struct Signature<'f, 'a> {
     pub parameters: &'f FormalParameters<'a>,
@@ -137,7 +140,7 @@ impl Rewriter<'_> {
                 && !signature.body.is_some_and(FunctionBody::has_use_strict_directive)
                 && !(0..items.len()).any(|index| signature.is_repeated(index));
 
-        let mut probes = String::new();
+        let mut probes = String::with_capacity(BYTES_PER_PROBE * (items.len() + 1));
         for (index, item) in items.iter().enumerate() {
             let name = plain(&item.pattern).filter(|_| is_simple(item));
             let is_replaced = wants_early && !is_early && is_shadowed(name);
@@ -146,8 +149,9 @@ impl Rewriter<'_> {
             _ = match name {
                 _ if has_aliases => write!(probes, "{probe}({site},{HELPERS}{index}),"),
                 Some(name) if !(is_replaced || assigns || signature.is_repeated(index)) => {
-                    let report = Primitive::Number.count_or_probe(probe, site, name);
-                    write!(probes, "typeof {name}{report}{end}")
+                    let report = Primitive::Number.count_or_probe(probe, site, name, name);
+                    probes.extend(["typeof ", &report]);
+                    probes.write_char(end)
                 }
                 _ if has_arguments && !(is_replaced && is_mapped) => write!(
                     probes,

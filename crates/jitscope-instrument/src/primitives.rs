@@ -3,8 +3,6 @@
 //! V8 keeps feedback by function, so it compiles every branch of the probe at every site. A test
 //! in the site's own text has feedback of its own: where it never fails, the probe costs nothing.
 
-use std::fmt::{self, Display};
-
 use oxc_ast::ast::{Expression, UnaryOperator};
 
 use crate::COUNTER_SUFFIX;
@@ -39,17 +37,31 @@ impl Primitive {
     }
 
     /// A call that counts one at `site`, up to its last argument.
-    pub(crate) fn open_count(self, probe: &str, site: usize) -> impl Display {
-        let cell = site * Self::ALL.len() + self as usize;
-        fmt::from_fn(move |f| write!(f, "{probe}{COUNTER_SUFFIX}({cell},"))
+    pub(crate) fn open_count(self, probe: &str, site: usize) -> String {
+        let mut cell = itoa::Buffer::new();
+        [probe, COUNTER_SUFFIX, "(", cell.format(self.cell(site)), ","].concat()
     }
 
-    /// What follows `typeof variable` to make an expression that reports it and has its value.
-    pub(crate) fn count_or_probe(self, probe: &str, site: usize, variable: &str) -> impl Display {
-        let (name, count) = (self.name(), self.open_count(probe, site));
-        fmt::from_fn(move |f| {
-            write!(f, "==\"{name}\"?{count}{variable}):{probe}({site},{variable})")
-        })
+    /// What follows `typeof` in an expression that reports a variable and has its value.
+    /// `tested` is the rest of the operand.
+    pub(crate) fn count_or_probe(
+        self,
+        probe: &str,
+        site: usize,
+        tested: &str,
+        variable: &str,
+    ) -> String {
+        // There is one for nearly every site, and this is faster than `format!`.
+        let mut numbers = [itoa::Buffer::new(); 2];
+        let [cell, number] = &mut numbers;
+        let (cell, site) = (cell.format(self.cell(site)), number.format(site));
+        let test = [tested, "==\"", self.name(), "\"?"];
+        let count = [probe, COUNTER_SUFFIX, "(", cell, ",", variable, "):"];
+        [&test[..], &count, &[probe, "(", site, ",", variable, ")"]].concat().concat()
+    }
+
+    fn cell(self, site: usize) -> usize {
+        site * Self::ALL.len() + self as usize
     }
 }
 

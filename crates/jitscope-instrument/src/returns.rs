@@ -54,14 +54,14 @@ impl Exit {
     pub fn around(&mut self, probe: &str, expected: Expected) -> (String, String) {
         match (self.held_in, self.sink, expected) {
             (None, Some(Sink::Plain(site)), Expected::Always(kind)) if self.may_count(kind) => {
-                (format!("{}(", kind.open_count(probe, site)), "))".into())
+                (kind.open_count(probe, site) + "(", "))".into())
             }
             (None, Some(Sink::Plain(site)), Expected::Maybe(kind))
                 if kind != Primitive::Null && self.may_count(kind) =>
             {
                 self.has_variable = true;
-                let report = kind.count_or_probe(probe, site, RESULT);
-                (format!("(typeof({RESULT}=("), format!(")){report})"))
+                let after = kind.count_or_probe(probe, site, "))", RESULT) + ")";
+                (["(typeof(", RESULT, "=("].concat(), after)
             }
             _ => {
                 let (before, after) = self.around_anything(probe);
@@ -73,7 +73,7 @@ impl Exit {
     /// An expression that reports `undefined` as returned.
     pub fn report_nothing(&mut self, probe: &str) -> String {
         let (before, after) = self.around(probe, Expected::Always(Primitive::Undefined));
-        format!("{before}void 0{after}")
+        [&before, "void 0", &after].concat()
     }
 
     fn may_count(&mut self, kind: Primitive) -> bool {

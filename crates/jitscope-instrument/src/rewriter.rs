@@ -128,7 +128,7 @@ impl<'a> Rewriter<'a> {
             start += &format!("{}({result},{HELPERS}.promise);", self.probe);
         }
         if self.exit.has_variable {
-            start += &format!("var {RESULT};");
+            start.extend(["var ", RESULT, ";"]);
         }
         signature.body.into_iter().for_each(|body| self.start_block_with(body, &start));
         if let Some((span, (before, after))) = returned {

@@ -8,8 +8,9 @@ pub const MAX_POLYMORPHISM: usize = 4;
 
 /// The shapes seen at one access, each with its handler.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct InlineCache<S, H> {
-    first: (S, H),
+    first: Entry<S, H>,
     /// Out of line, since most caches never need it.
     others: Others<S, H>,
 }
@@ -32,11 +33,19 @@ pub enum Key {
     Name(u64),
 }
 
+/// With the handler first, a hit returns the cache's own address, and saves an addition.
+#[derive(Clone, Debug)]
+#[repr(C)]
+struct Entry<S, H> {
+    handler: H,
+    shape: S,
+}
+
 #[derive(Clone, Debug)]
 enum Others<S, H> {
     None,
     #[allow(clippy::box_collection, reason = "it keeps a cache small")]
-    Some(Box<Vec<(S, H)>>),
+    Some(Box<Vec<Entry<S, H>>>),
     TooMany,
 }
 
@@ -47,17 +56,17 @@ impl<S: Shape, H: Default> InlineCache<S, H> {
     where
         S: PartialEq<Q>,
     {
-        if self.first.0 == *shape {
-            return Some(&self.first.1);
+        if self.first.shape == *shape {
+            return Some(&self.first.handler);
         }
         std::hint::cold_path();
-        self.others().iter().find(|entry| entry.0 == *shape).map(|entry| &entry.1)
+        self.others().iter().find(|entry| entry.shape == *shape).map(|entry| &entry.handler)
     }
 
     /// The listed shapes and their handlers, oldest first. A megamorphic cache lists none.
     pub fn entries(&self) -> impl Iterator<Item = (&S, &H)> {
-        let first = Some(&self.first).filter(|first| first.0 != S::NONE);
-        first.into_iter().chain(self.others()).map(|(shape, handler)| (shape, handler))
+        let first = Some(&self.first).filter(|first| first.shape != S::NONE);
+        first.into_iter().chain(self.others()).map(|entry| (&entry.shape, &entry.handler))
     }
 
     /// Uninitialised, monomorphic, polymorphic or megamorphic.
@@ -65,13 +74,13 @@ impl<S: Shape, H: Default> InlineCache<S, H> {
         match self.others {
             Others::TooMany => IcState::Megamorphic,
             Others::Some(_) => IcState::Polymorphic,
-            Others::None if self.first.0 == S::NONE => IcState::Uninitialized,
+            Others::None if self.first.shape == S::NONE => IcState::Uninitialized,
             Others::None => IcState::Monomorphic,
         }
     }
 
     pub(super) fn new() -> Self {
-        Self { first: (S::NONE, H::default()), others: Others::None }
+        Self { first: Entry { shape: S::NONE, handler: H::default() }, others: Others::None }
     }
 
     /// Returns the state that the miss found the cache in.
@@ -81,11 +90,11 @@ impl<S: Shape, H: Default> InlineCache<S, H> {
             return before;
         }
         let mut entries = self.take_entries();
-        entries.retain(|entry| entry.0.is_alive());
-        let known = entries.iter().position(|entry| entry.0 == shape);
+        entries.retain(|entry| entry.shape.is_alive());
+        let known = entries.iter().position(|entry| entry.shape == shape);
         match known {
-            Some(index) => entries[index].1 = handler,
-            None => entries.push((shape, handler)),
+            Some(index) => entries[index].handler = handler,
+            None => entries.push(Entry { shape, handler }),
         }
         self.set_entries(entries);
         if known.is_some() { IcState::RecomputeHandler } else { before }
@@ -93,12 +102,12 @@ impl<S: Shape, H: Default> InlineCache<S, H> {
 
     pub(super) fn retain(&mut self, keep: &mut impl FnMut(&mut S, &mut H) -> bool) {
         match self.state() {
-            IcState::Monomorphic if !keep(&mut self.first.0, &mut self.first.1) => {
+            IcState::Monomorphic if !keep(&mut self.first.shape, &mut self.first.handler) => {
                 *self = Self::new();
             }
             IcState::Polymorphic => {
                 let mut entries = self.take_entries();
-                entries.retain_mut(|(shape, handler)| keep(shape, handler));
+                entries.retain_mut(|entry| keep(&mut entry.shape, &mut entry.handler));
                 self.set_entries(entries);
             }
             _ => {}
@@ -110,20 +119,20 @@ impl<S: Shape, H: Default> InlineCache<S, H> {
     }
 
     #[inline]
-    fn others(&self) -> &[(S, H)] {
+    fn others(&self) -> &[Entry<S, H>] {
         if let Others::Some(others) = &self.others { others } else { &[] }
     }
 
-    fn take_entries(&mut self) -> Vec<(S, H)> {
+    fn take_entries(&mut self) -> Vec<Entry<S, H>> {
         let Self { first, others } = std::mem::replace(self, Self::new());
         let mut entries = if let Others::Some(others) = others { *others } else { Vec::new() };
-        if first.0 != S::NONE {
+        if first.shape != S::NONE {
             entries.insert(0, first);
         }
         entries
     }
 
-    fn set_entries(&mut self, mut entries: Vec<(S, H)>) {
+    fn set_entries(&mut self, mut entries: Vec<Entry<S, H>>) {
         if entries.len() > MAX_POLYMORPHISM {
             return self.give_up();
         }

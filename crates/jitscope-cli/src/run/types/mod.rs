@@ -32,7 +32,7 @@ use crate::args::TypeArgs;
 const SETTINGS_FILE: &str = "settings.json";
 
 /// Read by the preload and by the rewriter.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct TypeSettings {
     folder: PathBuf,
     program: PathBuf,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::args::TypeArgs;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Selection {
     cwd: PathBuf,
     include: Vec<String>,
