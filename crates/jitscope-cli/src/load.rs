@@ -28,6 +28,7 @@ pub struct Reading {
 }
 
 /// One input.
+#[allow(clippy::large_enum_variant, reason = "there is one for each argument")]
 pub enum Source {
     Recording(Recording),
     Log(LogFile),
@@ -53,11 +54,12 @@ impl Source {
         }
     }
 
-    /// Its logs, samples and traces.
+    /// Its logs, samples, traces and types.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let traces = self.recording().into_iter().flat_map(|recording| &recording.traces);
         let logs = self.logs().iter().flat_map(|log| log.samples.iter().chain([&log.path]));
-        logs.chain(traces.map(|trace| &trace.path))
+        let types = self.recording().and_then(|recording| recording.types_file.as_ref());
+        logs.chain(traces.map(|trace| &trace.path)).chain(types)
     }
 
     pub fn recording(&self) -> Option<&Recording> {
@@ -98,7 +100,7 @@ pub fn analyse_with(
     let mut needed = Vec::new();
     let logs = sources.iter().flat_map(Source::logs);
     let progress = Progress::new(logs.flat_map(|log| log.samples.iter().chain([&log.path])));
-    let mut input = describe(sources);
+    let mut input = describe(sources)?;
     if range != reading.range {
         let [from, to] = [(range.from, "the start"), (range.to, "the end")]
             .map(|(time, otherwise)| time.map_or(otherwise.into(), |it| format!("{it:?}")));
@@ -133,7 +135,7 @@ pub fn analyse_with(
             }
         }
         if let Some(recording) = source.recording() {
-            if input.records == records_before {
+            if input.records == records_before && recording.types_file.is_none() {
                 let reasons =
                     input.notes.iter().fold(String::new(), |text, note| text + " " + note);
                 bail!("{} holds no log that can be read.{reasons}", recording.folder.display());
@@ -168,12 +170,12 @@ pub fn unreadable_note(libraries: &[Arc<str>]) -> Option<String> {
     Some(format!("No native names for {first}{others}: not on this machine, or another build."))
 }
 
-fn describe(sources: &[Source]) -> Input {
+pub fn describe(sources: &[Source]) -> Result<Input> {
     let only_manifest =
         if let [Source::Recording(only)] = sources { Some(&only.manifest) } else { None };
     let here = || std::env::current_dir().ok().map(|cwd| cwd.to_string_lossy().into());
     let recordings = || sources.iter().filter_map(Source::recording);
-    Input {
+    Ok(Input {
         title: sources.iter().map(Source::title).collect::<Vec<_>>().join(", "),
         cwd: recordings().find_map(|recording| recording.manifest.cwd.clone()).or_else(here),
         wall_time: only_manifest
@@ -182,8 +184,9 @@ fn describe(sources: &[Source]) -> Input {
         only_traces: true,
         all_flags: recordings().count() == sources.len(),
         notes: recordings().flat_map(|recording| recording.notes.clone()).collect(),
+        types: crate::types::merged(sources)?,
         ..Input::default()
-    }
+    })
 }
 
 fn read(

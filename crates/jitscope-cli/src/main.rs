@@ -15,6 +15,7 @@ mod progress;
 mod run;
 mod show;
 mod trace_input;
+mod types;
 
 use std::process::ExitCode;
 
@@ -46,6 +47,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => compare::diff(&args),
         Command::Check(args) => compare::check(&args),
         Command::Export(args) => export::export(&args),
+        Command::Types(args) => types::types(&args),
         Command::ProfProcess(args) => prof_process::prof_process(&args),
     };
     result.unwrap_or_else(|error| {

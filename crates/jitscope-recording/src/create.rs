@@ -8,7 +8,7 @@ use crate::open::entries;
 use crate::prune::prune;
 use crate::{
     Exit, FORMAT_VERSION, LENGTHS_FILE, MANIFEST_FILE, Manifest, NOTES_FILE, PAGE_FILE,
-    RecordingError, SOURCES_FILE, SYMBOLS_FILE, TraceFile,
+    RecordingError, SOURCES_FILE, SYMBOLS_FILE, TYPES_FILE, TraceFile,
 };
 
 /// A recording that is being written. No other run can take its folder.
@@ -137,6 +137,14 @@ fn is_part_of_a_recording(file: &Path) -> bool {
     file.is_file()
         && (is_log
             || is_for_perf
-            || [MANIFEST_FILE, NOTES_FILE, PAGE_FILE, SYMBOLS_FILE, SOURCES_FILE, LENGTHS_FILE]
-                .contains(&name))
+            || [
+                MANIFEST_FILE,
+                NOTES_FILE,
+                PAGE_FILE,
+                SYMBOLS_FILE,
+                TYPES_FILE,
+                SOURCES_FILE,
+                LENGTHS_FILE,
+            ]
+            .contains(&name))
 }

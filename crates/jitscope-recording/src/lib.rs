@@ -15,6 +15,7 @@ mod source_maps;
 mod symbol_list;
 mod symbols;
 mod trace_file;
+mod types;
 
 pub use create::Recorder;
 pub use error::RecordingError;
@@ -43,3 +44,4 @@ const MANIFEST_FILE: &str = "jitscope.json";
 const LENGTHS_FILE: &str = "lengths.json";
 const SOURCES_FILE: &str = "sources.json";
 const SYMBOLS_FILE: &str = "symbols.json";
+const TYPES_FILE: &str = "types.json";

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use crate::log_file::stem;
 use crate::{
     DEFAULT_FOLDER, Lengths, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError,
-    TraceFile,
+    TYPES_FILE, TraceFile,
 };
 
 /// A recording, opened for reading.
@@ -18,6 +18,8 @@ pub struct Recording {
     pub logs: Vec<LogFile>,
     /// Node's own trace events, oldest first.
     pub traces: Vec<TraceFile>,
+    /// Its type profile, if it was made by `run --types`.
+    pub types_file: Option<PathBuf>,
     /// What could not be recorded, each said once.
     pub notes: Vec<String>,
 }
@@ -56,7 +58,8 @@ impl Recording {
                 "The run has not ended, or was killed. This is what it has recorded so far.".into(),
             );
         }
-        Ok(Self { folder: folder.to_owned(), manifest, logs, traces, notes })
+        let types_file = Some(folder.join(TYPES_FILE)).filter(|file| file.exists());
+        Ok(Self { folder: folder.to_owned(), manifest, logs, traces, types_file, notes })
     }
 
     /// The newest recording in the default folder of `cwd`, or of the nearest folder above it that

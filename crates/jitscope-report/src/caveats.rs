@@ -41,7 +41,9 @@ impl Report {
     pub fn why_no_ticks(&self) -> Option<&'static str> {
         let sampled =
             self.input.all_flags || self.any_isolate(|isolate| isolate.interval.is_some());
-        (self.analysis.profile.ticks.total == 0).then_some(if sampled {
+        (self.analysis.profile.ticks.total == 0).then_some(if self.has_only_types() {
+            crate::types::PROBES_DISTURB
+        } else if sampled {
             "No ticks: nothing was running when the samples were due."
         } else if self.input.only_traces {
             "No ticks: they are not read from a trace. Record with `jitscope run`."
@@ -140,6 +142,10 @@ impl Report {
     pub(crate) fn caveats(&self) -> Vec<String> {
         let ticks = &self.analysis.profile.ticks;
         let mut caveats = self.input_notes();
+        if self.has_only_types() {
+            caveats.push(crate::types::PROBES_DISTURB.into());
+            return caveats;
+        }
         if !self.any_isolate(|isolate| isolate.has_code) {
             caveats.push(
                 "No code records, so nothing can be placed in the source: record with --log-code."

@@ -10,6 +10,7 @@ pub mod json;
 mod names;
 pub mod prof_process;
 pub mod terminal;
+mod types;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -56,6 +57,8 @@ pub struct Input {
     pub notes: Vec<String>,
     /// The spans of its traces, if they were read.
     pub spans: Option<Spans>,
+    /// The type profile, if one was recorded.
+    pub types: Option<jitscope::type_profile::TypeProfile>,
 }
 
 /// The records skipped for one reason.

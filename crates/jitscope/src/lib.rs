@@ -35,6 +35,8 @@ pub mod clock;
 pub mod code_map;
 mod dispatch;
 pub mod event;
+#[cfg(feature = "feedback")]
+pub mod feedback;
 #[cfg(feature = "ic-stats")]
 pub mod ic_stats;
 pub mod listeners;
@@ -44,6 +46,8 @@ mod sync;
 mod thread_id;
 #[cfg(feature = "trace")]
 pub mod trace;
+#[cfg(feature = "type-profile")]
+pub mod type_profile;
 
 pub use code_map::CodeMap;
 pub use dispatch::{Dispatcher, Failure, Listener, ListenerError, Registration};

@@ -25,7 +25,8 @@ struct LineStart {
 }
 
 impl SourceText {
-    pub(super) fn new(text: &str) -> Self {
+    /// A text that stands alone.
+    pub fn new(text: &str) -> Self {
         Self { text: text.into(), anchor: None, index: OnceLock::new() }
     }
 
@@ -65,7 +66,7 @@ impl SourceText {
     }
 
     /// The line and column of an offset.
-    pub(super) fn locate(&self, offset: u32) -> Option<(u32, u32)> {
+    pub fn locate(&self, offset: u32) -> Option<(u32, u32)> {
         let (line, column) = self.index().locate(offset);
         Some((line.try_into().ok()?, column.try_into().ok()?))
     }

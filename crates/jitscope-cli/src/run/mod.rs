@@ -14,6 +14,7 @@ mod node_trace;
 mod probe;
 mod session;
 mod shim;
+mod types;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -30,7 +31,7 @@ use crate::output::{self, complain};
 
 /// If this process was started by `run` as one of its helpers, does that job.
 pub fn act_as_helper() -> Option<ExitCode> {
-    shim::act().or_else(child::act_as_witness)
+    shim::act().or_else(child::act_as_witness).or_else(types::rewriter::act)
 }
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
@@ -48,11 +49,14 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     };
     drop(watch);
     node_trace::note_unfinished(session.settings());
-    drop(session);
     // From here on nothing may change the command's exit status.
     if let Err(error) = recorder.finish(exit) {
         complain(&error.to_string());
     }
+    if let Some(Err(error)) = session.settings().types.as_ref().map(|types| types.save(&recorder)) {
+        complain(&format!("the types could not be saved: {error}"));
+    }
+    drop(session);
     if let Err(error) =
         if args.no_log { pass_on_notes(recorder, args) } else { summarise(recorder, args) }
     {
@@ -84,7 +88,7 @@ fn pass_on_notes(recorder: Recorder, args: &RunArgs) -> Result<()> {
 
 fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
     let recording = Recording::open(recorder.folder())?;
-    if recording.logs.is_empty() {
+    if recording.logs.is_empty() && recording.types_file.is_none() {
         let _ = recorder.discard();
         let name = args.command[0].to_string_lossy();
         match (&recording.notes[..], recording.manifest.exit) {

@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::assets::Assets;
+use super::types::TypeSettings;
 use super::{deno, shim};
 use crate::args::RunArgs;
 
@@ -49,6 +50,7 @@ pub struct Settings {
     /// By their names in `JITSCOPE_LISTEN`.
     pub listeners: Vec<String>,
     pub trace_categories: Vec<String>,
+    pub types: Option<TypeSettings>,
 }
 
 impl Session {
@@ -60,17 +62,21 @@ impl Session {
             let recording = std::path::absolute(recorder.folder())?;
             let start = recorder.manifest().started_at_monotonic;
             let nanos = |time: Option<Duration>| Some(u128::from(start?) + time?.as_nanos());
+            let (assets, notes) = (Assets::unpack(folder.path())?, recording.join(NOTES_FILE));
+            let types = || TypeSettings::create(folder.path(), &assets, &notes, &args.types);
+            let log = !args.no_log && !args.types.is_on;
             let settings = Settings {
-                notes: recording.join(NOTES_FILE),
+                types: args.types.is_on.then(types).transpose()?,
+                notes,
                 recording,
                 shim: folder.path().join("bin/node"),
-                assets: Assets::unpack(folder.path())?,
+                assets,
                 deep: args.deep,
                 interval_micros: 1_000_000 / args.rate,
                 window: [args.delay, args.end()]
                     .map(|time| nanos(time).map_or(String::new(), |it| it.to_string())),
-                log: !args.no_log,
-                sample: !args.no_log && !args.gdb,
+                log,
+                sample: log && !args.gdb,
                 listeners: listeners(args),
                 trace_categories: args.trace.clone(),
             };
@@ -99,6 +105,13 @@ impl Session {
         deno::offer_flags(&words[0], &self.settings, &mut command);
         Ok(command)
     }
+}
+
+pub fn append_note(notes: &Path, sentence: &str) {
+    use std::io::Write;
+    let line = format!("{}\n", sentence.replace('\n', " "));
+    let file = fs::File::options().append(true).create(true).open(notes);
+    let _ = file.and_then(|mut file| file.write_all(line.as_bytes()));
 }
 
 fn listeners(args: &RunArgs) -> Vec<String> {
@@ -136,13 +149,7 @@ impl Settings {
 
     /// Says in the recording what could not be recorded.
     pub fn note(&self, sentence: &str) {
-        use std::io::Write;
-        let line = format!("{}\n", sentence.replace('\n', " "));
-        let _ = fs::File::options()
-            .append(true)
-            .create(true)
-            .open(&self.notes)
-            .and_then(|mut f| f.write_all(line.as_bytes()));
+        append_note(&self.notes, sentence);
     }
 
     fn preload_option(&self) -> String {

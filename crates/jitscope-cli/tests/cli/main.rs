@@ -19,3 +19,4 @@ mod source_maps;
 mod support;
 mod terminal;
 mod trace;
+mod types;

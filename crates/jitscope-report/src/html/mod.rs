@@ -8,6 +8,7 @@ mod model;
 mod schema;
 mod sites;
 mod stacks;
+mod types;
 
 use std::io::{self, Write};
 use std::thread;

@@ -35,13 +35,22 @@ impl Report {
         };
         let lines = program.functions().flat_map(|function| profile.lines(function));
         let versions = history.iter().flat_map(|history| &history.versions);
+        let typed = self.typed_scripts().map(|(_, script)| schema::Script {
+            name: self.short_path(&script.name),
+            first_line: 1,
+            first_column: 1,
+        });
         schema::Document {
             title: &self.input.title,
             duration: millis(self.duration()),
             slice_ms: stacks.slice_micros as f64 / 1000.0,
             slices: stacks.slices,
             sources_left_out: sources == Sources::LeftOut,
-            notes: self.caveats(),
+            notes: self
+                .caveats()
+                .into_iter()
+                .chain(self.how_to_read_types().map(String::from))
+                .collect(),
             remarks: schema::Remarks {
                 ticks: self.why_no_ticks(),
                 findings: self.why_no_ticks().map_or_else(|| self.why_no_findings(), String::from),
@@ -53,7 +62,11 @@ impl Report {
             },
             tiers: Tier::ALL.iter().map(|tier| tier.as_str()).collect(),
             isolates: self.page_isolates(stacks),
-            scripts: program.scripts().map(|script| self.page_script(script)).collect(),
+            scripts: program
+                .scripts()
+                .map(|script| self.page_script(script))
+                .chain(typed)
+                .collect(),
             functions: program.functions().map(function).collect(),
             packages: origins.iter().map(|origin| origin_name(origin)).collect(),
             frames: profile.frames().zip(&stacks.sampled_frames).map(frame).collect(),
@@ -67,7 +80,7 @@ impl Report {
             findings: self.findings().map(|finding| self.page_finding(finding)).collect(),
             sites: self.page_sites(),
             deopts: deopts.iter().map(deopt).collect(),
-            types: Vec::new(),
+            types: self.page_types(),
             trace: self.input.spans.as_ref().map(trace),
         }
     }
@@ -94,6 +107,7 @@ impl Report {
         let scripts = program.scripts().filter(|script| wanted[script.as_usize()]);
         scripts
             .filter_map(|it| Some((it.as_usize(), program[it].source.as_ref()?.text())))
+            .chain(self.typed_scripts().map(|(index, script)| (index, &*script.source)))
             .collect()
     }
 
