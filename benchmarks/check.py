@@ -25,7 +25,7 @@ def record(folder: Path, name: str, source: str) -> None:
 
 def fails_check(folder: Path) -> bool:
     command: list[str | Path] = [JITSCOPE, "check", "--baseline", "baseline.json", "later"]
-    status = subprocess.run(command, cwd=folder, capture_output=True).returncode
+    status = subprocess.run(command, check=False, cwd=folder, capture_output=True).returncode
     assert status in (0, 1)
     return status == 1
 

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import CHECKOUT, JITSCOPE, Command, Command, in_turns, node, prepare
+from measure import CHECKOUT, JITSCOPE, Command, in_turns, node, prepare
 
 
 def beside_node(folder: Path, log: str) -> None:
@@ -35,10 +35,15 @@ def ten_times(folder: Path, log: str) -> None:
 
 
 def page(folder: Path, log: str) -> None:
-    commands: list[Command] = [[JITSCOPE, "report", log, *more] for more in ([], ["--html", "page.html"])]
+    commands: list[Command] = [
+        [JITSCOPE, "report", log, *more] for more in ([], ["--html", "page.html"])
+    ]
     terminal, html = in_turns(commands, folder, rounds=7)
     megabytes = (folder / "page.html").stat().st_size / 1e6
-    print(f"{log} as a page: {html.wall / terminal.wall:.2f} times the time, {megabytes:.1f} MB", flush=True)
+    print(
+        f"{log} as a page: {html.wall / terminal.wall:.2f} times the time, {megabytes:.1f} MB",
+        flush=True,
+    )
     subprocess.run([node(24), CHECKOUT / "benchmarks/page.mjs", folder / "page.html"], check=True)
 
 

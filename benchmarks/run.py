@@ -27,7 +27,10 @@ def typescript(folder: Path, major: int) -> str:
     plain, ours = in_turns([command, recorded(command)], folder, rounds=5, status=TYPE_ERRORS)
     found = report(folder)
     ticks = found["ticks"]
-    size, samples = (sum(file.stat().st_size for file in folder.glob(f"recording/{names}")) for names in ("*", "*.samples"))
+    size, samples = (
+        sum(file.stat().st_size for file in folder.glob(f"recording/{names}"))
+        for names in ("*", "*.samples")
+    )
     site, function = (
         sum(ic["ticks"] for ic in found["ics"] if ic["precision"] == precision)
         / ticks["byActivity"]["inlineCaches"]

@@ -14,8 +14,9 @@ use jitscope_compare::{Summary, baseline};
 
 use crate::args::RangeArgs;
 use crate::destination::Destination;
-use crate::load::{Reading, Source, analyse};
+use crate::load::{Reading, analyse};
 use crate::output::{self, complain};
+use crate::source::Source;
 
 const CONFIG_FILE: &str = "jitscope.toml";
 /// Far above any real baseline or configuration.

@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use jitscope_recording::LogFile;
 
-use crate::load::{STANDARD_INPUT, name_of};
 use crate::progress::Progress;
+use crate::source::{STANDARD_INPUT, name_of};
 
 /// Room for the line ends and indents before a trace's first event.
 const SNIFFED_BYTES: u64 = 256;

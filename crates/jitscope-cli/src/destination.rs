@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail, ensure};
 use tempfile::TempPath;
 
-use crate::load::Source;
+use crate::source::Source;
 
 pub struct Destination {
     path: PathBuf,

@@ -14,6 +14,7 @@ mod progress;
 #[cfg(unix)]
 mod run;
 mod show;
+mod source;
 mod trace_input;
 mod types;
 
@@ -21,10 +22,6 @@ use std::process::ExitCode;
 
 use args::{Cli, Command};
 use clap::Parser;
-
-/// An eighth of an analysis would go on the system's allocator and its page faults.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Bad usage or input.
 const FAILURE: u8 = 2;

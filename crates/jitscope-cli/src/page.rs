@@ -12,9 +12,9 @@ use jitscope_report::{Input, Report};
 
 use crate::content::Content;
 use crate::destination::Destination;
-use crate::load::{Source, name_of};
 use crate::output::complain;
 use crate::progress::Progress;
+use crate::source::{Source, name_of};
 use crate::trace_input;
 
 #[derive(Args)]

@@ -9,7 +9,8 @@ use jitscope_report::terminal::{self, View};
 use jitscope_report::{Direction, Filter, Report, json};
 
 use crate::args::{IcsArgs, ReportArgs, ShowArgs, ViewName};
-use crate::load::{Reading, Source, analyse};
+use crate::load::{Reading, analyse};
+use crate::source::Source;
 use crate::{output, page};
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {

@@ -14,8 +14,9 @@ use jitscope_typings::{Project, Written, declarations, jsdoc_patch};
 
 use crate::args::TypesArgs;
 use crate::destination::Destination;
-use crate::load::{Source, describe};
+use crate::load::describe;
 use crate::output;
+use crate::source::Source;
 
 pub fn types(args: &TypesArgs) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;

@@ -5,10 +5,6 @@ use std::time::Instant;
 
 use jitscope_instrument::{Dialect, Goal, instrument, with_program};
 
-/// As in the command.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const FILES: [&str; 5] = [
     "typescript/lib/typescript.js",
     "acorn/dist/acorn.mjs",

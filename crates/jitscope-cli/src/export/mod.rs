@@ -17,8 +17,9 @@ use jitscope_report::export::{cpuprofile, firefox, folded, pprof, speedscope};
 
 use crate::args::RangeArgs;
 use crate::destination::Destination;
-use crate::load::{Reading, Source, analyse};
+use crate::load::{Reading, analyse};
 use crate::output::complain;
+use crate::source::Source;
 use timeline::TimelineArgs;
 
 #[derive(Args)]

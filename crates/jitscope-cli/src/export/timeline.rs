@@ -17,8 +17,9 @@ use rustc_hash::FxHashSet;
 use super::isolate::{Isolate, Isolates};
 use super::originals::OriginalEvents;
 use crate::content::{Content, Text};
-use crate::load::{self, Reading, Source, name_of};
+use crate::load::{self, Reading};
 use crate::progress::Progress;
+use crate::source::{Source, name_of};
 use crate::trace_input;
 
 const NO_NODE_EVENTS: &str = "For spans of garbage collection and compilation, record with \

@@ -15,9 +15,10 @@ use jitscope_report::prof_process::{Layout, NativeFunctions, Originals, Output, 
 use jitscope_v8log::Records;
 
 use crate::content::Content;
-use crate::load::{cut_short_note, name_of, read_log, unreadable_note};
+use crate::load::{cut_short_note, read_log, unreadable_note};
 use crate::output;
 use crate::progress::Progress;
+use crate::source::name_of;
 
 struct OnDisk(SymbolLists);
 

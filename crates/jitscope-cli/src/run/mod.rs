@@ -26,8 +26,9 @@ use jitscope_report::terminal::{self, View};
 use session::Session;
 
 use crate::args::RunArgs;
-use crate::load::{Reading, Source, analyse_with};
+use crate::load::{Reading, analyse_with};
 use crate::output::{self, complain};
+use crate::source::Source;
 
 /// If this process was started by `run` as one of its helpers, does that job.
 pub fn act_as_helper() -> Option<ExitCode> {
