@@ -13,7 +13,14 @@ fn main() {
         println!("cargo::rerun-if-changed={input}");
     }
     let target = variable("TARGET");
-    if target.ends_with("-linux-gnu") && variable("CARGO_CFG_TARGET_POINTER_WIDTH") == "64" {
+    // Clippy has build folders of its own, and nothing that it builds is run.
+    let is_linting =
+        env::var("RUSTC_WORKSPACE_WRAPPER").is_ok_and(|it| it.ends_with("clippy-driver"));
+    println!("cargo::rerun-if-env-changed=RUSTC_WORKSPACE_WRAPPER");
+    if !is_linting
+        && target.ends_with("-linux-gnu")
+        && variable("CARGO_CFG_TARGET_POINTER_WIDTH") == "64"
+    {
         let built = build(&variable("CARGO"), &target, &out.join("addon"));
         fs::copy(built, embedded).expect("the addon was built");
     } else {
@@ -26,7 +33,7 @@ fn build(cargo: &str, target: &str, folder: &Path) -> PathBuf {
     command.args(["build", "--release", "--manifest-path", "../jitscope-node/Cargo.toml"]);
     command.args(["--target", target, "--target-dir"]).arg(folder);
     command.env("CARGO_PROFILE_RELEASE_STRIP", "symbols");
-    // The outer build may be clippy's or instrumented, and holds the lock on its own folders.
+    // The outer build may be instrumented, and holds the lock on its own folders.
     for variable in ["RUSTC_WORKSPACE_WRAPPER", "CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS"] {
         command.env_remove(variable);
     }
