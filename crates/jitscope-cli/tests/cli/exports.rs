@@ -12,6 +12,11 @@ fn self_ticks(report: &Value, name: &str) -> u64 {
     sum(rows(&report["functions"]).iter().filter(|row| row["name"] == name), "selfTicks")
 }
 
+/// Viewers take a tick in which the VM was idle for a gap.
+fn busy_ticks(report: &Value) -> u64 {
+    number(&report["ticks"]["total"]) - report["ticks"]["byActivity"]["idle"].as_u64().unwrap_or(0)
+}
+
 #[test]
 fn each_viewer_finds_the_reports_totals() {
     let project = Project::any();
@@ -27,7 +32,7 @@ fn each_viewer_finds_the_reports_totals() {
         let ticks = |keeps: &dyn Fn(&str) -> bool| -> u64 {
             found.iter().filter(|(name, _)| keeps(name)).map(|(_, ticks)| ticks).sum()
         };
-        assert_eq!(ticks(&|name| name != "(idle)"), number(&report["ticks"]["total"]), "{format}");
+        assert_eq!(ticks(&|name| name != "(idle)"), busy_ticks(&report), "{format}");
         assert_eq!(ticks(&|name| name == BUILTIN), self_ticks(&report, BUILTIN), "{format}");
         assert_eq!(
             ticks(&|name| name.starts_with("often")),
@@ -124,7 +129,7 @@ fn an_exported_cpuprofile_reads_back_the_same() {
     ]));
     assert!(text(&output.stderr).contains("the 2 isolates follow one another"));
     let again = project.report(&["p.cpuprofile"]);
-    assert_eq!(again["ticks"]["total"], report["ticks"]["total"]);
+    assert_eq!(again["ticks"]["total"], busy_ticks(&report));
     for name in ["weigh", "work", BUILTIN] {
         assert_eq!(
             (self_ticks(&again, name), ticks_under(&again, name)),
