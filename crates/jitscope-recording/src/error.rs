@@ -22,10 +22,9 @@ pub enum RecordingError {
         "no recording in {DEFAULT_FOLDER}/: make one with `jitscope run -- node app.js`, or name a log"
     )]
     NoneFound,
-    #[error("{} holds {}, which is no part of a recording: choose an empty or new folder", folder.display(), file.display())]
-    Occupied { folder: PathBuf, file: PathBuf },
-    #[error("another run is recording into {}", .0.display())]
-    InUse(PathBuf),
+    /// The library's own message, which names the file.
+    #[error(transparent)]
+    Write(#[from] io::Error),
 }
 
 impl RecordingError {

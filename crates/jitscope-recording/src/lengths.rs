@@ -11,10 +11,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::log_file::stem;
 use crate::manifest::{read_json, write_json};
 use crate::open::entries;
-use crate::{LENGTHS_FILE, RecordingError, TraceFile};
+use crate::{LENGTHS_FILE, RecordingError, TraceFile, stem};
 
 /// How far back the end of a line is looked for.
 const LONGEST_TAIL: u64 = 64 << 10;

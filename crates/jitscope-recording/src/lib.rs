@@ -15,14 +15,17 @@ mod source_maps;
 mod symbol_list;
 mod symbols;
 mod trace_file;
-mod types;
+
+use jitscope::recording::format::{
+    LENGTHS_FILE, MANIFEST_FILE, SOURCES_FILE, SYMBOLS_FILE, TYPES_FILE, stem,
+};
 
 pub use create::Recorder;
 pub use error::RecordingError;
 pub use full_name::full_name;
+pub use jitscope::recording::format::{Exit, FORMAT_VERSION, Manifest, NOTES_FILE, PAGE_FILE};
 pub use lengths::Lengths;
 pub use log_file::LogFile;
-pub use manifest::{Exit, FORMAT_VERSION, Manifest};
 pub use open::Recording;
 pub use prune::{KEPT_BYTES, KEPT_RECORDINGS};
 pub use source_maps::SourceMapFiles;
@@ -32,16 +35,6 @@ pub use trace_file::TraceFile;
 
 /// Where recordings go unless the user says otherwise.
 pub const DEFAULT_FOLDER: &str = ".jitscope";
-/// Any process of the run may append lines to this file, to say what it could not record.
-pub const NOTES_FILE: &str = "notes.txt";
 /// What V8 is told to call its log. It adds a prefix for the isolate and process. The time keeps a
 /// worker from overwriting the log of an earlier one that had the same address.
 pub const LOG_NAME_PATTERN: &str = "%t-v8.log";
-/// Where `--open` puts its page.
-pub const PAGE_FILE: &str = "report.html";
-
-const MANIFEST_FILE: &str = "jitscope.json";
-const LENGTHS_FILE: &str = "lengths.json";
-const SOURCES_FILE: &str = "sources.json";
-const SYMBOLS_FILE: &str = "symbols.json";
-const TYPES_FILE: &str = "types.json";

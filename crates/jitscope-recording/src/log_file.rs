@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-const COMPRESSED: [&str; 3] = ["", ".gz", ".zst"];
+use jitscope::recording::format::{COMPRESSED, stem};
 
 /// One isolate's log, and what its name says.
 #[derive(Clone, Debug)]
@@ -33,9 +33,4 @@ impl LogFile {
             opened_at: parts.next().and_then(|time| time.parse().ok()),
         }
     }
-}
-
-/// The name without `extension`, which compression may have added to.
-pub(crate) fn stem<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
-    COMPRESSED.iter().find_map(|suffix| name.strip_suffix(suffix)?.strip_suffix(extension))
 }

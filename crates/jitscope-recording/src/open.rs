@@ -1,10 +1,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::log_file::stem;
+use jitscope::type_profile::TypeProfile;
+
+use crate::manifest::{read_json, read_manifest};
 use crate::{
     DEFAULT_FOLDER, Lengths, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError,
-    TYPES_FILE, TraceFile,
+    TYPES_FILE, TraceFile, stem,
 };
 
 /// A recording, opened for reading.
@@ -16,9 +18,9 @@ pub struct Recording {
     pub manifest: Manifest,
     /// Its logs, oldest first.
     pub logs: Vec<LogFile>,
-    /// Node's own trace events, oldest first.
+    /// The engine's own trace events, oldest first.
     pub traces: Vec<TraceFile>,
-    /// Its type profile, if it was made by `run --types`.
+    /// Its type profile, if it has one.
     pub types_file: Option<PathBuf>,
     /// What could not be recorded, each said once.
     pub notes: Vec<String>,
@@ -27,12 +29,13 @@ pub struct Recording {
 impl Recording {
     /// Opens the recording in `folder`.
     pub fn open(folder: &Path) -> Result<Self, RecordingError> {
-        let manifest = Manifest::read(folder)?;
+        let manifest = read_manifest(folder)?;
         let files = entries(folder)?;
         let mut logs: Vec<_> = (files.iter())
             .filter(|path| path.file_name().and_then(|name| stem(name.to_str()?, ".log")).is_some())
             .map(|path| LogFile::at(path))
             .collect();
+        logs.iter_mut().for_each(|log| log.pid = log.pid.or(manifest.pid));
         logs.sort_by_key(|log| log.opened_at);
         // A process that outlived the command may have written on, past a hole.
         if manifest.is_unfinished() || Lengths::are_saved_in(folder) {
@@ -62,6 +65,11 @@ impl Recording {
         Ok(Self { folder: folder.to_owned(), manifest, logs, traces, types_file, notes })
     }
 
+    /// Reads its type profile.
+    pub fn types(&self) -> Result<Option<TypeProfile>, RecordingError> {
+        self.types_file.as_deref().map(read_json).transpose()
+    }
+
     /// The newest recording in the default folder of `cwd`, or of the nearest folder above it that
     /// has one.
     pub fn newest(cwd: &Path) -> Result<Self, RecordingError> {
@@ -70,7 +78,7 @@ impl Recording {
         let recordings =
             entries(&home)?.into_iter().filter(|folder| folder.join(MANIFEST_FILE).exists());
         let started_at =
-            |folder: &PathBuf| Manifest::read(folder).map_or(None, |manifest| manifest.started_at);
+            |folder: &PathBuf| read_manifest(folder).map_or(None, |manifest| manifest.started_at);
         let newest = recordings.max_by_key(started_at).ok_or(RecordingError::NoneFound)?;
         Self::open(newest.strip_prefix(cwd).unwrap_or(&newest))
     }

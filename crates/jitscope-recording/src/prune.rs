@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use crate::create::{clear, lock};
+use jitscope::recording::format::Folder;
+
+use crate::Lengths;
+use crate::manifest::read_manifest;
 use crate::open::entries;
-use crate::{Lengths, Manifest};
 
 /// How many earlier recordings are kept.
 pub const KEPT_RECORDINGS: usize = 20;
@@ -14,7 +16,7 @@ pub const KEPT_BYTES: u64 = 2_000_000_000;
 /// Only a folder that still has the name that it was given is ours to remove.
 pub(crate) fn prune(home: &Path) {
     let ours = entries(home).unwrap_or_default().into_iter().filter_map(|folder| {
-        let manifest = Manifest::read(&folder).ok()?;
+        let manifest = read_manifest(&folder).ok()?;
         (folder.file_name()? == manifest.automatic_name?.as_str() && !folder.is_symlink())
             .then_some((manifest.started_at, folder))
     });
@@ -23,11 +25,8 @@ pub(crate) fn prune(home: &Path) {
     let mut bytes = 0;
     for (newer, (_, folder)) in ours.iter().rev().enumerate() {
         bytes += Lengths::of(folder).total();
-        if (newer >= KEPT_RECORDINGS || (newer > 0 && bytes > KEPT_BYTES))
-            && let Ok(_lock) = lock(folder)
-            && clear(folder).is_ok()
-        {
-            let _ = std::fs::remove_dir(folder);
+        if newer >= KEPT_RECORDINGS || (newer > 0 && bytes > KEPT_BYTES) {
+            let _ = Folder::claim(folder).and_then(Folder::remove);
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use crate::log_file::stem;
+use jitscope::recording::format::trace_numbers;
 
 /// A file of Node's own trace events. A process starts another after each half million.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,15 +26,7 @@ impl TraceFile {
 
     /// Reads a name such as `trace-4242-1798218000000-1.json`.
     pub(crate) fn at(path: &Path) -> Option<Self> {
-        let numbers = stem(path.file_name()?.to_str()?, ".json")?.strip_prefix("trace-")?;
-        let [pid, started_at, part] = numbers.split('-').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        Some(Self {
-            started_at: started_at.parse().ok()?,
-            pid: pid.parse().ok()?,
-            part: part.parse().ok()?,
-            path: path.to_owned(),
-        })
+        let (pid, started_at, part) = trace_numbers(path.file_name()?.to_str()?)?;
+        Some(Self { started_at, pid, part, path: path.to_owned() })
     }
 }

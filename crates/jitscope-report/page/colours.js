@@ -1,8 +1,9 @@
 // Colours are named by their variables in `style/theme.css`.
+import { run } from './data/run.js';
 
 /** In the order of `Activity` in the analysis. */
 export const ACTIVITIES = [
-  { name: 'JS', colour: '--js' },
+  { name: run.isJavascript ? 'JS' : 'program', colour: '--js' },
   { name: 'inline caches', colour: '--ic' },
   { name: 'GC', colour: '--gc' },
   { name: 'compiling', colour: '--compiling' },

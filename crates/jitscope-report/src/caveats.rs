@@ -192,8 +192,13 @@ impl Report {
         }
         let unexplained = sites
             .any(|site| site.diagnosis.is_none() && site.shapes.iter().any(|shape| !shape.known));
-        (unexplained && self.input.all_flags)
+        (unexplained && self.input.all_flags && self.is_javascript())
             .then_some("Some shapes are the engine's own. `jitscope run --deep` describes them.")
+    }
+
+    /// A log that names no engine is from an old V8.
+    pub(crate) fn is_javascript(&self) -> bool {
+        !self.any_isolate(|isolate| isolate.engine.as_ref().is_some_and(|(name, _)| name != "V8"))
     }
 
     pub(crate) fn any_isolate(&self, test: impl Fn(&IsolateInfo) -> bool) -> bool {

@@ -118,6 +118,8 @@ pub(crate) fn state_name(state: VmState) -> Cow<'static, str> {
         VmState::Idle => "idle",
         VmState::Logging => "logging",
         VmState::IdleExternal => "idle-external",
+        VmState::Interpreter => "interpreter",
+        VmState::InlineCache => "inline-cache",
         _ => return format!("state-{}", state.number()).into(),
     })
 }

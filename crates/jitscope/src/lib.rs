@@ -30,9 +30,24 @@
 //!
 //! The library never prints, and never lets a listener's panic reach its host. Failures are kept
 //! for [`Dispatcher::take_failures`].
+//!
+//! The rest is behind cargo features, all off by default:
+//!
+//! | Feature | Module | For |
+//! |---|---|---|
+//! | `perf-map`, `jitdump`, `gdb`, `vtune`, `v8-log` | [`listeners`] | Native profilers and debuggers |
+//! | `recording` | `recording` | `jitscope report` and its page |
+//! | `sampler` | `sampler` | Ticks |
+//! | `feedback` | `feedback` | An interpreter's inline caches |
+//! | `type-profile`, with `serde` to store it | `type_profile` | The types that functions see |
+//! | `trace`, `trace-json`, `trace-perfetto`, `tracing-layer` | `trace` | Timelines |
+//! | `ic-stats` | `ic_stats` | Inline caches on a timeline |
+//! | `devtools`, `devtools-server` | `devtools` | Chrome DevTools and its clients |
 
 pub mod clock;
 pub mod code_map;
+#[cfg(feature = "devtools")]
+pub mod devtools;
 mod dispatch;
 pub mod event;
 #[cfg(feature = "feedback")]
@@ -40,6 +55,8 @@ pub mod feedback;
 #[cfg(feature = "ic-stats")]
 pub mod ic_stats;
 pub mod listeners;
+#[cfg(feature = "recording")]
+pub mod recording;
 #[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
 pub mod sampler;
 mod sync;

@@ -21,6 +21,7 @@ enum Seen {
     Tick { state: VmState, frames: Vec<CodeAddr>, thread: u32 },
     Code(CodeAddr),
     Library(String),
+    Started(Duration),
     Stopped,
 }
 
@@ -50,6 +51,7 @@ impl Listener for Log {
             }
             Event::CodeCreated(code) => note(Seen::Code(code.addr)),
             Event::Library(library) => note(Seen::Library(library.path.into())),
+            Event::SamplingStarted(sampling) => note(Seen::Started(sampling.interval)),
             Event::SamplingStopped => note(Seen::Stopped),
             Event::TicksLost(lost) => _ = self.lost.fetch_add(lost.count, SeqCst),
             Event::Waited(wait) => {
@@ -71,9 +73,12 @@ unsafe impl<F: Fn(&Stack, &mut Sample<'_>) + Send + Sync + 'static> Hook for Fil
 }
 
 fn start(interval_micros: u64) -> (Arc<Dispatcher>, Arc<Log>, Sampler) {
+    start_with(Options::new().interval(Duration::from_micros(interval_micros)))
+}
+
+fn start_with(options: Options) -> (Arc<Dispatcher>, Arc<Log>, Sampler) {
     let (dispatcher, log) = (Arc::new(Dispatcher::new()), Arc::new(Log::default()));
     dispatcher.add(log.clone());
-    let options = Options::new().interval(Duration::from_micros(interval_micros));
     (dispatcher.clone(), log, Sampler::start(dispatcher, options).unwrap())
 }
 
@@ -110,7 +115,7 @@ fn ticks_carry_the_state_follow_the_libraries_and_allocate_nothing() {
 
     let seen = log.seen.lock().unwrap();
     let program = std::env::current_exe().unwrap().to_str().unwrap().to_owned();
-    assert_eq!(seen[0], Seen::Library(program));
+    assert_eq!(seen[..2], [Seen::Started(Duration::from_millis(1)), Seen::Library(program)]);
     assert!(
         seen.iter().filter(|seen| matches!(seen, Seen::Tick { state: VmState::Gc, .. })).count()
             >= 45
@@ -256,8 +261,81 @@ fn threads_may_come_and_go_and_outlive_the_sampler() {
 }
 
 #[test]
+fn a_sampler_on_demand_runs_only_while_asked_and_at_the_first_rate_asked_for() {
+    let (_, log, sampler) = start_with(Options::new().on_demand(true));
+    let (samples, hook) = counting(|_, _| ());
+    let _thread = sampler.sample_this_thread_with(hook).unwrap();
+    let assert_idle = || {
+        let before = samples.load(SeqCst);
+        (0..5_000_000).for_each(|step| _ = black_box(step));
+        assert_eq!(samples.load(SeqCst), before);
+    };
+    let (fast, usual) = (Duration::from_micros(200), Duration::from_millis(1));
+
+    assert_idle();
+    let (first, second) = (sampler.demand(fast).unwrap(), sampler.demand(usual).unwrap());
+    assert_eq!(second.interval(), fast);
+    drop(first);
+    spin_until(&log.ticks, 20);
+    drop(second);
+    assert_idle();
+    let third = sampler.demand(None).unwrap();
+    spin_until(&log.ticks, 20);
+    drop(third);
+
+    let mut seen = log.seen.lock().unwrap();
+    assert_eq!((&seen[0], seen.last()), (&Seen::Started(fast), Some(&Seen::Stopped)));
+    seen.retain(|seen| matches!(seen, Seen::Started(_) | Seen::Stopped));
+    assert_eq!(*seen, [Seen::Started(fast), Seen::Stopped, Seen::Started(usual), Seen::Stopped]);
+}
+
+#[test]
+fn a_demand_leaves_a_sampler_that_always_runs_as_it_is() {
+    let (_, log, sampler) = start(500);
+    let _thread = sampler.sample_this_thread().unwrap();
+    let interval = sampler.demand(Duration::from_micros(100)).unwrap().interval();
+    assert_eq!(interval, Duration::from_micros(500));
+    spin_until(&log.ticks, 20);
+    assert!(!log.seen.lock().unwrap().contains(&Seen::Stopped));
+}
+
+#[test]
+fn a_thread_is_sampled_again_however_often_another_pauses_it() {
+    let (_, _, sampler) = start_with(Options::new().on_demand(true));
+    let (samples, hook) = counting(|_, _| ());
+    let _thread = sampler.sample_this_thread_with(hook).unwrap();
+    thread::scope(|scope| {
+        let switcher = scope.spawn(|| {
+            for _ in 0..100 {
+                drop(sampler.demand(Duration::from_micros(50)).unwrap());
+                let _demand = sampler.demand(Duration::from_micros(100)).unwrap();
+                spin_until(&samples, 1);
+            }
+        });
+        while !switcher.is_finished() {
+            std::hint::spin_loop();
+        }
+    });
+}
+
+#[test]
+fn a_late_listener_hears_of_the_interval_and_the_libraries() {
+    let (dispatcher, early, sampler) = start(500);
+    let _thread = sampler.sample_this_thread().unwrap();
+    spin_until(&early.ticks, 1);
+    let late = Arc::new(Log::default());
+    dispatcher.add(late.clone());
+    let program = std::env::current_exe().unwrap().to_str().unwrap().to_owned();
+    let seen = late.seen.lock().unwrap();
+    assert!(seen.contains(&Seen::Started(Duration::from_micros(500))));
+    assert!(seen.contains(&Seen::Library(program)));
+}
+
+#[test]
 fn an_impossible_rate_is_refused() {
     let error =
         Sampler::start(Arc::default(), Options::new().interval(Duration::ZERO)).unwrap_err();
     assert!(error.to_string().contains("50 µs"));
+    let (_, _, sampler) = start(1000);
+    assert!(sampler.demand(Duration::ZERO).unwrap_err().to_string().contains("50 µs"));
 }

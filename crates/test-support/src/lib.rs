@@ -55,6 +55,18 @@ pub fn npm_file(relative: &str) -> PathBuf {
     installed(workspace().join("node_modules").join(relative))
 }
 
+/// The `jitscope` command, for the tests of other crates.
+pub fn jitscope() -> Command {
+    let beside_the_tests = env::current_exe().unwrap().ancestors().nth(2).unwrap().join("jitscope");
+    assert!(beside_the_tests.exists(), "run `cargo build` first");
+    Command::new(beside_the_tests)
+}
+
+/// The JSON report of a recording.
+pub fn report(recording: &Path) -> serde_json::Value {
+    process::run(jitscope().args(["report", "--json"]).arg(recording)).parse().unwrap()
+}
+
 /// The top of the checkout.
 pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()

@@ -1,5 +1,6 @@
 //! Drives the real perf.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -63,7 +64,8 @@ impl Profile {
         // perf is slow to find lines in large libraries, so it is asked only about these symbols.
         let symbols = self.symbols();
         let wanted = symbols.iter().map(|row| &*row.symbol).filter(|symbol| symbol.contains(name));
-        let wanted = wanted.collect::<Vec<_>>().join(",");
+        // Code that has moved has two rows, and perf takes no name twice.
+        let wanted = Vec::from_iter(wanted.collect::<BTreeSet<_>>()).join(",");
         assert!(!wanted.is_empty(), "no {name} in {symbols:#?}");
         // Given a single name, it would leave out the column of names.
         self.report(&["--sort", "sym,srcline", "--symbols", &format!("{wanted},-")])

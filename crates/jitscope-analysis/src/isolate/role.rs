@@ -1,6 +1,6 @@
 //! What running a piece of the engine's code means, as told by its name.
 
-use jitscope::event::{CodeTag, IcKind};
+use jitscope::event::{CodeTag, IcKind, VmState};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -101,6 +101,15 @@ impl Role {
             _ => find(ACCESS_BY_PREFIX, name)
                 .or_else(|| find(ACCESS_BY_PREFIX, tag.as_str()))
                 .map_or(Self::Builtin, Self::Ic),
+        }
+    }
+
+    /// A VM other than V8 says by its state what its native code is doing.
+    pub fn of_native_in(state: VmState) -> Self {
+        match state {
+            VmState::Interpreter => Self::Interpreter,
+            VmState::InlineCache => Self::IcRuntime(Access::Any),
+            _ => Self::Native,
         }
     }
 

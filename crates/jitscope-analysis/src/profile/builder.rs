@@ -59,7 +59,10 @@ impl ProfileBuilder {
         tables: &mut Tables,
     ) -> Charged {
         self.follow_frames(tick.frames, space, tables);
-        let leaf = space.resolve(tick.pc, AddrKind::Running, tables);
+        let mut leaf = space.resolve(tick.pc, AddrKind::Running, tables);
+        if let Some(leaf) = leaf.as_mut().filter(|leaf| leaf.role == Role::Native) {
+            leaf.role = Role::of_native_in(tick.state);
+        }
         let leaf_role = leaf.map(|leaf| leaf.role);
         let callback = (tick.callback)
             .and_then(|entry| space.resolve(entry, AddrKind::Running, tables))

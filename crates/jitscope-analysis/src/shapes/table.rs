@@ -135,7 +135,7 @@ fn step_of(change: &ShapeChange<'_>) -> Step {
             })
         }
         (ShapeChangeKind::SlowToFast, _) => Step::Fast,
-        (_, "MapCreate") => Step::Literal,
+        (ShapeChangeKind::Literal, _) | (_, "MapCreate") => Step::Literal,
         (_, "TransitionToPrototype") => Step::Prototype,
         // A symbol with no description is the engine's mark for freezing or another elements kind.
         (ShapeChangeKind::Transition | ShapeChangeKind::ReplaceDescriptors, _)

@@ -39,7 +39,10 @@ struct SamplesHead {
 
 impl Isolates {
     pub fn place(&mut self, log: &LogFile, manifest: Option<&Manifest>) -> Isolate {
-        let head = log.samples.as_deref().map(SamplesHead::of).unwrap_or_default();
+        // A VM that records itself puts its ticks in its log.
+        let own_log = manifest.and_then(|it| it.pid).map(|_| &log.path);
+        let head =
+            log.samples.as_ref().or(own_log).map(|it| SamplesHead::of(it)).unwrap_or_default();
         let pid = log.pid.unwrap_or_else(|| self.make_up_id());
         let is_main_thread = self.processes.insert(pid);
         let tid = head.tid.unwrap_or_else(|| if is_main_thread { pid } else { self.make_up_id() });

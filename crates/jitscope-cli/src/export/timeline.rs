@@ -88,7 +88,9 @@ pub fn write(
 
     let mut notes = merger.account.notes.clone();
     notes.extend(merger.account.what_was_skipped());
-    let is_untraced = |recording: &Recording| recording.manifest.trace_categories.is_empty();
+    let is_untraced = |Recording { manifest, .. }: &Recording| {
+        manifest.pid.is_none() && manifest.trace_categories.is_empty()
+    };
     match merger.has_trace_events {
         true if merger.has_own_clock => notes.push(TWO_CLOCKS.into()),
         false if sources.iter().filter_map(Source::recording).any(is_untraced) => {
@@ -110,8 +112,9 @@ impl<S: Sink> Merger<S> {
         let mut originals = OriginalEvents::new((!self.no_source_maps).then_some(&source_maps));
         let manifest = recording.map(|recording| &recording.manifest);
         let with_ic_stats = args.ic_stats
+            // A VM that records itself has written its own.
             || manifest.is_some_and(|it| {
-                it.trace_categories.iter().any(|name| name == ic_stats::CATEGORY)
+                it.pid.is_none() && it.trace_categories.iter().any(|name| name == ic_stats::CATEGORY)
             });
         self.account.notes.extend(recording.iter().flat_map(|it| it.notes.clone()));
 
@@ -177,10 +180,12 @@ impl<S: Sink> Merger<S> {
         let mut statistics = with_ic_stats.then(|| IcStatsReplay::new(isolate.thread));
         let sink = &mut LogSink(&mut self.sorter, &self.left_out);
 
-        let mut written = Ok(());
+        let (mut written, mut engine) = (Ok(()), String::from("V8"));
         let mut add = |event: &Event<'_>| {
-            if let Event::Library(library) = event {
-                names().add(library);
+            match event {
+                Event::Library(library) => names().add(library),
+                Event::Engine(named) => engine = named.name.into(),
+                _ => {}
             }
             if written.is_ok() {
                 written = timeline
@@ -194,7 +199,7 @@ impl<S: Sink> Merger<S> {
         written?;
         timeline.finish(sink)?;
         statistics.map_or(Ok(()), |mut it| it.finish(sink))?;
-        introduce(isolate.thread, &mut self.sorter)?;
+        introduce(isolate.thread, &engine, &mut self.sorter)?;
         load::add_records(&mut self.account, &records, &name_of(&log.path));
         self.has_own_clock |= !isolate.is_on_system_clock;
         Ok(())
@@ -230,9 +235,9 @@ impl<S: Sink> Sink for LogSink<'_, S> {
     }
 }
 
-fn introduce(thread: Thread, sink: &mut impl Sink) -> io::Result<()> {
+fn introduce(thread: Thread, engine: &str, sink: &mut impl Sink) -> io::Result<()> {
     let role = if thread.tid == thread.pid { "main thread" } else { "worker" };
-    [("process_name", "V8"), ("thread_name", role)].into_iter().try_for_each(|(what, name)| {
+    [("process_name", engine), ("thread_name", role)].into_iter().try_for_each(|(what, name)| {
         let args = [Arg::new("name", name)];
         sink.write(
             &TraceEvent::new(Phase::Metadata, "__metadata", what)

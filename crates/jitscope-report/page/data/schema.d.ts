@@ -9,6 +9,7 @@ export interface Run {
   sliceMs: number;
   slices: number;
   sourcesLeftOut: boolean;
+  isJavascript: boolean;
   notes: string[];
   remarks: {
     ticks: string | null;

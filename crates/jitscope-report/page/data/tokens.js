@@ -1,12 +1,13 @@
-// Just enough of JavaScript's grammar to colour it a row at a time.
+// Just enough of JavaScript's grammar to colour it a row at a time. It serves for similar languages too.
+import { run } from './run.js';
 
 /** @typedef {{kind: string, start: number, end: number}} Token */
 
-const KEYWORDS = new Set(
-  `async await break case catch class const continue default delete do else export extends false finally for
-  function if import in instanceof interface let new null of return static super switch this throw true try typeof
-  undefined var void while yield`.split(/\s+/),
-);
+const JAVASCRIPT_KEYWORDS = `async await break case catch class const continue default delete do else export extends
+  false finally for function if import in instanceof interface let new null of return static super switch this throw
+  true try typeof undefined var void while yield`;
+const OTHER_KEYWORDS = 'and def elif end fn fun func local loop match nil not or self then';
+const KEYWORDS = new Set(`${JAVASCRIPT_KEYWORDS} ${run.isJavascript ? '' : OTHER_KEYWORDS}`.split(/\s+/));
 const TOKEN_START = /\/\/|\/\*|["'`/]|\d[\w.]*|[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
 const BEFORE_A_REGEXP = /(^|[(,=:[!&|?{;>]|return)\s*$/;
 const REGEXP_REST = /(?:[^\\/[]|\\.|\[(?:[^\\\]]|\\.)*\])+\/\w*/y;

@@ -46,6 +46,7 @@ impl Report {
             slice_ms: stacks.slice_micros as f64 / 1000.0,
             slices: stacks.slices,
             sources_left_out: sources == Sources::LeftOut,
+            is_javascript: self.is_javascript(),
             notes: self
                 .caveats()
                 .into_iter()

@@ -16,6 +16,7 @@ pub struct Document<'a> {
     pub slice_ms: f64,
     pub slices: u64,
     pub sources_left_out: bool,
+    pub is_javascript: bool,
     pub notes: Vec<String>,
     pub remarks: Remarks,
     pub tiers: Vec<&'static str>,

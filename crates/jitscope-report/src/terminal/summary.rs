@@ -75,7 +75,7 @@ fn header(report: &Report, page: &mut Page) {
         return;
     }
     let shares = [
-        (Activity::Js, "JS"),
+        (Activity::Js, if report.is_javascript() { "JS" } else { "program" }),
         (Activity::InlineCaches, "inline caches"),
         (Activity::Gc, "GC"),
         (Activity::Compiling, "compiling"),

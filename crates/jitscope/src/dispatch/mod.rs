@@ -5,11 +5,12 @@
 
 mod listener;
 mod retained;
+pub(crate) mod tick_sources;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 
 use arc_swap::ArcSwap;
 
@@ -18,6 +19,7 @@ use crate::sync::lock;
 pub(crate) use listener::panic_message;
 pub use listener::{Failure, Listener, ListenerError};
 use retained::{Change, Retained};
+use tick_sources::TickSources;
 
 /// The hub for one VM instance's events. Share it between threads by reference or in an `Arc`.
 pub struct Dispatcher {
@@ -29,13 +31,7 @@ pub struct Dispatcher {
     members: Mutex<Vec<Arc<Member>>>,
     live_code: LiveCode,
     failures: Mutex<Vec<Failure>>,
-    tick_sources: ArcSwap<Vec<Weak<dyn TickSource>>>,
-    has_tick_sources: AtomicBool,
-}
-
-/// Holds ticks that must be reported before the code that they refer to changes.
-pub(crate) trait TickSource: Send + Sync {
-    fn report(&self);
+    pub(crate) tick_sources: TickSources,
 }
 
 /// Removes its listener when dropped. See [`Dispatcher::register`].
@@ -96,8 +92,8 @@ impl Dispatcher {
         self.active.load(Ordering::Relaxed)
     }
 
-    /// Adds a listener and tells it of the code that is already live. Returns `false`, and does
-    /// nothing, if it has already been added.
+    /// Adds a listener and tells it of the code that is already live, and of sampling that is under
+    /// way. Returns `false`, and does nothing, if it has already been added.
     pub fn add(&self, listener: Arc<dyn Listener>) -> bool {
         let member = Arc::new(Member { listener, left: AtomicBool::new(false) });
         {
@@ -127,6 +123,7 @@ impl Dispatcher {
                 }
             }
         }
+        self.tick_sources.introduce(&mut tell);
         true
     }
 
@@ -183,18 +180,8 @@ impl Dispatcher {
             members: Mutex::default(),
             live_code,
             failures: Mutex::default(),
-            tick_sources: ArcSwap::default(),
-            has_tick_sources: AtomicBool::new(false),
+            tick_sources: TickSources::default(),
         }
-    }
-
-    #[allow(dead_code, reason = "a build may have no sampler")]
-    pub(crate) fn add_tick_source(&self, source: Weak<dyn TickSource>) {
-        self.tick_sources.rcu(|sources| {
-            let alive = sources.iter().filter(|source| source.strong_count() > 0);
-            alive.chain([&source]).cloned().collect::<Vec<_>>()
-        });
-        self.has_tick_sources.store(true, Ordering::Release);
     }
 
     #[cold]
@@ -204,13 +191,7 @@ impl Dispatcher {
     }
 
     fn dispatch(&self, event: &Event<'_>) {
-        if self.has_tick_sources.load(Ordering::Acquire) && changes_code(event) {
-            self.tick_sources
-                .load()
-                .iter()
-                .filter_map(Weak::upgrade)
-                .for_each(|source| source.report());
-        }
+        self.tick_sources.report_before(event);
         let live = if let LiveCode::Retained(retained) = &self.live_code
             && let Some(change) = Change::of(event)
         {
@@ -266,19 +247,6 @@ impl Dispatcher {
         self.live.store(Arc::new(live));
         self.active.store(active, Ordering::SeqCst);
     }
-}
-
-fn changes_code(event: &Event<'_>) -> bool {
-    use Event::*;
-    matches!(
-        event,
-        CodeCreated(_)
-            | CallbackCreated(_)
-            | CodeMoved(_)
-            | CodeDeleted(_)
-            | MovingGcStarted
-            | Deoptimized(_)
-    )
 }
 
 impl Member {

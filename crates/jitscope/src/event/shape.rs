@@ -49,6 +49,8 @@ spelled! {
     pub enum ShapeChangeKind {
         /// A constructor got the shape that its objects start with.
         Initial = "InitialMap",
+        /// The shape that object literals start with. V8 has no word of its own for it.
+        Literal = "Literal",
         /// A property was added, or another step was taken that later objects can follow.
         Transition = "Transition",
         /// A field's representation changed, and the shape was retired.

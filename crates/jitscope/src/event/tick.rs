@@ -60,6 +60,11 @@ pub enum VmState {
     Logging,
     /// Waiting inside the embedder's code.
     IdleExternal,
+    /// In an interpreter that is native code. The time is the innermost frame's own.
+    Interpreter,
+    /// In native code that serves an inline cache: a miss, or a lookup in a shared cache. The time
+    /// is that of the site which the innermost frame is at.
+    InlineCache,
     /// A state number that has no variant of its own.
     Unknown(u8),
 }
@@ -79,10 +84,17 @@ impl VmState {
         Self::IdleExternal,
     ];
 
-    /// The state that V8 10 and later give this number.
+    // Far from V8's numbers, which may grow.
+    const INTERPRETER: u8 = 100;
+    const INLINE_CACHE: u8 = 101;
+
+    /// The state that V8 10 and later give this number. The two that V8 lacks count from 100.
     pub fn from_number(number: u8) -> Self {
-        let known = Self::BY_NUMBER.get(usize::from(number));
-        known.copied().unwrap_or(Self::Unknown(number))
+        match number {
+            Self::INTERPRETER => Self::Interpreter,
+            Self::INLINE_CACHE => Self::InlineCache,
+            _ => Self::BY_NUMBER.get(usize::from(number)).copied().unwrap_or(Self::Unknown(number)),
+        }
     }
 
     /// The inverse of [`from_number`](Self::from_number).
@@ -90,6 +102,8 @@ impl VmState {
     pub fn number(self) -> u8 {
         match self {
             Self::Unknown(number) => number,
+            Self::Interpreter => Self::INTERPRETER,
+            Self::InlineCache => Self::INLINE_CACHE,
             known => Self::BY_NUMBER.iter().take_while(|&&s| s != known).count() as u8,
         }
     }

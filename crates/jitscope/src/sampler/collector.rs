@@ -1,20 +1,26 @@
 //! Turns the rings' entries into events.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::io;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::thread::{self, Thread};
 use std::time::Duration;
 
+use super::DEFAULT_INTERVAL;
+use super::demand::{Demand, Demands};
 use super::libraries::LibraryWatch;
 use super::thread::{Entry, ThreadState};
 use crate::clock::Timestamp;
-use crate::dispatch::TickSource;
+use crate::dispatch::tick_sources::{TickDemand, TickSource};
 use crate::event::{CodeAddr, LostTicks, Sampling, Tick, Wait};
 use crate::sync::lock;
 use crate::{Dispatcher, Event};
 
 /// At most this much is lost when the process is killed.
 const COLLECTION_PERIOD: Duration = Duration::from_millis(25);
+/// How long a ring lasts if nothing empties it.
+const RING_LASTS: Duration = Duration::from_millis(200);
 
 thread_local! {
     static REPORTING: Cell<bool> = const { Cell::new(false) };
@@ -22,52 +28,87 @@ thread_local! {
 
 #[derive(Debug)]
 pub(super) struct Collector {
-    pub interval: Duration,
+    /// How many samples a thread's ring holds, with stacks of half the greatest depth.
+    pub ring_samples: u32,
     dispatcher: Arc<Dispatcher>,
     origin_nanos: u64,
     process: u32,
-    stopped: AtomicBool,
-    threads: Mutex<Vec<Arc<ThreadState>>>,
+    own_thread: OnceLock<Thread>,
+    demands: Mutex<Demands>,
+    threads: Mutex<Threads>,
+    libraries: LibraryWatch,
     /// Held while ticks are reported, so that a change to code cannot overtake them.
     reporter: Mutex<Reporter>,
 }
 
 #[derive(Debug, Default)]
+struct Threads {
+    list: Vec<Arc<ThreadState>>,
+    /// What they are sampled at. It follows the demands at the end of each report.
+    interval: Option<Duration>,
+}
+
+#[derive(Debug, Default)]
 struct Reporter {
-    libraries: LibraryWatch,
     log_position: Option<u64>,
     frames: Vec<CodeAddr>,
 }
 
 impl Collector {
-    pub fn start(dispatcher: Arc<Dispatcher>, interval: Duration, origin_nanos: u64) -> Arc<Self> {
-        dispatcher.emit(|| Sampling::new(interval).call_sites(true));
+    pub fn start(
+        dispatcher: Arc<Dispatcher>,
+        interval: Duration,
+        on_demand: bool,
+        origin_nanos: u64,
+    ) -> Arc<Self> {
+        // A demand may ask for any rate.
+        let planned = if on_demand { interval.min(DEFAULT_INTERVAL) } else { interval };
         let collector = Arc::new(Self {
-            interval,
+            ring_samples: (RING_LASTS.as_nanos() / planned.as_nanos()).max(8) as u32,
             dispatcher,
             origin_nanos,
             process: std::process::id(),
-            stopped: AtomicBool::new(false),
+            own_thread: OnceLock::new(),
+            demands: Mutex::new(Demands::new(interval, on_demand)),
             threads: Mutex::default(),
+            libraries: LibraryWatch::default(),
             reporter: Mutex::default(),
         });
-        collector.dispatcher.add_tick_source(Arc::downgrade(&collector) as Weak<dyn TickSource>);
+        collector.follow_demands();
+        collector.dispatcher.tick_sources.add(Arc::downgrade(&collector) as Weak<dyn TickSource>);
         collector
     }
 
     /// The body of the sampler's own thread.
     pub fn run(&self) {
-        while !self.stopped.load(Ordering::Acquire) {
-            std::thread::park_timeout(COLLECTION_PERIOD);
+        loop {
+            let demands = lock(&self.demands);
+            let (interval, is_closed) = (demands.interval(), demands.is_closed());
+            drop(demands);
+            match interval {
+                _ if is_closed => return self.flush(),
+                Some(interval) => {
+                    thread::park_timeout(COLLECTION_PERIOD.min(interval * self.ring_samples / 2));
+                }
+                None => thread::park(),
+            }
             self.flush();
         }
-        self.report();
-        self.dispatcher.emit(|| Event::SamplingStopped);
-        self.dispatcher.flush();
     }
 
+    pub fn runs_on(&self, thread: Thread) {
+        self.own_thread.get_or_init(|| thread);
+    }
+
+    /// Called on the thread itself.
     pub fn add(&self, thread: Arc<ThreadState>) {
-        lock(&self.threads).push(thread);
+        let mut threads = lock(&self.threads);
+        match threads.interval {
+            Some(interval) => thread.start(interval),
+            // No report comes to forget them.
+            None => threads.list.retain(|thread| !thread.ended.load(Ordering::Acquire)),
+        }
+        threads.list.push(thread);
     }
 
     pub fn flush(&self) {
@@ -76,8 +117,17 @@ impl Collector {
     }
 
     pub fn stop(&self) {
-        lock(&self.threads).iter().for_each(|thread| thread.stopped.store(true, Ordering::Release));
-        self.stopped.store(true, Ordering::Release);
+        lock(&self.demands).close();
+        self.wake();
+    }
+
+    /// The change holds on return, unless the caller is a listener: then the sampler's own thread
+    /// sees to it. A forked child gets `None`.
+    pub fn change_demands<R>(&self, change: impl FnOnce(&mut Demands) -> R) -> Option<R> {
+        let result = self.is_in_its_process().then(|| change(&mut lock(&self.demands)))?;
+        self.report();
+        self.wake();
+        Some(result)
     }
 
     pub fn is_in_its_process(&self) -> bool {
@@ -89,10 +139,54 @@ impl Collector {
         REPORTING.get()
     }
 
-    fn report_thread(&self, thread: &ThreadState, reporter: &mut Reporter) {
-        let Reporter { log_position, frames, .. } = reporter;
+    fn wake(&self) {
+        if let Some(thread) = self.own_thread.get() {
+            thread.unpark();
+        }
+    }
+
+    fn report_ticks(&self, reporter: &mut Reporter) {
+        let mut threads = lock(&self.threads);
+        let Some(interval) = threads.interval else { return };
+        let mut busy = Vec::new();
+        threads.list.retain(|thread| {
+            let ended = thread.ended.load(Ordering::Acquire);
+            busy.extend((ended || !thread.ring.is_empty()).then(|| thread.clone()));
+            !ended
+        });
+        drop(threads);
+        if !busy.is_empty() {
+            self.libraries.report_new(&self.dispatcher);
+        }
+        busy.iter().for_each(|thread| self.report_thread(thread, interval, reporter));
+    }
+
+    fn follow_demands(&self) {
+        let wanted = lock(&self.demands).interval();
+        let mut threads = lock(&self.threads);
+        let before = std::mem::replace(&mut threads.interval, wanted);
+        if before == wanted {
+            return;
+        }
+        for thread in threads.list.iter().filter(|thread| !thread.ended.load(Ordering::Acquire)) {
+            match wanted {
+                Some(interval) => thread.resume(interval),
+                None => thread.pause(),
+            }
+        }
+        drop(threads);
+        if before.is_some() {
+            self.dispatcher.emit(|| Event::SamplingStopped);
+        }
+        if let Some(interval) = wanted {
+            self.dispatcher.emit(|| started(interval));
+        }
+    }
+
+    fn report_thread(&self, thread: &ThreadState, interval: Duration, reporter: &mut Reporter) {
+        let Reporter { log_position, frames } = reporter;
         let timestamp = |nanos: u64| Timestamp(nanos.saturating_sub(self.origin_nanos) / 1000);
-        let interval = self.interval.as_nanos() as u64;
+        let interval = interval.as_nanos() as u64;
         thread.ring.drain(frames, CodeAddr, |head, frames| {
             let entry = Entry::from(head);
             // The ticks end now, one interval apart, and the wait came before them.
@@ -126,17 +220,26 @@ impl TickSource for Collector {
             return;
         }
         let mut reporter = lock(&self.reporter);
-        let mut busy = Vec::new();
-        lock(&self.threads).retain(|thread| {
-            let ended = thread.ended.load(Ordering::Acquire);
-            busy.extend((ended || !thread.ring.is_empty()).then(|| thread.clone()));
-            !ended
-        });
-        if !busy.is_empty() {
-            reporter.libraries.report_new(&self.dispatcher);
-        }
-        busy.iter().for_each(|thread| self.report_thread(thread, &mut reporter));
+        self.report_ticks(&mut reporter);
+        self.follow_demands();
         drop(reporter);
         REPORTING.set(false);
     }
+
+    fn introduce(&self, tell: &mut dyn FnMut(&Event<'_>)) {
+        if !self.is_in_its_process() {
+            return;
+        }
+        let interval = lock(&self.threads).interval;
+        interval.into_iter().for_each(|interval| tell(&started(interval)));
+        self.libraries.repeat(tell);
+    }
+
+    fn demand(self: Arc<Self>, interval: Option<Duration>) -> io::Result<Option<TickDemand>> {
+        Ok(Demand::new(self, interval)?.map(|demand| Box::new(demand) as TickDemand))
+    }
+}
+
+fn started(interval: Duration) -> Event<'static> {
+    Sampling::new(interval).call_sites(true).into()
 }

@@ -6,17 +6,20 @@ use std::collections::BTreeSet;
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::Dispatcher;
 use crate::event::{CodeAddr, Library};
+use crate::sync::lock;
+use crate::{Dispatcher, Event};
 
 const PAGE: u64 = 4096;
 
 #[derive(Debug, Default)]
 pub(super) struct LibraryWatch {
     /// The loader's count of the libraries that it has ever loaded.
-    loads: u64,
-    reported: BTreeSet<Mapping>,
+    loads: AtomicU64,
+    reported: Mutex<BTreeSet<Mapping>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,22 +36,32 @@ struct Scan {
 
 impl LibraryWatch {
     /// Cheap when nothing has been loaded since the last call.
-    pub fn report_new(&mut self, dispatcher: &Dispatcher) {
-        let mut scan = Scan { loads: self.loads, found: Vec::new() };
+    pub fn report_new(&self, dispatcher: &Dispatcher) {
+        let mut scan = Scan { loads: self.loads.load(Ordering::Relaxed), found: Vec::new() };
         // SAFETY: `visit` takes this pointer as a `Scan`, and only during the call.
         unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut scan).cast()) };
-        self.loads = scan.loads;
-        for mapping in
-            scan.found.into_iter().filter(|mapping| self.reported.insert(mapping.clone()))
-        {
-            let path = match mapping.path.to_str() {
-                Some("") => std::env::current_exe().unwrap_or_default(),
-                Some("linux-vdso.so.1") => "[vdso]".into(),
-                _ => mapping.path.canonicalize().unwrap_or(mapping.path),
-            };
-            let path = path.to_string_lossy();
-            dispatcher.emit(|| Library::new(&path, CodeAddr(mapping.start), CodeAddr(mapping.end)));
+        self.loads.store(scan.loads, Ordering::Relaxed);
+        scan.found.retain(|mapping| lock(&self.reported).insert(mapping.clone()));
+        for mapping in scan.found {
+            mapping.report(&mut |event| dispatcher.emit(|| *event));
         }
+    }
+
+    pub fn repeat(&self, tell: &mut dyn FnMut(&Event<'_>)) {
+        let reported = lock(&self.reported).clone();
+        reported.into_iter().for_each(|mapping| mapping.report(tell));
+    }
+}
+
+impl Mapping {
+    fn report(self, tell: &mut dyn FnMut(&Event<'_>)) {
+        let path = match self.path.to_str() {
+            Some("") => std::env::current_exe().unwrap_or_default(),
+            Some("linux-vdso.so.1") => "[vdso]".into(),
+            _ => self.path.canonicalize().unwrap_or(self.path),
+        };
+        let path = path.to_string_lossy();
+        tell(&Library::new(&path, CodeAddr(self.start), CodeAddr(self.end)).into());
     }
 }
 

@@ -14,7 +14,6 @@
 //! use jitscope::{Dispatcher, sampler::{Options, Sampler}};
 //!
 //! let dispatcher = Arc::new(Dispatcher::new());
-//! // Add listeners first: they are told of the interval when sampling starts.
 //! let sampler = Sampler::start(dispatcher.clone(), Options::new())?;
 //! let thread = sampler.sample_this_thread()?;
 //! thread.set_state(VmState::Gc);
@@ -23,11 +22,16 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
+//! A sampler made [`on_demand`](Options::on_demand) sends no signal until someone holds a
+//! [`Demand`], so a VM can attach its threads once and let profilers come and go. Recordings and
+//! DevTools sessions find the sampler through its dispatcher, and make their own demands.
+//!
 //! Stacks are walked by frame pointer, so build with `-C force-frame-pointers=yes`. A system call
 //! that the signal interrupts is restarted where the kernel allows; `poll` and `sleep` can fail with
 //! `EINTR`, as with any profiler of this kind. It exists on Linux for x86-64.
 
 mod collector;
+mod demand;
 mod hook;
 mod libraries;
 mod pace;
@@ -38,13 +42,14 @@ mod thread;
 
 use std::io;
 use std::marker::PhantomData;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use collector::Collector;
+pub use demand::Demand;
 pub use hook::{Hook, Sample};
 pub use stack::{Frame, Stack};
 use thread::ThreadState;
@@ -54,13 +59,17 @@ use crate::event::VmState;
 use crate::event::macros::record;
 
 const DEFAULT_INTERVAL: Duration = Duration::from_millis(1);
-/// A signal takes up to 40 µs, so below this a thread would do little else.
-const SHORTEST_INTERVAL: Duration = Duration::from_micros(50);
+/// A signal takes up to 40 µs, so below the shortest a thread would do little else.
+const INTERVALS: RangeInclusive<Duration> = Duration::from_micros(50)..=Duration::from_secs(3600);
 
 record! {
     /// How to sample.
     #[derive(Default)]
     pub struct Options {}
+    defaults {
+        /// Sample only while there is a [`Demand`], and not from the start.
+        on_demand: bool,
+    }
     options {
         /// The time between samples: 1 ms unless set, and at least 50 µs.
         interval: Duration,
@@ -95,18 +104,13 @@ pub struct SampledThread {
 impl Sampler {
     /// Starts a sampler that reports to `dispatcher`.
     pub fn start(dispatcher: Arc<Dispatcher>, options: Options) -> io::Result<Self> {
-        let interval = options.interval.unwrap_or(DEFAULT_INTERVAL);
-        if !(SHORTEST_INTERVAL..=Duration::from_secs(3600)).contains(&interval) {
-            return Err(io::Error::new(
-                io::ErrorKind::InvalidInput,
-                "the interval must be from 50 µs to an hour",
-            ));
-        }
+        let interval = checked(options.interval.unwrap_or(DEFAULT_INTERVAL))?;
         let origin = options.origin_nanos.unwrap_or_else(crate::clock::origin_nanos);
-        let collector = Collector::start(dispatcher, interval, origin);
+        let collector = Collector::start(dispatcher, interval, options.on_demand, origin);
         let running = collector.clone();
         let thread =
             std::thread::Builder::new().name("jitscope".into()).spawn(move || running.run())?;
+        collector.runs_on(thread.thread().clone());
         let window = options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX);
         Ok(Self { collector, thread: Some(thread), window })
     }
@@ -120,9 +124,16 @@ impl Sampler {
     /// Samples the calling thread, and lets `hook` say what its stack holds.
     pub fn sample_this_thread_with(&self, hook: impl Hook) -> io::Result<SampledThread> {
         let (state, route) =
-            ThreadState::start(self.collector.interval, self.window.clone(), Box::new(hook))?;
+            ThreadState::new(self.collector.ring_samples, self.window.clone(), Box::new(hook))?;
         self.collector.add(state.clone());
         Ok(SampledThread { route: Some(route), state, stays_on_its_thread: PhantomData })
+    }
+
+    /// Keeps the sampler running for as long as the result lives. If it is idle, it starts at
+    /// `interval`, or else at that of its options. If it is running, its rate stays as it is.
+    pub fn demand(&self, interval: impl Into<Option<Duration>>) -> io::Result<Demand> {
+        Demand::new(self.collector.clone(), interval.into())?
+            .ok_or_else(|| io::Error::other("a forked child cannot use its parent's sampler"))
     }
 
     /// Reports the samples taken so far, and flushes the dispatcher. This happens by itself about
@@ -132,6 +143,12 @@ impl Sampler {
     }
 }
 
+fn checked(interval: Duration) -> io::Result<Duration> {
+    const REFUSAL: &str = "the interval must be from 50 µs to an hour";
+    let refuse = || io::Error::new(io::ErrorKind::InvalidInput, REFUSAL);
+    INTERVALS.contains(&interval).then_some(interval).ok_or_else(refuse)
+}
+
 impl Drop for Sampler {
     fn drop(&mut self) {
         // After a fork the thread is not there, and its locks may be held for ever.
@@ -139,7 +156,6 @@ impl Drop for Sampler {
             return;
         };
         self.collector.stop();
-        thread.thread().unpark();
         // A listener may drop the sampler, and then the thread is waiting for this very call.
         if !Collector::is_reporting() {
             let _ = thread.join();

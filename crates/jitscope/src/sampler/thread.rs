@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 use std::time::Duration;
 use std::{fmt, io};
@@ -16,8 +16,6 @@ use crate::event::{CodeAddr, VmState};
 
 /// After this many signals in a row find the thread blocked, they stop until it runs again.
 const WAITS_BEFORE_PARKING: u64 = 10;
-/// How long the ring lasts, with stacks of half the greatest depth, if nothing empties it.
-const RING_LASTS: Duration = Duration::from_millis(200);
 const NO_POSITION: u64 = u64::MAX;
 
 pub(super) struct ThreadState {
@@ -27,9 +25,10 @@ pub(super) struct ThreadState {
     pub lost: AtomicU64,
     /// The thread writes no more entries.
     pub ended: AtomicBool,
-    /// The sampler wants no more.
-    pub stopped: AtomicBool,
-    interval: Duration,
+    /// Zero while no samples are wanted.
+    interval_nanos: AtomicU64,
+    /// Another thread has started the timer, and the handler has not seen that yet.
+    resumed: AtomicBool,
     /// When to sample, on the monotonic clock.
     window: Range<u64>,
     bounds: Range<u64>,
@@ -57,21 +56,21 @@ pub(super) struct Entry {
 }
 
 impl ThreadState {
-    pub fn start(
-        interval: Duration,
+    pub fn new(
+        ring_samples: u32,
         window: Range<u64>,
         hook: Box<dyn Hook>,
     ) -> io::Result<(Arc<Self>, Route)> {
         let mut route = Route::reserve()?;
-        let samples = (RING_LASTS.as_nanos() / interval.as_nanos()).max(8) as usize;
+        let samples = ring_samples as usize;
         let state = Arc::new(Self {
             id: crate::thread_id::thread_id(),
             vm_state: AtomicU8::new(VmState::Js.number()),
             ring: Ring::with_room_for(samples * (1 + HEAD_WORDS + Sample::MAX_FRAMES / 2)),
             lost: AtomicU64::new(0),
             ended: AtomicBool::new(false),
-            stopped: AtomicBool::new(false),
-            interval,
+            interval_nanos: AtomicU64::new(0),
+            resumed: AtomicBool::new(false),
             window,
             bounds: stack::bounds()?,
             hook,
@@ -83,39 +82,69 @@ impl ThreadState {
             waits_in_a_row: AtomicU64::new(0),
         });
         route.lead_to(state.clone());
-        let delay = state.window.start.saturating_sub(monotonic_nanos());
-        state.wall_timer.repeat(interval.max(Duration::from_nanos(delay)));
         Ok((state, route))
+    }
+
+    /// Called on the thread, when it is new.
+    pub fn start(&self, interval: Duration) {
+        self.interval_nanos.store(interval.as_nanos() as u64, SeqCst);
+        self.await_first_signal();
+    }
+
+    /// Called on any thread.
+    pub fn resume(&self, interval: Duration) {
+        // A sample that was under way at the pause belongs to no profile.
+        self.ring.drain(&mut Vec::new(), drop, |_, _| ());
+        self.interval_nanos.store(interval.as_nanos() as u64, SeqCst);
+        self.resumed.store(true, SeqCst);
+        self.await_first_signal();
+    }
+
+    /// Called on any thread. If a handler starts a timer meanwhile, the next one stops it.
+    pub fn pause(&self) {
+        self.interval_nanos.store(0, SeqCst);
+        self.set_timers(Duration::ZERO, Duration::ZERO);
     }
 
     /// Runs in the signal handler.
     pub fn on_signal(&self, context: &libc::ucontext_t) {
+        self.step(context);
+        // The step may have stopped the timer that `resume` had just started.
+        if self.resumed.load(SeqCst) {
+            self.await_first_signal();
+        }
+    }
+
+    fn step(&self, context: &libc::ucontext_t) {
         let (now, was_parked) = (monotonic_nanos(), self.is_parked());
-        if self.stopped.load(Acquire) || now >= self.window.end {
+        let (resumed, interval) = (self.resumed.swap(false, SeqCst), self.interval());
+        if interval.is_zero() || now >= self.window.end {
             return self.set_timers(Duration::ZERO, Duration::ZERO);
         }
-        if self.last_wall.load(Relaxed) < self.window.start {
-            // The delay is over, and none of it counts.
+        if resumed || self.last_wall.load(Relaxed) < self.window.start {
+            // The pause or delay is over, and none of it counts.
             self.elapsed(now);
-            return self.set_timers(self.interval, Duration::ZERO);
+            self.waited.store(0, Relaxed);
+            self.waits_in_a_row.store(0, Relaxed);
+            return self.set_timers(interval, Duration::ZERO);
         }
         let stack = Stack::new(context, &self.bounds);
         let verdict = pace::judge(
             &self.elapsed(now),
-            self.interval.as_nanos() as u64,
+            interval.as_nanos() as u64,
             stack.system_call,
             was_parked,
         );
         self.waited.fetch_add(verdict.waited, Relaxed);
         if was_parked {
-            self.set_timers(self.interval, Duration::ZERO);
+            self.set_timers(interval, Duration::ZERO);
         }
         if was_parked || verdict.ticks > 0 {
             self.waits_in_a_row.store(0, Relaxed);
         } else if verdict.waited > 0
             && self.waits_in_a_row.fetch_add(1, Relaxed) + 1 == WAITS_BEFORE_PARKING
         {
-            self.set_timers(Duration::ZERO, self.interval);
+            self.set_timers(Duration::ZERO, interval);
         }
         if verdict.ticks > 0 {
             self.sample(&stack, now, verdict.ticks);
@@ -129,7 +158,8 @@ impl ThreadState {
         let Elapsed { wall, cpu } = self.elapsed(nanos);
         let waited_nanos =
             self.waited.load(Relaxed) + if self.is_parked() { wall.saturating_sub(cpu) } else { 0 };
-        if let Some(draft) = self.ring.draft(0) {
+        let is_sampled = !self.interval().is_zero() && !self.resumed.load(SeqCst);
+        if is_sampled && let Some(draft) = self.ring.draft(0) {
             draft.publish(Entry { nanos, waited_nanos, ..Entry::default() }.into());
         }
         self.ended.store(true, Release);
@@ -162,6 +192,15 @@ impl ThreadState {
             wall: now.saturating_sub(self.last_wall.swap(now, Relaxed)),
             cpu: cpu.saturating_sub(self.last_cpu.swap(cpu, Relaxed)),
         }
+    }
+
+    fn interval(&self) -> Duration {
+        Duration::from_nanos(self.interval_nanos.load(SeqCst))
+    }
+
+    fn await_first_signal(&self) {
+        let delay = self.window.start.saturating_sub(monotonic_nanos());
+        self.wall_timer.repeat(self.interval().max(Duration::from_nanos(delay)));
     }
 
     fn is_parked(&self) -> bool {

@@ -44,6 +44,28 @@ pub fn flush() {
     change(|_| ());
 }
 
+/// Like [`start`], but takes no trace away from anyone. Returns whether it started.
+#[cfg(any(feature = "devtools", feature = "recording"))]
+pub(super) fn start_alone(tracer: Arc<dyn Tracer>, filter: &Filter) -> bool {
+    change(|settings| {
+        if !settings.is_running() {
+            settings.tracer = Some(tracer.clone());
+            settings.set_filter(Flags::RECORDING, filter);
+        }
+    });
+    lock(&STATE).settings.has(&*tracer)
+}
+
+/// Like [`stop`], unless `tracer` has been replaced.
+#[cfg(any(feature = "devtools", feature = "recording"))]
+pub(super) fn stop_own(tracer: &dyn Tracer) {
+    change(|settings| {
+        if settings.has(tracer) {
+            *settings = Settings::default();
+        }
+    });
+}
+
 /// Adds an observer, which stays until it is dropped. If tracing runs, it is told so at once.
 pub fn add_observer<O: Observer + 'static>(observer: &Arc<O>) {
     let _turn = Turn::take();
@@ -96,8 +118,11 @@ impl Settings {
     }
 
     fn has_tracer_of(&self, other: &Self) -> bool {
-        let address = |it: &Self| it.tracer.as_ref().map(|tracer| Arc::as_ptr(tracer).addr());
-        address(self) == address(other)
+        other.tracer.as_deref().map_or(self.tracer.is_none(), |tracer| self.has(tracer))
+    }
+
+    fn has(&self, tracer: &dyn Tracer) -> bool {
+        self.tracer.as_deref().is_some_and(|own| std::ptr::addr_eq(own, tracer))
     }
 }
 

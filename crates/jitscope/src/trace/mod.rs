@@ -45,6 +45,7 @@
 //! None of these touches global state.
 
 mod binding;
+pub(crate) mod call_tree;
 mod category;
 pub(crate) mod code_index;
 mod codec;
@@ -62,6 +63,8 @@ mod names;
 mod os;
 #[cfg(any(feature = "trace-json", feature = "trace-perfetto"))]
 mod output;
+#[cfg(any(feature = "devtools", feature = "recording"))]
+pub(crate) mod own_trace;
 mod packed;
 #[cfg(feature = "trace-perfetto")]
 mod perfetto;

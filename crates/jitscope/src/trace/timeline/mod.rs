@@ -11,6 +11,7 @@ mod work;
 use std::collections::BTreeMap;
 use std::{fmt, io};
 
+use super::call_tree::{NativeNames, stack_of};
 use super::code_index::CodeIndex;
 use super::stream_clock::StreamClock;
 use super::{Filter, Sink, Thread};
@@ -18,7 +19,7 @@ use crate::Event;
 use crate::clock::monotonic_nanos;
 use crate::event::CodeAddr;
 pub use listener::TimelineListener;
-use samples::{NativeNames, Samples};
+use samples::Samples;
 use track::{CATEGORIES, Topic, Track, Wanted};
 use work::Work;
 
@@ -114,7 +115,7 @@ impl<'h> Timeline<'h> {
         let track = &mut self.track(sink);
         match event {
             Event::Tick(tick) if track.wants(Topic::Profile) || track.wants(Topic::Stacks) => {
-                let stack = samples::stack_of(tick, &self.index, &mut self.native_names);
+                let stack = stack_of(tick, &self.index, &mut self.native_names);
                 let time = time.unwrap_or_else(monotonic_nanos);
                 track.thread.tid = tick.thread.unwrap_or(self.thread.tid);
                 if self.samples.len() >= MAX_THREADS

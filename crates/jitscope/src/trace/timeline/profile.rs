@@ -7,31 +7,20 @@ use std::io;
 use std::mem::take;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::track::{Topic, Track};
+use crate::trace::call_tree::{CallTree, Node};
 use crate::trace::code_index::Frame;
 use crate::trace::{Arg, Phase, Value, dict};
 
 const SAMPLES_PER_CHUNK: usize = 128;
-/// Past this, new stacks are cut at the deepest known node, so memory stays bounded.
-const MAX_NODES: usize = 1 << 20;
-const ROOT: u32 = 1;
 
 #[derive(Default)]
 pub(super) struct Profile {
     /// The time of the latest sample. Absent until the profile has started.
     last_micros: Option<u64>,
-    children: HashMap<(u32, Arc<Frame>), u32>,
-    new_nodes: Vec<Node>,
+    tree: CallTree,
     samples: Vec<u32>,
     time_deltas: Vec<u64>,
-}
-
-struct Node {
-    id: u32,
-    parent: Option<u32>,
-    frame: Arc<Frame>,
 }
 
 impl Profile {
@@ -44,18 +33,13 @@ impl Profile {
     ) -> io::Result<()> {
         let micros = time / 1000;
         if self.last_micros.is_none() {
-            self.start(micros, track)?;
+            Self::start(micros, track)?;
         }
         let last_micros = self.last_micros.unwrap_or(micros);
         self.time_deltas.push(micros.saturating_sub(last_micros));
         self.last_micros = Some(last_micros.max(micros));
 
-        let mut node = ROOT;
-        for frame in stack {
-            let Some(child) = self.child(node, frame) else { break };
-            node = child;
-        }
-        self.samples.push(node);
+        self.samples.push(self.tree.add(stack));
         if self.samples.len() < SAMPLES_PER_CHUNK { Ok(()) } else { self.flush(track) }
     }
 
@@ -63,7 +47,7 @@ impl Profile {
         let Some(micros) = self.last_micros.filter(|_| !self.samples.is_empty()) else {
             return Ok(());
         };
-        let new_nodes = take(&mut self.new_nodes);
+        let new_nodes = take(&mut self.tree.new_nodes);
         let nodes: Value<'_> = new_nodes.iter().map(Node::describe).collect();
         let data = dict! {
             "cpuProfile" => dict! { "nodes" => nodes, "samples" => take(&mut self.samples) },
@@ -72,8 +56,7 @@ impl Profile {
         write_part("ProfileChunk", micros, data, track)
     }
 
-    fn start(&mut self, micros: u64, track: &mut Track<'_>) -> io::Result<()> {
-        self.new_nodes.push(Node { id: ROOT, parent: None, frame: Frame::named("(root)") });
+    fn start(micros: u64, track: &mut Track<'_>) -> io::Result<()> {
         // DevTools leaves out a process that has nothing but samples.
         track.write(track.event(
             Topic::Profile,
@@ -82,19 +65,6 @@ impl Profile {
             micros * 1000,
         ))?;
         write_part("Profile", micros, dict! { "startTime" => micros }, track)
-    }
-
-    fn child(&mut self, parent: u32, frame: &Arc<Frame>) -> Option<u32> {
-        let key = (parent, frame.clone());
-        if let Some(&id) = self.children.get(&key) {
-            return Some(id);
-        }
-        (self.children.len() < MAX_NODES).then(|| {
-            let id = ROOT + 1 + self.children.len() as u32;
-            self.children.insert(key, id);
-            self.new_nodes.push(Node { id, parent: Some(parent), frame: frame.clone() });
-            id
-        })
     }
 }
 

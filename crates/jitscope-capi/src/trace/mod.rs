@@ -1,0 +1,6 @@
+//! Tracing.
+
+mod arg;
+mod control;
+mod event;
+mod tracer;

@@ -1,0 +1,181 @@
+//! Serves a target over a WebSocket, with the `/json` pages that clients find it by.
+
+mod connection;
+mod request;
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::Target;
+
+/// Each has a thread. More are closed at once.
+const MAX_CONNECTIONS: usize = 32;
+const RETRY_AFTER: Duration = Duration::from_millis(50);
+
+/// Where and whom a [`Server`] serves.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ServerOptions {
+    address: SocketAddr,
+    origins: Vec<String>,
+    max_message_bytes: usize,
+}
+
+/// Serves one [`Target`] until it is dropped.
+///
+/// ```
+/// use jitscope::devtools::{Options, Server, ServerOptions, Target};
+///
+/// let target = Target::attach(&Default::default(), Options::new().title("toy"));
+/// let server = Server::start(target, ServerOptions::new().port(0))?;
+/// assert!(server.url().starts_with("ws://127.0.0.1:"));
+/// # Ok::<(), std::io::Error>(())
+/// ```
+///
+/// A client can read the program's source. Web pages are kept out: the socket's path is random, a
+/// request must name the host by address or as `localhost`, and one with an `Origin` must come from
+/// DevTools. But any program that can reach the port can learn the path from `/json`.
+#[derive(Debug)]
+#[must_use = "the server stops when this is dropped"]
+pub struct Server {
+    endpoint: Arc<Endpoint>,
+    address: SocketAddr,
+    thread: Option<JoinHandle<()>>,
+    pid: u32,
+}
+
+#[derive(Debug)]
+struct Endpoint {
+    target: Arc<Target>,
+    options: ServerOptions,
+    /// The socket's path.
+    id: String,
+    is_stopping: AtomicBool,
+}
+
+impl ServerOptions {
+    /// Listens on `127.0.0.1:9229`, where `chrome://inspect` looks.
+    pub fn new() -> Self {
+        Self {
+            address: (Ipv4Addr::LOCALHOST, 9229).into(),
+            origins: vec!["devtools://devtools".into()],
+            max_message_bytes: 1 << 20,
+        }
+    }
+
+    /// Another port. With 0, the system chooses.
+    pub fn port(mut self, port: u16) -> Self {
+        self.address.set_port(port);
+        self
+    }
+
+    /// Another address. Anyone who can reach it can connect.
+    pub fn address(self, address: SocketAddr) -> Self {
+        Self { address, ..self }
+    }
+
+    /// Also admits pages from this origin, such as `http://localhost:8000`.
+    pub fn allow_origin(mut self, origin: impl Into<String>) -> Self {
+        self.origins.push(origin.into());
+        self
+    }
+
+    /// A client that sends a longer message is disconnected. The default is 1 MiB.
+    pub fn max_message_bytes(self, max_message_bytes: usize) -> Self {
+        Self { max_message_bytes, ..self }
+    }
+}
+
+impl Default for ServerOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Server {
+    /// Starts listening, on a thread of its own.
+    pub fn start(target: Arc<Target>, options: ServerOptions) -> io::Result<Self> {
+        let listener = TcpListener::bind(options.address).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot listen on {}: {error}", options.address))
+        })?;
+        let mut address = listener.local_addr()?;
+        match address {
+            _ if !address.ip().is_unspecified() => {}
+            SocketAddr::V4(_) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
+            SocketAddr::V6(_) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
+        }
+        let mut random = [0; 16];
+        getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
+        let id = format!("{:032x}", u128::from_ne_bytes(random));
+        let endpoint = Arc::new(Endpoint { target, options, id, is_stopping: false.into() });
+        let accepting = endpoint.clone();
+        let thread = spawn(move || accepting.accept(&listener))?;
+        Ok(Self { endpoint, address, thread: Some(thread), pid: std::process::id() })
+    }
+
+    /// Where it can be reached from this machine.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The WebSocket's URL.
+    pub fn url(&self) -> String {
+        format!("ws://{}/{}", self.address, self.endpoint.id)
+    }
+}
+
+impl Endpoint {
+    fn accept(self: Arc<Self>, listener: &TcpListener) {
+        let mut open: Vec<(TcpStream, JoinHandle<()>)> = Vec::new();
+        for stream in listener.incoming().take_while(|_| !self.is_stopping.load(Ordering::Acquire))
+        {
+            open.retain(|(_, thread)| !thread.is_finished());
+            match stream {
+                Ok(stream) if open.len() < MAX_CONNECTIONS => {
+                    open.extend(self.clone().serve_in_background(stream));
+                }
+                Ok(_) => {}
+                // Such as when the process has no file descriptor left.
+                Err(_) => thread::sleep(RETRY_AFTER),
+            }
+        }
+        for (stream, thread) in open {
+            let _ = stream.shutdown(Shutdown::Both);
+            let _ = thread.join();
+        }
+    }
+
+    fn serve_in_background(
+        self: Arc<Self>,
+        stream: TcpStream,
+    ) -> io::Result<(TcpStream, JoinHandle<()>)> {
+        let handle = stream.try_clone()?;
+        let thread = spawn(move || {
+            // A client that has gone cannot be told.
+            let _ = connection::serve(&self, &stream);
+            let _ = stream.shutdown(Shutdown::Both);
+        })?;
+        Ok((handle, thread))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.endpoint.is_stopping.store(true, Ordering::Release);
+        // A connection is the only portable way to end an `accept`. A forked child has no thread.
+        if self.pid == std::process::id()
+            && TcpStream::connect_timeout(&self.address, Duration::from_secs(1)).is_ok()
+            && let Some(thread) = self.thread.take()
+        {
+            let _ = thread.join();
+        }
+    }
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+    thread::Builder::new().name("jitscope-devtools".into()).spawn(work)
+}

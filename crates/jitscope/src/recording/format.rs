@@ -1,0 +1,122 @@
+//! The folder of a recording, shared with the `jitscope` command. Not part of the public interface.
+//! `docs/recordings.md` describes the format.
+
+#![allow(missing_docs)]
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+pub use super::manifest::{Exit, FORMAT_VERSION, Manifest};
+use crate::type_profile::TypeProfile;
+
+pub const MANIFEST_FILE: &str = "jitscope.json";
+pub const LENGTHS_FILE: &str = "lengths.json";
+/// Any process of the run may append lines to this file, to say what it could not record.
+pub const NOTES_FILE: &str = "notes.txt";
+/// Where `--open` puts its page.
+pub const PAGE_FILE: &str = "report.html";
+pub const SOURCES_FILE: &str = "sources.json";
+pub const SYMBOLS_FILE: &str = "symbols.json";
+pub const TYPES_FILE: &str = "types.json";
+/// What compression may have added to a name.
+pub const COMPRESSED: [&str; 3] = ["", ".gz", ".zst"];
+
+const FIXED_NAMES: [&str; 7] =
+    [MANIFEST_FILE, LENGTHS_FILE, NOTES_FILE, PAGE_FILE, SOURCES_FILE, SYMBOLS_FILE, TYPES_FILE];
+
+/// A folder that is being recorded into. No other run can take it.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    /// There is none where the file system has no locks.
+    _lock: Option<File>,
+}
+
+impl Folder {
+    /// Creates the folder, or empties it of an earlier recording. Anything else in it is refused.
+    pub fn claim(path: &Path) -> io::Result<Self> {
+        fs::create_dir_all(path).map_err(naming(path))?;
+        let lock = File::open(path).ok();
+        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+            let message = format!("another run is recording into {}", path.display());
+            return Err(io::Error::new(ErrorKind::ResourceBusy, message));
+        }
+        let folder = Self { path: path.to_owned(), _lock: lock };
+        folder.clear().map(|()| folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn save_manifest(&self, manifest: &Manifest) -> io::Result<()> {
+        replace_file(&self.path.join(MANIFEST_FILE), serde_json::to_vec_pretty(manifest))
+    }
+
+    pub fn save_types(&self, profile: &TypeProfile) -> io::Result<()> {
+        replace_file(&self.path.join(TYPES_FILE), serde_json::to_vec(profile))
+    }
+
+    pub fn remove(self) -> io::Result<()> {
+        self.clear()?;
+        fs::remove_dir(&self.path).map_err(naming(&self.path))
+    }
+
+    fn clear(&self) -> io::Result<()> {
+        let list = || fs::read_dir(&self.path)?.map(|entry| Ok(entry?.path())).collect();
+        let files: Vec<PathBuf> = Result::map_err(list(), naming(&self.path))?;
+        let text = fs::read_to_string(self.path.join(MANIFEST_FILE)).unwrap_or_default();
+        let is_recording = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .is_ok_and(|manifest: Manifest| (1..=FORMAT_VERSION).contains(&manifest.format));
+        let others = files.iter().filter(|file| !is_recording || !is_part_of_a_recording(file));
+        if let Some(other) = others.min() {
+            let message = format!(
+                "{} holds {}, which is no part of a recording: choose an empty or new folder",
+                self.path.display(),
+                other.file_name().unwrap_or_default().display()
+            );
+            return Err(io::Error::new(ErrorKind::DirectoryNotEmpty, message));
+        }
+        files.iter().try_for_each(|file| fs::remove_file(file).map_err(naming(file)))
+    }
+}
+
+/// Replaces the file in one step, so that a full disk or a reader never finds half of it.
+pub fn replace_file(path: &Path, json: serde_json::Result<Vec<u8>>) -> io::Result<()> {
+    let draft = path.with_extension("tmp");
+    let write = || {
+        let mut text = json?;
+        text.push(b'\n');
+        fs::write(&draft, text)?;
+        fs::rename(&draft, path)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&draft))).map_err(naming(path))
+}
+
+/// The name without `extension`, which compression may have added to.
+pub fn stem<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
+    COMPRESSED.iter().find_map(|suffix| name.strip_suffix(suffix)?.strip_suffix(extension))
+}
+
+/// The process, its start and the part, from a name such as `trace-4242-1798218000000-1.json`.
+pub fn trace_numbers(name: &str) -> Option<(u32, u64, u32)> {
+    let numbers = stem(name, ".json")?.strip_prefix("trace-")?;
+    let [pid, started_at, part] = numbers.split('-').collect::<Vec<_>>()[..] else { return None };
+    Some((pid.parse().ok()?, started_at.parse().ok()?, part.parse().ok()?))
+}
+
+pub(super) fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
+
+fn is_part_of_a_recording(file: &Path) -> bool {
+    let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let grows = stem(name, "v8.log").or(stem(name, "v8.samples")).is_some()
+        || trace_numbers(name).is_some();
+    // The second is what `perf inject` makes of the first.
+    let is_for_perf = [("jit-", ".dump"), ("jitted-", ".so")]
+        .iter()
+        .any(|(start, end)| name.starts_with(start) && name.ends_with(end));
+    file.is_file() && (grows || is_for_perf || FIXED_NAMES.contains(&name))
+}
