@@ -14,7 +14,11 @@ missing() {
 
 # need_debian PROGRAM PACKAGE
 need_debian() {
-  command -v "$1" >/dev/null && return
+  command -v "$1" >/dev/null || install_debian "$@"
+}
+
+# install_debian WHAT PACKAGE
+install_debian() {
   if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
     missing "$1 is not installed. On Debian or Ubuntu: sudo apt-get install $2"
   fi
@@ -27,7 +31,7 @@ need_conda() {
   [ -x "$tools/$1/bin/$2" ] && return
   local installer
   installer=$(command -v micromamba || command -v mamba || command -v conda) ||
-    missing "installing $3 needs micromamba: https://mamba.readthedocs.io"
+    missing "installing $3 needs micromamba. To install that: bash <(curl -L https://micro.mamba.pm/install.sh)"
   rm -rf "${tools:?}/$1"
   "$installer" create --quiet --yes --prefix "$tools/$1" --override-channels -c conda-forge "$3"
 }
@@ -37,7 +41,8 @@ need_pypi() {
   local folder=$tools/$1
   shift
   [ "$(cat "$folder/packages" 2>/dev/null)" = "$*" ] && return
-  python3 -m venv --clear "$folder" || missing "installing $* needs Python 3.10 or later, with venv"
+  python3 -c 'import ensurepip' 2>/dev/null || install_debian "Python's venv" python3-venv
+  python3 -m venv --clear "$folder"
   "$folder/bin/pip" install --quiet "$@"
   echo "$*" >"$folder/packages"
 }

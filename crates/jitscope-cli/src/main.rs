@@ -1,54 +1,5 @@
-//! The `jitscope` command: arguments, launching and wiring.
+//! See what the JIT did to your code.
 
-mod args;
-mod compare;
-mod content;
-mod cpuprofile_input;
-mod destination;
-mod export;
-mod load;
-mod output;
-mod page;
-mod prof_process;
-mod progress;
-#[cfg(unix)]
-mod run;
-mod show;
-mod source;
-mod trace_input;
-mod types;
-
-use std::process::ExitCode;
-
-use args::{Cli, Command};
-use clap::Parser;
-
-/// Bad usage or input.
-const FAILURE: u8 = 2;
-
-fn main() -> ExitCode {
-    #[cfg(unix)]
-    if let Some(status) = run::act_as_helper() {
-        return status;
-    }
-    let result = match Cli::parse().command {
-        #[cfg(unix)]
-        Command::Run(args) => run::run(&args),
-        #[cfg(not(unix))]
-        Command::Run(_) => {
-            Err(anyhow::anyhow!("`run` needs Linux or macOS: record a log with node's own flags"))
-        }
-        Command::Report(args) => show::report(&args),
-        Command::Ics(args) => show::ics(&args),
-        Command::Deopts(args) => show::deopts(&args),
-        Command::Diff(args) => compare::diff(&args),
-        Command::Check(args) => compare::check(&args),
-        Command::Export(args) => export::export(&args),
-        Command::Types(args) => types::types(&args),
-        Command::ProfProcess(args) => prof_process::prof_process(&args),
-    };
-    result.unwrap_or_else(|error| {
-        output::complain(&format!("{error}"));
-        ExitCode::from(FAILURE)
-    })
+fn main() -> std::process::ExitCode {
+    jitscope_cli::main(std::env::args_os())
 }

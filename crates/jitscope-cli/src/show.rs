@@ -73,6 +73,8 @@ fn show(args: &ShowArgs, view: View, charge: Charge) -> Result<ExitCode> {
 
 /// Freeing a report piece by piece would take a tenth of the run.
 fn leave(report: Report) -> ExitCode {
-    std::mem::forget(report);
+    if !cfg!(fuzzing) {
+        std::mem::forget(report);
+    }
     ExitCode::SUCCESS
 }

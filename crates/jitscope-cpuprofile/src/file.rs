@@ -4,10 +4,14 @@
 use std::fmt;
 use std::io::{BufReader, ErrorKind, Read};
 
-use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::ReadError;
+
+pub(crate) const MAX_BYTES: u64 = 512 << 20;
+/// For the items of one list. It is 4 million nodes, or 18 hours of samples.
+const MAX_LIST_BYTES: usize = 512 << 20;
 
 #[derive(Default)]
 pub(crate) struct File {
@@ -54,10 +58,12 @@ struct Append<'v, T>(&'v mut Vec<T>);
 impl File {
     pub fn read(input: impl Read) -> Result<Self, ReadError> {
         let mut file = Self::default();
-        match serde_json::Deserializer::from_reader(BufReader::new(input))
-            .deserialize_map(&mut file)
-        {
+        let mut input = input.take(MAX_BYTES);
+        let outcome = serde_json::Deserializer::from_reader(BufReader::new(&mut input))
+            .deserialize_map(&mut file);
+        match outcome {
             Ok(()) => {}
+            Err(_) if input.limit() == 0 => return Err(ReadError::TooLong),
             Err(error)
                 if error.is_eof() || error.io_error_kind() == Some(ErrorKind::UnexpectedEof) =>
             {
@@ -111,6 +117,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Append<'_, T> {
 
     fn visit_seq<S: SeqAccess<'de>>(self, mut list: S) -> Result<(), S::Error> {
         while let Some(item) = list.next_element()? {
+            let limit = MAX_LIST_BYTES / size_of::<T>();
+            if self.0.len() == limit {
+                return Err(Error::custom(format!("a list is past the limit of {limit} items")));
+            }
             self.0.push(item);
         }
         Ok(())

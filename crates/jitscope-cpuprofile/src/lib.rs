@@ -32,6 +32,18 @@ pub enum ReadError {
     Damaged(serde_json::Error),
     #[error("is a .cpuprofile with no nodes")]
     NoNodes,
+    #[error("is a .cpuprofile longer than the limit of {} MiB", file::MAX_BYTES >> 20)]
+    TooLong,
+    #[error(
+        "has a stack deeper than the limit of {} frames, or a node that calls itself",
+        replay::MAX_DEPTH
+    )]
+    TooDeep,
+    #[error(
+        "lacks its list of samples, and counts more than the limit of {}",
+        replay::MAX_UNTIMED_SAMPLES
+    )]
+    TooManyHits,
 }
 
 /// Whether a file that starts with these bytes is meant for this crate.
@@ -48,5 +60,5 @@ pub fn read(profile: impl Read, sink: impl FnMut(&Event<'_>)) -> Result<Tally, R
     if file.nodes.is_empty() {
         return Err(ReadError::NoNodes);
     }
-    Ok(replay::replay(&file, sink))
+    replay::replay(&file, sink)
 }

@@ -8,13 +8,13 @@ use jitscope::clock::Timestamp;
 use jitscope::event::*;
 use rustc_hash::FxHashMap;
 
-use crate::Tally;
 use crate::file::{CallFrame, File, Node};
+use crate::{ReadError, Tally};
 
-/// Past this, only a cycle can be the reason.
-const MAX_DEPTH: usize = 10_000;
+/// V8 keeps 255 frames.
+pub(crate) const MAX_DEPTH: usize = 10_000;
 /// With no list of samples, counts past this are not believed.
-const MAX_UNTIMED_SAMPLES: usize = 50_000_000;
+pub(crate) const MAX_UNTIMED_SAMPLES: u64 = 10_000_000;
 const FIRST_LINE_OFFSET: u32 = 2;
 
 struct Call<'f> {
@@ -29,20 +29,13 @@ struct MadeUpCode<'f> {
     lines: Vec<i32>,
 }
 
-pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Tally {
+pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Result<Tally, ReadError> {
     let index_of: FxHashMap<_, _> = file.nodes.iter().map(|node| node.id).zip(0..).collect();
     let (mut calls, functions) = link(file, &index_of);
     functions.iter().enumerate().for_each(|(index, code)| code.report(index, &mut sink));
 
     let untimed = file.samples.is_empty() || (file.cut_short && file.time_deltas.is_empty());
-    let by_hit_count = || {
-        let hits = file
-            .nodes
-            .iter()
-            .flat_map(|node| std::iter::repeat_n(node.id, node.hit_count as usize));
-        hits.take(MAX_UNTIMED_SAMPLES).collect()
-    };
-    let samples: &Vec<_> = if untimed { &by_hit_count() } else { &file.samples };
+    let samples = if untimed { &by_hit_count(&file.nodes)? } else { &file.samples };
     let interval = usual_interval(file, samples.len());
     sink(&Sampling::new(Duration::from_micros(interval)).into());
 
@@ -72,7 +65,10 @@ pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Tally {
         };
         let callers = std::iter::successors(calls[index].parent, |&caller| calls[caller].parent);
         frames.clear();
-        frames.extend(callers.take(MAX_DEPTH).map(|caller| address(calls[caller].function, 1)));
+        frames.extend(callers.take(MAX_DEPTH + 1).map(|caller| address(calls[caller].function, 1)));
+        if frames.len() > MAX_DEPTH {
+            return Err(ReadError::TooDeep);
+        }
         let call = &mut calls[index];
         let offset = call.next_line().and_then(|line| functions[call.function].offset_of(line));
         sink(
@@ -82,7 +78,17 @@ pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Tally {
                 .into(),
         );
     }
-    tally
+    Ok(tally)
+}
+
+fn by_hit_count(nodes: &[Node]) -> Result<Vec<i64>, ReadError> {
+    if nodes.iter().map(|node| u64::from(node.hit_count)).sum::<u64>() > MAX_UNTIMED_SAMPLES {
+        return Err(ReadError::TooManyHits);
+    }
+    Ok(nodes
+        .iter()
+        .flat_map(|node| std::iter::repeat_n(node.id, node.hit_count as usize))
+        .collect())
 }
 
 fn link<'f>(

@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use jitscope::recording::format::{MANIFEST_FILE, replace_file};
@@ -7,6 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{FORMAT_VERSION, Manifest, RecordingError};
+
+/// These files are held in memory whole.
+pub(crate) const MAX_JSON_BYTES: u64 = 512 << 20;
 
 pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest, RecordingError> {
     #[derive(Deserialize)]
@@ -28,8 +31,13 @@ pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest, RecordingError> {
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, RecordingError> {
     let text =
         File::open(path).and_then(jitscope_v8log::decode).map_err(RecordingError::at(path))?;
-    serde_json::from_reader(BufReader::new(text))
-        .map_err(|source| RecordingError::Damaged { path: path.to_owned(), source })
+    let mut text = text.take(MAX_JSON_BYTES);
+    let outcome = serde_json::from_reader(BufReader::new(&mut text));
+    outcome.map_err(|source| match source.is_io() {
+        true => RecordingError::at(path)(source.into()),
+        false if text.limit() == 0 => RecordingError::TooLong(path.to_owned()),
+        false => RecordingError::Damaged { path: path.to_owned(), source },
+    })
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), RecordingError> {

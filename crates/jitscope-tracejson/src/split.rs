@@ -87,7 +87,8 @@ impl<R: Read> Splitter<R> {
                 }
             }
         }
-        if self.found_events {
+        let failure = self.interruption.as_ref().map(io::Error::kind);
+        if self.found_events && failure != Some(io::ErrorKind::FileTooLarge) {
             return Ok(None);
         }
         Err(self.interruption.take().map_or(ReadError::NotATrace, ReadError::Io))

@@ -1,6 +1,6 @@
 use std::io;
 
-use crate::MAX_LINE_BYTES;
+use crate::{MAX_FRAMES, MAX_LINE_BYTES};
 
 /// Why an input gave no usable log. Each message reads well after the input's name.
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +18,12 @@ pub enum ReadError {
     /// A line is longer than [`MAX_LINE_BYTES`].
     #[error("line {line} is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)]
     LineTooLong {
+        /// From 1.
+        line: u64,
+    },
+    /// A tick has more than [`MAX_FRAMES`] frames.
+    #[error("line {line} has a stack deeper than the limit of {MAX_FRAMES} frames")]
+    StackTooDeep {
         /// From 1.
         line: u64,
     },

@@ -36,6 +36,7 @@ pub use input::decode;
 use lines::Lines;
 pub use lines::MAX_LINE_BYTES;
 use parser::Parser;
+pub use records::MAX_FRAMES;
 use samples::Samples;
 pub use tally::{Records, SkipReason, Skipped};
 
@@ -74,6 +75,7 @@ fn replay(
         }
         first_byte = first_byte.or_else(|| line.text.trim_ascii_start().first().copied());
         parser.line(&line);
+        parser.within_limits(line.number)?;
         count += 1;
         if count == LINES_TO_FIND_A_RECORD && parser.used_nothing() {
             break;

@@ -101,6 +101,9 @@ impl Lines {
                 return Ok(true);
             }
             Ok(Err(Stop::LineTooLong)) => return Err(ReadError::LineTooLong { line: self.number }),
+            Ok(Err(Stop::Io(error))) if error.kind() == io::ErrorKind::FileTooLarge => {
+                return Err(error.into());
+            }
             Ok(Err(Stop::Io(error))) => self.interruption = Some(error),
             Err(_) => {}
         }

@@ -2,6 +2,7 @@
 
 use jitscope::Event;
 
+use crate::ReadError;
 use crate::dialect::Dialect;
 use crate::fields::Fields;
 use crate::lines::{Ending, Line};
@@ -85,6 +86,12 @@ impl<'s> Parser<'s> {
         }
         (self.sink)(&event.into());
         Some(())
+    }
+
+    /// Whether the log can be read on after this line.
+    #[inline]
+    pub fn within_limits(&self, line: u64) -> Result<(), ReadError> {
+        if self.ticks.too_deep { Err(ReadError::StackTooDeep { line }) } else { Ok(()) }
     }
 
     pub fn saw_nothing(&self) -> bool {

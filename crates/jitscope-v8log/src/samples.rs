@@ -33,6 +33,7 @@ impl Samples {
                 Some(position) if line.ending == Ending::Newline => self.position = position,
                 _ => parser.sample_line(&line),
             }
+            parser.within_limits(line.number)?;
         }
         Ok(())
     }

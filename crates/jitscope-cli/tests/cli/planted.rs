@@ -133,12 +133,10 @@ fn typescript_is_resolved_and_its_inline_caches_are_placed() {
     }
 }
 
-/// Other people's logs cannot be kept here. `JITSCOPE_TEST_LOGS` names a folder of them.
 #[test]
+#[ignore = "needs other people's logs, in the folder that JITSCOPE_TEST_LOGS names"]
 fn sums_match_for_logs_from_elsewhere() {
-    let beside = workspace().join("../shared/logs");
-    let folder = std::env::var_os("JITSCOPE_TEST_LOGS").map_or(beside, Into::into);
-    let Ok(entries) = fs::read_dir(&folder) else { return println!("skipped: no {folder:?}") };
+    let entries = fs::read_dir(std::env::var_os("JITSCOPE_TEST_LOGS").unwrap()).unwrap();
     let project = Project::any();
     for path in entries.map(|entry| entry.unwrap().path()) {
         if path.to_str().unwrap().contains(".log") {

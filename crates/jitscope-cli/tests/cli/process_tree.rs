@@ -62,13 +62,9 @@ fn input_output_arguments_and_exit_status_are_the_programs_own() {
 
 #[test]
 fn a_static_node_without_pie_gets_its_native_names() {
-    // Node's own builds are of this kind, and conda's are not.
-    let Some(node) =
-        ["/usr/local/bin/node", "/usr/bin/node"].into_iter().find(|path| Path::new(path).exists())
-    else {
-        return println!("skipped: no Node is installed on the system");
-    };
-    let report = Project::any().record(&[node, &program("two-sites.js")]);
+    // Node's own builds are of this kind, as the system's usually is. Conda's are not.
+    let node = which::which("node").expect("the tests need a Node on the PATH");
+    let report = Project::any().record(&[node.to_str().unwrap(), &program("two-sites.js")]);
     assert_eq!(report["functions"][0]["name"], "LoadIC_Megamorphic");
     assert_eq!(report["ics"][0]["precision"], "site");
     assert!(number(&report["ticks"]["unresolved"]) * 50 < number(&report["ticks"]["total"]));

@@ -10,8 +10,12 @@ use jitscope::event::{CodeAddr, Tick};
 use crate::fields::{Fields, address, leading_hex};
 use crate::parser::Parser;
 
+/// The deepest stack that is accepted. V8 logs up to 255 frames, and jitscope's sampler 512.
+pub const MAX_FRAMES: usize = 10_000;
+
 #[derive(Default)]
 pub(crate) struct TickState {
+    pub too_deep: bool,
     /// The last stack's text.
     text: Vec<u8>,
     stack: Stack,
@@ -36,6 +40,10 @@ pub(super) fn tick(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()
         Some(rest) => (true, rest.get(1..).unwrap_or_default()),
         None => (false, stack),
     };
+    if stack.len() > MAX_FRAMES && memchr::memchr_iter(b',', stack).count() >= MAX_FRAMES {
+        parser.ticks.too_deep = true;
+        return None;
+    }
     parser.ticks.read_stack(stack, pc, parser.dialect.v8_major);
 
     // Another thread writes ticks, so one can come between code and its source info.

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use test_support::{Node, workspace};
+use test_support::Node;
 
 use super::oracle::{self, LOG};
 use crate::support::{Project, browser_script, rows, succeed, text};
@@ -110,12 +110,10 @@ fn cpp_names_are_nearly_all_spelled_as_nm_spells_them() {
 }
 
 #[test]
+#[ignore = "needs V8's test files, in the folder that JITSCOPE_TEST_LOGS names"]
 fn v8s_own_expected_report_is_reproduced() {
-    let beside = workspace().join("../shared/logs");
-    let folder = std::env::var_os("JITSCOPE_TEST_LOGS").map_or(beside, Into::into);
-    let Ok(expected) = fs::read_to_string(folder.join("tickprocessor-test.func-info")) else {
-        return println!("skipped: no {folder:?}");
-    };
+    let folder = std::path::PathBuf::from(std::env::var_os("JITSCOPE_TEST_LOGS").unwrap());
+    let expected = fs::read_to_string(folder.join("tickprocessor-test.func-info")).unwrap();
     let project = Project::any();
     project.write(LOG, fs::read(folder.join("tickprocessor-test-func-info.log")).unwrap());
     // The file lacks the empty line with which Node ends its report.
