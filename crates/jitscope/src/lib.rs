@@ -69,3 +69,9 @@ pub mod type_profile;
 pub use code_map::CodeMap;
 pub use dispatch::{Dispatcher, Failure, Listener, ListenerError, Registration};
 pub use event::Event;
+
+/// Compiles the examples in the manual.
+#[cfg(all(doctest, feature = "recording", feature = "devtools-server"))]
+#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/devtools.md")]
+struct Manual;

@@ -1,4 +1,5 @@
-//! Keeps a recording from growing past its size limit, or past the end of `--duration`.
+//! Keeps a recording from growing past its size limit or the end of `--duration`, and from filling
+//! the disk.
 
 use std::fs::File;
 use std::path::Path;
@@ -7,13 +8,15 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
-use jitscope_recording::{Lengths, RecordingError};
+use jitscope_recording::Lengths;
 
 use super::session::Settings;
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// For the last samples to reach their files.
 const GRACE: Duration = Duration::from_millis(200);
+/// Left free for the program, and for the files that finish a recording.
+const RESERVE_BYTES: u64 = 32 << 20;
 
 /// Watches until it is dropped.
 pub struct Watch {
@@ -21,30 +24,30 @@ pub struct Watch {
     thread: Option<JoinHandle<()>>,
 }
 
+struct Bounds {
+    settings: Settings,
+    limit: ByteSize,
+    end: Option<Duration>,
+    started: Instant,
+    reserve: u64,
+    /// At the last look that found room. No write before it can have failed.
+    sound: Lengths,
+}
+
 impl Watch {
     pub fn start(settings: Settings, limit: ByteSize, end: Option<Duration>) -> Self {
         let (stop, stopped) = channel();
-        let started = Instant::now();
+        let reserve = RESERVE_BYTES.min(free_bytes(&settings.recording).unwrap_or(0) / 4);
+        let (started, sound) = (Instant::now(), Lengths::default());
+        let mut bounds = Bounds { settings, limit, end, started, reserve, sound };
         let watch = move || {
-            let mut kept: Option<Lengths> = None;
+            let mut kept = None;
             let mut is_running = true;
             while is_running {
                 is_running = stopped.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout);
-                empty(&settings.deopt_prints());
-                let elapsed = started.elapsed();
-                let lengths = Lengths::of(&settings.recording);
-                let is_full = lengths.total() > limit.0;
-                if kept.is_none() && (is_full || end.is_some_and(|end| elapsed > end + GRACE)) {
-                    kept = freeze(lengths, &settings.recording).ok();
-                    if is_full {
-                        let (limit, seconds) = (limit.display().si(), elapsed.as_secs_f64());
-                        settings.note(&format!(
-                            "The recording reached its limit of {limit} after {seconds:.1} s, and holds nothing \
-                             later. --max-size raises the limit."
-                        ));
-                    }
-                }
-                kept.iter().for_each(|kept| kept.enforce(&settings.recording));
+                empty(&bounds.settings.deopt_prints());
+                kept = kept.or_else(|| bounds.freeze_if_passed());
+                kept.iter().for_each(|kept| kept.enforce(&bounds.settings.recording));
             }
         };
         Self { stop: Some(stop), thread: thread::Builder::new().spawn(watch).ok() }
@@ -58,9 +61,41 @@ impl Drop for Watch {
     }
 }
 
-fn freeze(lengths: Lengths, folder: &Path) -> Result<Lengths, RecordingError> {
-    let kept = lengths.at_line_ends(folder);
-    kept.save_in(folder).map(|()| kept)
+impl Bounds {
+    fn freeze_if_passed(&mut self) -> Option<Lengths> {
+        let folder = &self.settings.recording;
+        let (elapsed, lengths) = (self.started.elapsed(), Lengths::of(folder));
+        let seconds = elapsed.as_secs_f64();
+        let note = if free_bytes(folder).is_some_and(|free| free < self.reserve) {
+            Some(format!(
+                "The disk was nearly full after {seconds:.1} s, and the recording holds nothing \
+                 later. -o records somewhere else."
+            ))
+        } else {
+            self.sound = lengths;
+            let is_full = self.sound.total() > self.limit.0;
+            if !is_full && self.end.is_none_or(|end| elapsed <= end + GRACE) {
+                return None;
+            }
+            is_full.then(|| {
+                format!(
+                    "The recording reached its limit of {} after {seconds:.1} s, and holds nothing \
+                     later. --max-size raises the limit.",
+                    self.limit.display().si()
+                )
+            })
+        };
+        let kept = self.sound.clone().at_line_ends(folder);
+        // On a full disk, this makes room for what follows.
+        kept.enforce(folder);
+        kept.save_in(folder).ok()?;
+        note.iter().for_each(|note| self.settings.note(note));
+        Some(kept)
+    }
+}
+
+fn free_bytes(folder: &Path) -> Option<u64> {
+    rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
 }
 
 /// V8 appends to this file, and nobody reads it.

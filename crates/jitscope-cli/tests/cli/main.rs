@@ -2,11 +2,17 @@
 
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
+#[path = "../../../../fuzz/targets/case.rs"]
+mod case;
 mod chromium;
 mod compare;
 mod diagnoses;
 mod exports;
+mod fuzz_cases;
+mod hardships;
 mod inputs;
+mod install;
+mod limits;
 mod long_runs;
 mod native_tools;
 mod page;
@@ -16,6 +22,7 @@ mod prof_process;
 mod sampling;
 mod signals;
 mod source_maps;
+mod stored;
 mod support;
 mod terminal;
 mod trace;

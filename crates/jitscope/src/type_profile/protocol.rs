@@ -1,4 +1,20 @@
 //! The result of `Profiler.takeTypeProfile`, as the DevTools protocol defined it until 2022.
+//!
+//! ```
+//! use jitscope::event::{Script, ScriptId};
+//! use jitscope::type_profile::{FunctionProfile, Role, Site, TypeCollector};
+//!
+//! let collector = TypeCollector::new();
+//! let script = collector.add_script(Script::new(ScriptId(7), "id.toy", "fn id(x) { x }"));
+//! let x = script.add_function(FunctionProfile::new("id")).add_site(Site::new(Role::Parameter, 6));
+//! collector.start();
+//! x.record(|| "nil");
+//!
+//! let profile = collector.take()?;
+//! let script = &profile.to_protocol().result[0];
+//! assert_eq!((&*script.script_id, script.entries[0].types[0].name), ("7", "nil"));
+//! # Ok::<(), jitscope::type_profile::NotStarted>(())
+//! ```
 
 use super::{FunctionProfile, Role, TypeProfile};
 
