@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { zstdDecompressSync } from 'node:zlib';
 
-const MAX_BYTES = 25_000;
+const MAX_BYTES = 29_000;
 const TESTS = 'crates/jitscope-cli/tests';
 const [parser, corpus] = process.argv.slice(2);
 
@@ -27,9 +27,11 @@ const readAll = (pattern) => fs.globSync(pattern).map(read);
 function thin(text, each, offset = 0) {
   const lines = text.split('\n').filter((line) => line.length < 1500);
   const kinds = Map.groupBy(lines.keys(), (index) => lines[index].split(',', 1)[0]);
-  const kept = [...kinds.values()].flatMap((indices) =>
-    indices.filter((_, nth) => (nth + offset) % Math.ceil(indices.length / each) === 0),
-  );
+  const kept = [...kinds].flatMap(([kind, indices]) => {
+    // Findings need many ticks.
+    const step = Math.ceil(indices.length / (kind === 'tick' ? 8 * each : each));
+    return indices.filter((_, nth) => (nth + offset) % step === 0);
+  });
   return kept.sort((a, b) => a - b).map((index) => `${lines[index]}\n`).join('');
 }
 
@@ -41,7 +43,7 @@ function story(log) {
   const lines = log.split('\n');
   const start = lines.findIndex((line) => /^script-source,\d+,(file:\/\/)?\/srv\//.test(line));
   const own = lines.slice(start).filter((line) => !/node:|,Builtin,/.test(line));
-  return `${lines[0]}\n${lines[start]}\n${thin(own.slice(1).join('\n'), 16)}`;
+  return `${lines[0]}\n${lines[start]}\n${thin(own.slice(1).join('\n'), 12)}`;
 }
 
 /** @param {string} folder */
@@ -57,17 +59,19 @@ function asOneCase(folder) {
 
 function cpuProfile() {
   const flags = ['--cpu-prof', `--cpu-prof-dir=${corpus}`, '--cpu-prof-name=profile'];
-  execFileSync(process.execPath, [...flags, `${TESTS}/programs/two-sites.js`, '20']);
+  const program = [`${TESTS}/programs/two-sites.js`, '200'];
+  execFileSync(process.execPath, [...flags, '--cpu-prof-interval=10000', ...program]);
   return read(path.join(corpus, 'profile'));
 }
 
 function icStatistics() {
   const file = path.join(corpus, 'statistics');
   const flags = ['--trace-event-categories=disabled-by-default-v8.ic_stats'];
-  execFileSync(process.execPath, [...flags, `--trace-event-file-pattern=${file}`, '-e', '0']);
-  const events = JSON.parse(read(file)).traceEvents.slice(0, 2);
+  const program = "require('typescript').transpile('class A<T> { x?: T }')";
+  execFileSync(process.execPath, [...flags, `--trace-event-file-pattern=${file}`, '-e', program]);
+  const events = JSON.parse(read(file), (key, value) => (key === 'data' ? value.slice(0, 9) : value));
   fs.rmSync(file);
-  return JSON.stringify({ traceEvents: events });
+  return JSON.stringify({ traceEvents: events.traceEvents.slice(0, 8) });
 }
 
 function conversation() {

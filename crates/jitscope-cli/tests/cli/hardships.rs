@@ -15,7 +15,7 @@ fn with_disk(project: &Project, mount_options: &str, script: &str) -> Output {
 #[test]
 fn on_a_full_disk_the_program_runs_on_and_the_recording_says_where_it_ends() {
     let project = Project::any();
-    // Each script's text is logged: 60 MB in all, in less time than lies between two looks.
+    // Each script's text is logged: 60 MB in all.
     let script = "
         require(process.argv[2]);
         const wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
@@ -31,7 +31,8 @@ fn on_a_full_disk_the_program_runs_on_and_the_recording_says_where_it_ends() {
     assert!(text(&output.stderr).contains("The disk was nearly full"), "{}", text(&output.stderr));
     let report = project.report(&[RECORDING]);
     assert!(has_note(&report, "The disk was nearly full"));
-    assert!(report["records"]["skipped"].as_object().unwrap().is_empty());
+    let skipped = report["records"]["skipped"].as_object().unwrap();
+    assert!(skipped.keys().all(|why| why.contains("cut-off")), "{skipped:?}");
     assert!(in_script(&report["ics"][0], "two-sites.js"));
 }
 

@@ -63,8 +63,8 @@ fn nesting_without_end() {
     let deep =
         format!(r#"{{"ph":"i","ts":2,"name":"b","args":{{"a":{nested}{}}}}}"#, "]".repeat(MIB));
     project.write("trace.json", format!(r#"[{{"ph":"i","ts":1,"name":"a"}},{deep}]"#));
-    let output = capped(&project, "jitscope report trace.json");
-    assert!(text(&output.stdout).contains("Skipped 1 of 2"), "{output:?}");
+    let output = capped(&project, "jitscope export trace.json --format perfetto -o output");
+    assert!(text(&output.stderr).contains("Skipped 1 of 2"), "{output:?}");
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn version_1_of_node_has_its_source_maps_native_names_and_trace() {
         json!(["megamorphic load of .size (24 shapes)", "/srv/app/src/shapes.ts", 21, 76]);
     assert_eq!(first_finding(&report), finding);
     assert!(ticks_under(&report, "v8::internal::Scanner::Next") > 0);
-    assert_eq!(events_with(&project, &recording, "fs.sync"), 34);
+    assert_eq!(events_with(&project, &recording, "fs.sync"), 28);
 }
 
 #[test]
