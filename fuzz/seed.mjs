@@ -25,11 +25,11 @@ const readAll = (pattern) => fs.globSync(pattern).map(read);
  * @param {number} each
  */
 function thin(text, each, offset = 0) {
-  const lines = text.split('\n').filter((line) => line.length < 1500);
+  const lines = text.split('\n').filter((line) => line.length < 800);
   const kinds = Map.groupBy(lines.keys(), (index) => lines[index].split(',', 1)[0]);
   const kept = [...kinds].flatMap(([kind, indices]) => {
     // Findings need many ticks.
-    const step = Math.ceil(indices.length / (kind === 'tick' ? 8 * each : each));
+    const step = Math.ceil(indices.length / (kind === 'tick' ? 20 * each : each));
     return indices.filter((_, nth) => (nth + offset) % step === 0);
   });
   return kept.sort((a, b) => a - b).map((index) => `${lines[index]}\n`).join('');

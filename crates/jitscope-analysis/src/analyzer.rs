@@ -18,6 +18,9 @@ use crate::program::{Originals, Place, Program, ScriptIdx, SourceMaps};
 use crate::shapes::ShapeTable;
 use crate::{Analysis, findings};
 
+/// Only damage gives a longer one. Ticks are multiplied by it.
+const MAX_INTERVAL: Duration = Duration::from_secs(60);
+
 /// Builds an [`Analysis`] from events. Its memory follows the number of distinct functions, sites
 /// and stacks, not the number of events.
 pub struct Analyzer {
@@ -159,7 +162,8 @@ impl Analyzer {
                 }
             }
             Event::SamplingStarted(sampling) => {
-                (info.interval, info.call_sites) = (Some(sampling.interval), sampling.call_sites);
+                info.interval = Some(sampling.interval).filter(|it| *it <= MAX_INTERVAL);
+                info.call_sites = sampling.call_sites;
             }
             Event::Waited(wait) => {
                 let end = now.saturating_add(wait.duration);
