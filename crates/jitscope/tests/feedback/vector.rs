@@ -105,3 +105,19 @@ fn every_family_prints_what_it_holds() {
 fn a_cache_is_three_words() {
     assert_eq!(size_of::<InlineCache<u32, u32>>(), 3 * size_of::<u64>());
 }
+
+#[test]
+fn a_collector_drops_dead_globals_and_moves_stored_values() {
+    let (mut metadata, site) = (FeedbackMetadata::new(), SlotSite::default());
+    let globals = [metadata.add_global(site), metadata.add_global(site)];
+    let [literal, _empty] = [(); 2].map(|()| metadata.add_storage(Storage::Literal, site));
+    let mut vector = FeedbackVector::<Toy>::new(Arc::new(metadata));
+    vector.update_global(globals[0], 1);
+    vector.update_global(globals[1], 2);
+    vector.store(literal, Stored::Value(5));
+
+    vector.retain_globals(|handler| *handler == 2);
+    vector.stored_values_mut().for_each(|value| *value += 1);
+    assert_eq!(globals.map(|slot| vector.lookup_global(slot)), [None, Some(&2)]);
+    assert_eq!(vector.stored_values_mut().collect::<Vec<_>>(), [&mut 6]);
+}
