@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::arch::asm;
 use std::io;
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -66,10 +67,20 @@ impl Stack {
     /// base. On a stack that is not the thread's own, such as a coroutine's, there is none.
     #[inline]
     pub fn read(&self, address: u64) -> Option<u64> {
-        // SAFETY: the range is the used part of this thread's stack, which stays mapped and
-        // unchanged while the handler runs. Both its ends are aligned.
-        let read = || unsafe {
-            std::ptr::with_exposed_provenance::<u64>(address as usize).read_volatile()
+        let read = || {
+            let word;
+            // SAFETY: the range is the used part of this thread's stack, which stays mapped and
+            // unchanged while the handler runs. Both its ends are aligned. The word may be padding
+            // or a sanitizer's red zone, which Rust code must not read.
+            unsafe {
+                asm!(
+                    "mov {word}, [{address}]",
+                    word = lateout(reg) word,
+                    address = in(reg) address,
+                    options(nostack, readonly, preserves_flags),
+                );
+            }
+            word
         };
         (address.is_multiple_of(WORD) && self.readable.contains(&address)).then(read)
     }
