@@ -9,7 +9,7 @@ from pathlib import Path
 
 from measure import CHECKOUT, Command, in_turns
 
-ROUNDS = 41
+ROUNDS = 15
 
 
 def build(to: Path, *flags: str) -> Path:
@@ -29,18 +29,17 @@ def instructions(command: Command, folder: Path) -> int:
 
 def main(folder: Path) -> None:
     without, whole = build(folder / "without", "--no-default-features"), build(folder / "whole")
-    for tiers, flags in (("both tiers", []), ("interpreter", ["--no-jit"])):
-        commands: dict[str, Command] = {
-            "compiled out": [without, *flags],
-            "off": [whole, *flags],
-            "recording": [whole, *flags, "--record", "recording", "--no-types"],
-            "with types": [whole, *flags, "--record", "recording"],
-        }
-        costs = in_turns(list(commands.values()), folder, ROUNDS)
-        for name, cost in zip(commands, costs, strict=True):
-            print(f"{tiers}, {name}: {cost.cpu:.3f} s, {cost.cpu / costs[0].cpu - 1:+.1%}")
-        out, off = (instructions(commands[name], folder) for name in ("compiled out", "off"))
-        print(f"{tiers}, off: {off:,} instructions, {off / out - 1:+.2%}")
+    commands: dict[str, Command] = {
+        "compiled out": [without],
+        "off": [whole],
+        "recording": [whole, "--record", "recording", "--no-types"],
+        "with types": [whole, "--record", "recording"],
+    }
+    costs = in_turns(list(commands.values()), folder, ROUNDS)
+    for name, cost in zip(commands, costs, strict=True):
+        print(f"{name}: {cost.cpu:.3f} s, {cost.cpu / costs[0].cpu - 1:+.1%}")
+    out, off = (instructions(commands[name], folder) for name in ("compiled out", "off"))
+    print(f"off: {off:,} instructions, {off / out - 1:+.2%}")
 
 
 with tempfile.TemporaryDirectory() as scratch:

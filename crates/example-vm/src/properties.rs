@@ -3,7 +3,7 @@
 //! An access asks its feedback slot first. A slot that has seen too many shapes gives up, and then
 //! each access searches a cache that all sites share. The vector reports its own misses.
 
-use jitscope::event::{IcState, VmState};
+use jitscope::event::IcState;
 use jitscope::feedback::{self, PropertySlot};
 
 use crate::bytecode::Name;
@@ -71,8 +71,8 @@ impl Activation<'_> {
             return Ok((index, handler));
         }
         // This is what lets a report say what each site costs.
-        let _state = self.vm.instruments.enter(VmState::InlineCache);
-        Ok((index, self.find_slowly(shape, access, slot)?))
+        let handler = self.vm.instruments.serving_cache(|| self.find_slowly(shape, access, slot));
+        Ok((index, handler?))
     }
 
     #[inline(never)]

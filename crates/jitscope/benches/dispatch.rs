@@ -27,9 +27,9 @@ fn main() {
     ] {
         criterion.bench_function(&format!("emit/{name}"), |bencher| {
             bencher.iter(|| {
-                let description = Description::Name("stub");
-                black_box(&dispatcher)
-                    .emit(|| Code::new(CodeAddr(0x1000), 64, CodeTag::Stub, description));
+                black_box(&dispatcher).emit(|| {
+                    Code::new(CodeAddr(0x1000), 64, CodeTag::Stub, Description::Name("stub"))
+                });
             });
         });
     }

@@ -35,6 +35,16 @@ impl Instruments {
         InState(self)
     }
 
+    /// This is on a hot path, so it does not even store the state while nobody listens.
+    #[inline]
+    pub fn serving_cache<T>(&self, serve: impl FnOnce() -> T) -> T {
+        if !self.is_active() {
+            return serve();
+        }
+        let _state = self.enter(VmState::InlineCache);
+        serve()
+    }
+
     #[inline]
     fn set_state(&self, state: VmState) {
         if let Some(thread) = self.thread.as_ref().filter(|_| COMPILED_IN) {
