@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 
-/// Real logs unpack to between 5 and 100 times their size.
+/// Real logs unpack to about 10 to 30 times their size.
 const MAX_EXPANSION: u64 = 1000;
 /// Up to here, any expansion is accepted.
 const FREE_BYTES: u64 = 256 << 20;
