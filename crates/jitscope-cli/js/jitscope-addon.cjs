@@ -11,6 +11,8 @@
  * @property {(value: unknown, type: string, elements: string, className: string) => void} describeShape
  */
 
+const LOCKING_FLAG = /--interpreted.frames.native.stack/;
+
 /**
  * @param {Settings} settings
  * @param {boolean} sample
@@ -41,6 +43,9 @@ function startAddon(settings, sample, note) {
   if (settings.listeners.length > 0) process.on('exit', () => addon.takeFailures().forEach(note));
   if (!sample) return;
   attempt('A thread was not sampled: ', () => {
+    if (LOCKING_FLAG.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`)) {
+      throw new Error("V8's stack walk can deadlock under --interpreted-frames-native-stack");
+    }
     addon.sample(settings.recording, settings.intervalMicros, ...settings.window);
     describeBuiltInShapes(addon);
   });

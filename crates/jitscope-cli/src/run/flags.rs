@@ -46,8 +46,9 @@ pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsS
     if settings.sample && reach != Reach::Sampler {
         v8.extend(own_ticks(settings));
     }
-    if !settings.listeners.is_empty() {
-        // Gives each interpreted function code of its own, for a native stack to show.
+    if !settings.listeners.is_empty() && !settings.sample {
+        // Gives each interpreted function code of its own, for a native stack to show. V8's stack
+        // walk then takes a lock, so a sample could deadlock.
         v8.push("interpreted-frames-native-stack".into());
     }
     if settings.serves_gdb() {

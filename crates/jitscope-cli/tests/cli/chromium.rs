@@ -9,10 +9,11 @@ use crate::support::*;
 #[test]
 fn the_recipe_finds_a_site_in_a_page() {
     let project = Project::any();
+    // With `x` at one offset in every shape, newer V8s keep the site fast.
     project.write(
         "page.html",
         "<!doctype html>\n<script>\n\
-         const all = Array.from({ length: 20 }, (_, n) => ({ [`k${n}`]: 1, x: n }));\n\
+         const all = Array.from({ length: 20 }, (_, n) => n % 2 ? { [`k${n}`]: 1, x: n } : { x: n, [`k${n}`]: 1 });\n\
          function total() { let sum = 0; for (const it of all) sum += it.x; return sum; }\n\
          for (let i = 0; i < 1e6; i++) total();\n</script>",
     );

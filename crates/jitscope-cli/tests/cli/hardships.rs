@@ -17,7 +17,7 @@ fn on_a_full_disk_the_program_runs_on_and_the_recording_says_where_it_ends() {
     let project = Project::any();
     // Each script's text is logged: 60 MB in all.
     let script = "
-        require(process.argv[2]);
+        require(process.argv[3]);
         const wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
         wait();
         for (let i = 0; i < 60; i++) new Function(`/*${'x'.repeat(1e6)}*/ return ${i}`)();
@@ -25,7 +25,7 @@ fn on_a_full_disk_the_program_runs_on_and_the_recording_says_where_it_ends() {
         require('fs').writeFileSync('disk/own', Buffer.alloc(1e6));
         console.log('done');";
     project.write("fill.js", script);
-    let run = format!("$JITSCOPE run -o disk/it -- node fill.js {}", program("two-sites.js"));
+    let run = format!("$JITSCOPE run -o disk/it -- node fill.js 300 {}", program("two-sites.js"));
     let output = with_disk(&project, "size=16m", &format!("{run} && cp -r disk/it {RECORDING}"));
     assert_eq!(text(&output.stdout), "done\n", "{}", text(&output.stderr));
     assert!(text(&output.stderr).contains("The disk was nearly full"), "{}", text(&output.stderr));

@@ -135,3 +135,16 @@ fn gdb_stops_at_a_line_and_shows_callers() {
         assert!(session.contains("exited normally"), "{session}");
     }
 }
+
+#[test]
+fn the_flag_that_can_deadlock_a_sample_is_never_on_while_sampling() {
+    const FLAG: &str = "--interpreted-frames-native-stack";
+    let project = Project::any();
+    let show_flags = ["node", "-p", "fs.readFileSync('/proc/self/cmdline', 'utf8')"];
+    for (options, has_flag) in [(&["--vtune"][..], false), (&["--vtune", "--no-log"], true)] {
+        let output = succeed(&mut project.run(options, &show_flags));
+        assert_eq!(text(&output.stdout).contains(FLAG), has_flag, "{options:?}");
+    }
+    let report = project.record(&["node", FLAG, &program("two-sites.js")]);
+    assert!(has_note(&report, "can deadlock") && report["ticks"]["total"] == 0);
+}
