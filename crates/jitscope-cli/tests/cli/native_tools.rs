@@ -97,14 +97,15 @@ fn a_listener_that_runs_out_of_disk_stops_and_says_so() {
 #[test]
 fn perf_shows_names_lines_and_callers() {
     for project in Project::each() {
-        let mut run = run(&project, &["--perf"], &[], "hot.js");
+        let mut run = run(&project, &["--perf", "--no-log"], &[], "hot.js");
         let profile = Profile::record(&project.path(""), &["-g"], run.arg("5000")).inject();
         let rows = profile.lines("hot.js:3");
         assert!(rows[0].symbol.starts_with("hot /") && rows[0].symbol.ends_with("[optimized]"));
         assert_eq!(rows[0].line, "hot.js:8", "{rows:#?}");
         profile.assert_called_by("hot.js:3", "driver /");
 
-        let pid = &project.report(&[RECORDING])["isolates"][0]["pid"];
+        let dump = project.recorded(".dump")[0].file_stem().unwrap().display().to_string();
+        let pid = dump.strip_prefix("jit-").unwrap();
         fs::remove_file(format!("/tmp/perf-{pid}.map")).unwrap();
     }
 }
