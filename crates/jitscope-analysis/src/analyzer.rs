@@ -11,10 +11,13 @@ use crate::deopts::Deopts;
 use crate::history::History;
 use crate::ics::Ics;
 use crate::isolate::{
-    AddrKind, AddressSpace, Catalog, IsolateInfo, Lookup, Resolved, Role, Symbols, Tables,
+    AddrKind, AddressSpace, Catalog, IsolateInfo, Lookup, Resolved, Symbols, Tables,
 };
+use crate::knowledge::{Knowledge, KnowledgeOf};
+use crate::notation::AnyVm;
 use crate::profile::{Frames, ProfileBuilder};
 use crate::program::{Originals, Place, Program, ScriptIdx, SourceMaps};
+use crate::role::Role;
 use crate::shapes::ShapeTable;
 use crate::{Analysis, findings};
 
@@ -25,6 +28,7 @@ const MAX_INTERVAL: Duration = Duration::from_secs(60);
 /// and stacks, not the number of events.
 pub struct Analyzer {
     range: TimeRange,
+    knowledge_of: KnowledgeOf,
     tables: Tables,
     profile: ProfileBuilder,
     ics: Ics,
@@ -75,17 +79,18 @@ struct Isolate {
 
 impl Default for Analyzer {
     fn default() -> Self {
-        Self::new(TimeRange::default())
+        Self::new(TimeRange::default(), |_| &AnyVm)
     }
 }
 
 impl Analyzer {
     /// An analyzer that counts what happens within `range`.
-    pub fn new(range: TimeRange) -> Self {
+    pub fn new(range: TimeRange, knowledge_of: KnowledgeOf) -> Self {
         Self {
             range,
+            knowledge_of,
             tables: Tables {
-                program: Program::default(),
+                program: Program::new(knowledge_of(None)),
                 frames: Frames::default(),
                 symbols: None,
             },
@@ -112,6 +117,7 @@ impl Analyzer {
         self.end_isolate();
         self.history.iter_mut().for_each(History::start_isolate);
         self.tables.symbols = symbols;
+        self.tables.program.notation = (self.knowledge_of)(None);
         let info = IsolateInfo { pid, start, ..IsolateInfo::default() };
         let scripts_before = self.tables.program.scripts().count();
         self.isolate = Some(Isolate { info, source_maps, scripts_before, ..Isolate::default() });
@@ -134,7 +140,8 @@ impl Analyzer {
         match event {
             Event::Tick(tick) if time_in_range.is_some() => self.tick(tick, now),
             Event::Engine(engine) => {
-                info.engine = Some((engine.name.into(), engine.version.into()))
+                info.engine = Some((engine.name.into(), engine.version.into()));
+                program.notation = (self.knowledge_of)(Some(engine.name));
             }
             Event::Library(library) => isolate.space.add_library(library),
             Event::Script(script) => {
@@ -194,13 +201,16 @@ impl Analyzer {
             Event::ShapeChanged(change) => {
                 info.has_shapes = true;
                 let code = change.pc.and_then(|pc| isolate.program_code_at(pc, &mut self.tables));
-                let place =
-                    code.filter(|code| code.confirms(change.line, change.column)).map(|code| {
-                        Place { function: code.function, line: change.line, column: change.column }
+                let place = code
+                    .filter(|code| code.confirms(change.line, change.column, &self.tables.program))
+                    .map(|code| Place {
+                        function: code.function,
+                        line: change.line,
+                        column: change.column,
                     });
-                isolate.shapes.change(change, place);
+                isolate.shapes.change(change, place, self.tables.program.notation);
             }
-            Event::ShapeDetails(details) => isolate.shapes.describe(details),
+            Event::ShapeDetails(details) => isolate.shapes.describe(details, program.notation),
             Event::ShapeMoved(moved) => isolate.shapes.relocate(moved),
             _ => {}
         }
@@ -221,7 +231,9 @@ impl Analyzer {
     /// Ends the analysis.
     pub fn finish(mut self) -> Analysis {
         self.end_isolate();
+        let knowledge = self.common_knowledge();
         let Tables { mut program, frames, .. } = self.tables;
+        program.notation = knowledge;
         let call_sites =
             self.finished_isolates.iter().all(|info| info.call_sites || info.ticks == 0);
         let mut originals = Originals::new(&mut program, &self.source_maps);
@@ -232,6 +244,7 @@ impl Analyzer {
         let ic_groups = findings::group(&profile.ticks, &ics);
         let findings = findings::find(&profile.ticks, &ics, &ic_groups, &deopts, &unoptimizable);
         Analysis {
+            knowledge,
             isolates: self.finished_isolates,
             program,
             profile,
@@ -242,6 +255,13 @@ impl Analyzer {
             findings,
             history: self.history,
         }
+    }
+
+    fn common_knowledge(&self) -> &'static dyn Knowledge {
+        let engines = self.finished_isolates.iter().map(|info| info.engine.as_ref());
+        let mut all = engines.map(|engine| (self.knowledge_of)(engine.map(|(name, _)| &**name)));
+        let first = all.next().unwrap_or((self.knowledge_of)(None));
+        if all.all(|other| other.vocabulary() == first.vocabulary()) { first } else { &AnyVm }
     }
 
     fn tick(&mut self, tick: &Tick<'_>, now: Duration) {
@@ -264,10 +284,8 @@ impl Analyzer {
             compiled.version = history.add_code(code, compiled.function, now);
         }
         self.deopts.code_created(&compiled);
-        if code.tier == Tier::Interpreted
-            && isolate.info.engine.as_ref().is_some_and(|e| e.0 == "V8")
-        {
-            self.deopts.bytecode_created(compiled.function, code.size);
+        if code.tier == Tier::Interpreted {
+            self.deopts.bytecode_created(compiled.function, code.size, &self.tables.program);
         }
         self.ics.time.code_created(&compiled);
         isolate.space.add(code.addr, code.size, compiled);

@@ -11,10 +11,6 @@ use crate::isolate::{Catalog, Compiled};
 use crate::profile::{Activity, Charged};
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Originals, Place, Program};
 
-/// The default of `--max-optimized-bytecode-size`, and V8's words for more.
-const V8_MOST_BYTECODE: u32 = 60 << 10;
-const TOO_BIG: &str = "Function is too big to be optimized";
-
 /// The deopts at one place, for one reason.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -37,6 +33,7 @@ pub struct DeoptSite {
     pub last: Duration,
     /// The ticks that the functions then spent in lower tiers, until they were optimised again.
     pub ticks: u64,
+    is_tier_up: bool,
 }
 
 /// What a [`DeoptSite`] amounts to, least worrying first.
@@ -91,7 +88,7 @@ impl DeoptSite {
     /// What it amounts to.
     pub fn class(&self) -> DeoptClass {
         match self.repeats {
-            _ if self.reason.contains("OSR") => DeoptClass::OnStackReplacement,
+            _ if self.is_tier_up => DeoptClass::OnStackReplacement,
             ..3 => DeoptClass::WarmUp,
             3 | 4 => DeoptClass::Repeated,
             _ => DeoptClass::Loop,
@@ -129,6 +126,7 @@ impl Deopts {
                 first: Duration::ZERO,
                 last: Duration::ZERO,
                 ticks: 0,
+                is_tier_up: program.notation.is_tier_up(reason),
             });
             self.sites.len() - 1
         });
@@ -163,7 +161,7 @@ impl Deopts {
 
     /// The VM gives only a name. It decides this for a function that is hot.
     pub fn disable(&mut self, name: &str, reason: &str, catalog: &Catalog, program: &Program) {
-        if reason == TOO_BIG
+        if is_too_big(reason, program)
             && self.unoptimizable.iter().any(|f| *program[f.function].name == *name)
         {
             return;
@@ -175,10 +173,10 @@ impl Deopts {
         self.setbacks.insert(function, Setback::Disabled(index));
     }
 
-    /// From version 11, V8 passes over such a function without a word.
-    pub fn bytecode_created(&mut self, function: FunctionIdx, size: u32) {
-        if size > V8_MOST_BYTECODE {
-            let index = self.unoptimizable_index(function, TOO_BIG);
+    /// An engine may pass over a big function without a word.
+    pub fn bytecode_created(&mut self, function: FunctionIdx, size: u32, program: &Program) {
+        if let Some((_, reason)) = program.notation.bytecode_limit().filter(|it| size > it.0) {
+            let index = self.unoptimizable_index(function, reason);
             self.setbacks.insert(function, Setback::TooBig(index));
         }
     }
@@ -231,10 +229,16 @@ impl Deopts {
         if let Some(history) = history {
             history.renumber_deopts(&new_index);
         }
-        self.unoptimizable.retain(|function| function.ticks > 0 || *function.reason != *TOO_BIG);
+        self.unoptimizable.retain(|function| {
+            function.ticks > 0 || !is_too_big(&function.reason, originals.program)
+        });
         self.unoptimizable.sort_by_key(|function| Reverse(function.ticks));
         (sites.into_iter().map(|(_, site)| site).collect(), self.unoptimizable)
     }
+}
+
+fn is_too_big(reason: &str, program: &Program) -> bool {
+    program.notation.bytecode_limit().is_some_and(|(_, words)| words == reason)
 }
 
 /// The place of a deopt, then each call that it was inlined at.

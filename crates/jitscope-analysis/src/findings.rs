@@ -6,10 +6,9 @@ use jitscope::event::IcState;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::deopts::{DeoptClass, DeoptSite, Unoptimizable};
-use crate::ics::{IcSite, Precision};
+use crate::ics::{Diagnosis, IcSite, Precision};
 use crate::profile::TickCounts;
 use crate::program::Place;
-use crate::shapes::Diagnosis;
 
 /// Fewer ticks than this are too few for a claim: their standard error is a third of them.
 pub const MIN_TICKS: u64 = 10;

@@ -1,7 +1,8 @@
 //! Events in; a profile, inline-cache sites, deopts and findings out.
 //!
 //! An [`Analyzer`] takes the events of one isolate after another and merges them by function. As a
-//! [`LiveAnalyzer`] it listens to a running VM.
+//! [`LiveAnalyzer`] it listens to a running VM. It knows no engine: what an engine's names mean,
+//! and what to advise its users, comes from a [`Knowledge`].
 //!
 //! ```
 //! use std::sync::Arc;
@@ -28,8 +29,11 @@ mod findings;
 mod history;
 mod ics;
 mod isolate;
+mod knowledge;
+mod notation;
 mod profile;
 mod program;
+mod role;
 mod shapes;
 mod spans;
 
@@ -37,22 +41,27 @@ pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
 pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
 pub use findings::{Finding, IcGroup, MIN_SHARE, MIN_TICKS, Subject};
 pub use history::{CodeVersion, History, Sample, Timeline};
-pub use ics::{IcSite, Precision, StateChange};
+pub use ics::{Diagnosis, IcSite, Precision, StateChange};
 pub use isolate::{IsolateInfo, Lookup, NativeLibrary, NativeNames, Symbols};
+pub use knowledge::{Advice, Knowledge, KnowledgeOf, Vocabulary};
+pub use notation::{AnyVm, DictionaryCause, Notation, Origin, Step};
 pub use profile::{
     Activity, CallNode, CallTree, Charge, LineTicks, Profile, Row, StackIdx, TickCounts, TreeRow,
 };
 pub use program::{
-    FunctionIdx, FunctionInfo, FunctionKind, Origin, Place, Program, ScriptIdx, ScriptInfo,
-    SourceMap, SourceMaps, SourceText,
+    FunctionIdx, FunctionInfo, FunctionKind, Place, Program, ScriptIdx, ScriptInfo, SourceMap,
+    SourceMaps, SourceText,
 };
-pub use shapes::{Diagnosis, DictionaryCause, Shape, ShapeProperty, ShapeStep, Step};
+pub use role::{Access, Role};
+pub use shapes::{Shape, ShapeProperty, ShapeStep};
 pub use spans::{MAX_SPANS, Span, SpanCollector, SpanKind, Spans};
 
 /// All that was learned from a run. Every list is complete and costliest first.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Analysis {
+    /// What is known of the engine. A run that mixes engines gets [`AnyVm`].
+    pub knowledge: &'static dyn Knowledge,
     /// The isolates, in the order they were read.
     pub isolates: Vec<IsolateInfo>,
     /// The scripts and functions that the other fields refer to.

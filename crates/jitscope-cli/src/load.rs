@@ -36,7 +36,8 @@ pub fn analyse_with(
     mut save: impl FnMut(&Recording, &NativeSymbols, &SourceMapFiles),
 ) -> Result<Report> {
     let range = range_for(sources, reading.range);
-    let mut analyzer = Analyzer::new(range).with_history(reading.history);
+    let mut analyzer =
+        Analyzer::new(range, jitscope_v8::knowledge_of).with_history(reading.history);
     let mut needed = Vec::new();
     let logs = sources.iter().flat_map(Source::logs);
     let progress = Progress::new(logs.flat_map(|log| log.samples.iter().chain([&log.path])));

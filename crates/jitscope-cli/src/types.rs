@@ -22,7 +22,7 @@ pub fn types(args: &TypesArgs) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;
     sources.iter().try_for_each(require_types)?;
     let filter = Filter { script: args.script.clone(), function: args.function.clone(), top: None };
-    let analysis = Analyzer::new(TimeRange::default()).finish();
+    let analysis = Analyzer::new(TimeRange::default(), jitscope_v8::knowledge_of).finish();
     let report = Report { analysis, input: describe(&sources)?, filter, charge: Charge::Itself };
     let file = args.output.as_deref().filter(|&path| path != Path::new("-"));
     let text = if args.jsdoc || args.dts {

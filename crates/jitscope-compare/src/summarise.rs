@@ -90,7 +90,7 @@ impl Summary {
         }
         let explained = problems.into_iter().map(|(entry, subject)| {
             let explained = report.explain(subject);
-            Timed { title: explained.title, cause: explained.cause, ..entry }
+            Timed { cause: explained.explanation(), title: explained.title, ..entry }
         });
         summary.problems = added_up(explained, 1);
         Ok(summary)

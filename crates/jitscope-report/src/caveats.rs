@@ -196,9 +196,8 @@ impl Report {
             .then_some("Some shapes are the engine's own. `jitscope run --deep` describes them.")
     }
 
-    /// A log that names no engine is from an old V8.
     pub(crate) fn is_javascript(&self) -> bool {
-        !self.any_isolate(|isolate| isolate.engine.as_ref().is_some_and(|(name, _)| name != "V8"))
+        self.analysis.knowledge.vocabulary().is_javascript
     }
 
     pub(crate) fn any_isolate(&self, test: impl Fn(&IsolateInfo) -> bool) -> bool {

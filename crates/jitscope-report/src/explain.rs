@@ -18,8 +18,18 @@ pub struct Explained {
     pub function: Option<FunctionIdx>,
     /// The expression to point at.
     pub place: Option<Place>,
-    /// Why, and the likely fix.
+    /// Why.
     pub cause: Option<String>,
+    /// What to write instead.
+    pub fix: Option<String>,
+}
+
+impl Explained {
+    /// The cause and the fix as one paragraph.
+    pub fn explanation(&self) -> Option<String> {
+        let sentences: Vec<_> = [&self.cause, &self.fix].into_iter().flatten().cloned().collect();
+        (!sentences.is_empty()).then(|| sentences.join(" "))
+    }
 }
 
 impl Report {
@@ -37,19 +47,16 @@ impl Report {
                 let title = format!("{what} at {}", counted(count as u64, "site"));
                 Explained { title, ..self.explain_site(site) }
             }
-            Subject::Deopt(index) => explain_deopt(&self.analysis.deopts[index]),
+            Subject::Deopt(index) => self.explain_deopt(&self.analysis.deopts[index]),
             Subject::Unoptimizable(index) => {
                 let Unoptimizable { function, reason, .. } = &self.analysis.unoptimizable[index];
-                let cause = if reason.contains("too big") || reason.contains("too large") {
-                    "Move its hot part into a small function of its own."
-                } else {
-                    "It stays in the slow tiers for the rest of the run."
-                };
+                let Advice { why, fix } = self.analysis.knowledge.unoptimizable_advice(reason);
                 Explained {
                     title: format!("optimisation disabled: {reason}"),
                     function: Some(*function),
                     place: Some(self.analysis.program.start_of(*function)),
-                    cause: Some(cause.into()),
+                    cause: why.map(String::from),
+                    fix: fix.map(String::from),
                 }
             }
         }
@@ -69,7 +76,8 @@ impl Report {
             (None, Some(function)) if site.ticks > 0 => self.suspects(function),
             _ => None,
         };
-        Explained { title, function: site.function(), place: site.place, cause }
+        let fix = self.analysis.knowledge.site_fix(site);
+        Explained { title, function: site.function(), place: site.place, cause, fix }
     }
 
     /// A shape as an object type, such as `Point {x, y}`.
@@ -86,16 +94,12 @@ impl Report {
     /// Leaves out the first `skipped` properties.
     fn shape_type_from(&self, shape: &Shape, skipped: usize) -> String {
         let class = shape.constructor.as_ref().map_or(String::new(), |name| format!("{name} "));
-        match (shape.instance_type.as_deref(), shape.elements_kind.as_deref()) {
-            _ if !shape.known => return "(one of the engine's own)".into(),
-            _ if shape.dictionary.is_some() => return format!("{class}{{dictionary}}"),
-            (Some("JS_ARRAY_TYPE"), Some(elements)) => return array_type(elements),
-            (Some(kind), _) if kind.ends_with("STRING_TYPE") => return "string".into(),
-            (Some("HEAP_NUMBER_TYPE"), _) => return "number".into(),
-            (Some(kind), _) if !kind.ends_with("OBJECT_TYPE") && !class.is_empty() => {
-                return class.trim_end().into();
-            }
-            _ => {}
+        if !shape.known {
+            return "(one of the engine's own)".into();
+        } else if shape.dictionary.is_some() {
+            return format!("{class}{{dictionary}}");
+        } else if let Some(label) = self.analysis.knowledge.shape_label(shape) {
+            return label;
         }
         let properties =
             shape.properties.iter().skip(skipped).map(|property| match property.representation {
@@ -133,13 +137,10 @@ impl Report {
                 let skipped = if same + 2 > PROPERTIES_SHOWN { same } else { 0 };
                 let [a, b] = [a, b]
                     .map(|shape| self.shape_type_from(shape, skipped) + &self.shape_origin(shape));
-                format!(
-                    "{a} and {b} hold the same properties in a different order. Build them in one order."
-                )
+                format!("{a} and {b} hold the same properties in a different order.")
             }
             Diagnosis::OptionalProperties(properties) => format!(
-                "Only some of these objects have {}. Give every object all of its properties when it is built, \
-                 as undefined if need be.",
+                "Only some of these objects have {}.",
                 some_of(
                     properties.iter().map(|p| format!(".{} (added{})", p.name, at(p.place))),
                     3
@@ -151,49 +152,40 @@ impl Report {
                     constructor.as_ref().map_or("an object".into(), |class| format!("a {class}"));
                 let slow = "into a dictionary, so each access is a hash lookup";
                 match (cause, at(*dictionary_at)) {
-                    (DictionaryCause::Delete, at) => format!(
-                        "A delete{at} turned {object} {slow}. Set the property to undefined instead, or use a Map."
-                    ),
-                    (_, at) if dictionary_at.is_some() => format!(
-                        "Adding too many properties{at} turned {object} {slow}. Keep the computed keys in a Map of \
-                         their own."
-                    ),
+                    (DictionaryCause::Delete, at) => {
+                        format!("A delete{at} turned {object} {slow}.")
+                    }
+                    (_, at) if dictionary_at.is_some() => {
+                        format!("Adding too many properties{at} turned {object} {slow}.")
+                    }
                     _ => format!(
-                        "A builtin such as Object.assign added too many properties to {object} built{}, which turned it \
-                         {slow}. Put them on its prototype, or give them in its constructor.",
+                        "A builtin added too many properties to {object} built{}, which turned it \
+                         {slow}.",
                         at(*created_at)
                     ),
                 }
             }
             &Diagnosis::FreshClass(index) => format!(
-                "The class of {} is defined anew each time, and each copy has shapes of its own. Define it once, \
-                 outside the function.",
+                "The class of {} is defined anew each time, and each copy has shapes of its own.",
                 shape(index)
             ),
             &Diagnosis::Prototypes(a, b) => format!(
-                "{} and {} have the same properties but different prototypes. Share one prototype, or give each \
-                 kind its own copy of this code.",
+                "{} and {} have the same properties but different prototypes.",
                 shape(a),
                 shape(b)
             ),
             Diagnosis::Representation(field) => format!(
                 ".{} got another kind of value{}, such as a fraction after integers, so every older object has \
-                 to be converted. Start the field with the kind of value that it will hold, such as NaN.",
+                 to be converted.",
                 field.name,
                 at(field.place)
             ),
             Diagnosis::ElementKinds(kinds) => format!(
-                "These arrays store their elements in different ways: {}. Keep to one kind{}.",
-                some_of(kinds.iter().map(|kind| array_type(kind)), 6),
-                if kinds.iter().any(|kind| kind.starts_with("HOLEY")) {
-                    ", and fill arrays with push, since new Array(n) leaves holes"
-                } else {
-                    ""
-                }
+                "These arrays store their elements in different ways: {}.",
+                some_of(kinds.iter().map(|kind| self.analysis.knowledge.elements_label(kind)), 6),
             ),
             Diagnosis::ManyKeys => format!(
-                "The key varies ({}, …), and a site can cache only one name. Use a Map, or write a named access \
-                 for each key.",
+                "The key varies ({}, …), and a site can cache only one name.",
                 site.keys
                     .iter()
                     .take(3)
@@ -215,57 +207,32 @@ impl Report {
             some_of(own.map(|(site, place)| format!("{} on line {}", access(site), place.line)), 3)
         ))
     }
-}
 
-pub(crate) fn explain_deopt(site: &DeoptSite) -> Explained {
-    let reason = match (&*site.reason, &*site.kind) {
-        ("(unknown)" | "", "deopt-lazy") => "returned into invalidated code",
-        ("", _) => "no reason given",
-        (reason, _) => reason,
-    };
-    let times = if site.count == 1 { "once".into() } else { counted(site.count, "time") };
-    let title = match site.class() {
-        DeoptClass::Loop => format!("deopt loop, {times}: {reason}"),
-        DeoptClass::OnStackReplacement => format!("left code {times}: {reason}"),
-        _ => format!("deoptimised {times}: {reason}"),
-    };
-    let cause = deopt_cause(reason)
-        .filter(|_| site.class() != DeoptClass::OnStackReplacement)
-        .map(str::to_owned);
-    Explained { title, function: site.place.map(|place| place.function), place: site.place, cause }
-}
-
-fn deopt_cause(reason: &str) -> Option<&'static str> {
-    const CAUSES: &[(&[&str], &str)] = &[
-        (
-            &["wrong map", "wrong instance type"],
-            "It met an object of a shape that it had not seen. Build the objects that come here alike.",
-        ),
-        (
-            &["not a Smi", "lost precision", "overflow", "minus zero"],
-            "It was compiled for small integers and met another value.",
-        ),
-        (
-            &["not a heap number", "not a Number", "not a String"],
-            "It met a value of another type than before.",
-        ),
-        (
-            &["wrong call target", "wrong feedback cell"],
-            "It was compiled to call one function and met another.",
-        ),
-        (&["out of bounds"], "An index went past the end of an array."),
-        (&["hole"], "It read a hole in an array."),
-        (&["Insufficient type feedback"], "This code first ran after the function was optimised."),
-        (&["weak objects"], "The code relied on an object or a shape that was then collected."),
-        (
-            &["dependent", "dependencies"],
-            "Something that it relied on, such as a prototype or a field's type, changed elsewhere.",
-        ),
-    ];
-    CAUSES
-        .iter()
-        .find(|(words, _)| words.iter().any(|word| reason.contains(word)))
-        .map(|cause| cause.1)
+    pub(crate) fn explain_deopt(&self, site: &DeoptSite) -> Explained {
+        let reason = match (&*site.reason, &*site.kind) {
+            ("(unknown)" | "", "deopt-lazy") => "returned into invalidated code",
+            ("", _) => "no reason given",
+            (reason, _) => reason,
+        };
+        let times = if site.count == 1 { "once".into() } else { counted(site.count, "time") };
+        let title = match site.class() {
+            DeoptClass::Loop => format!("deopt loop, {times}: {reason}"),
+            DeoptClass::OnStackReplacement => format!("left code {times}: {reason}"),
+            _ => format!("deoptimised {times}: {reason}"),
+        };
+        let Advice { why, fix } = match site.class() {
+            DeoptClass::OnStackReplacement => Advice::default(),
+            _ => self.analysis.knowledge.deopt_advice(site),
+        };
+        let (cause, fix) = (why.map(String::from), fix.map(String::from));
+        Explained {
+            title,
+            function: site.place.map(|place| place.function),
+            place: site.place,
+            cause,
+            fix,
+        }
+    }
 }
 
 /// `load of .kind`.
@@ -290,22 +257,5 @@ fn operation(site: &IcSite) -> &str {
         IcKind::StoreGlobal => "global store",
         IcKind::StoreInArrayLiteral => "array literal store",
         _ => &site.kind,
-    }
-}
-
-/// `HOLEY_SMI_ELEMENTS` as `holey int[]`.
-fn array_type(elements_kind: &str) -> String {
-    let kind = elements_kind.trim_end_matches("_ELEMENTS");
-    let (packing, values) = kind.split_once('_').unwrap_or((kind, "ANY"));
-    let values = match values {
-        "SMI" => "int".into(),
-        "DOUBLE" => "float".into(),
-        other => other.to_lowercase(),
-    };
-    match packing {
-        "PACKED" => format!("{values}[]"),
-        "HOLEY" => format!("holey {values}[]"),
-        "DICTIONARY" => "sparse any[]".into(),
-        _ => format!("{}[]", kind.to_lowercase()),
     }
 }

@@ -1,6 +1,8 @@
 //! Inline caches, gathered by their place in the source.
 
+mod diagnosis;
 mod site;
+mod site_builder;
 mod time;
 
 use std::cmp::Reverse;
@@ -10,8 +12,8 @@ use std::time::Duration;
 
 use jitscope::event::{IcTransition, Tier};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use site::SiteBuilder;
-pub use site::{IcSite, Precision, StateChange};
+pub use site::{Diagnosis, IcSite, Precision, StateChange};
+use site_builder::{SiteBuilder, named_key};
 use time::IcTime;
 
 use crate::isolate::Resolved;
@@ -63,7 +65,7 @@ impl Ics {
         program: &Program,
     ) {
         let index = self.site_of(ic, code, program);
-        self.sites.all[index].add(ic, time, counted, shape, self.isolate);
+        self.sites.all[index].add(ic, time, counted, shape, self.isolate, program.notation);
     }
 
     pub fn finish(self, originals: &mut Originals<'_>, profile: &Profile) -> Vec<IcSite> {
@@ -88,12 +90,9 @@ impl Ics {
         code: Option<Resolved>,
         program: &Program,
     ) -> usize {
-        let (kind, key) = (ic.kind.as_str(), site::named_key(ic));
-        let place = (code.filter(|code| code.confirms(ic.line, ic.column))).map(|code| Place {
-            function: code.function,
-            line: ic.line,
-            column: ic.column,
-        });
+        let (kind, key) = (ic.kind.as_str(), named_key(ic, program.notation));
+        let place = (code.filter(|code| code.confirms(ic.line, ic.column, program)))
+            .map(|code| Place { function: code.function, line: ic.line, column: ic.column });
         let Some((place, script)) =
             place.and_then(|place| Some((place, program[place.function].script?)))
         else {

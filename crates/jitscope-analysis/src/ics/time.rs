@@ -1,7 +1,7 @@
 //! Ties the ticks in inline-cache code to sites.
 //!
 //! That code is shared by all sites and mostly runs without a frame. A sampler that records the top
-//! of the stack gives the return address, and so the site. V8's own ticks do not: their first frame
+//! of the stack gives the return address, and so the site. Other ticks do not: their first frame
 //! is usually the *caller* of the function that holds the site. All that can be said of such a tick
 //! is that it lies in something called from there.
 
@@ -9,14 +9,15 @@ use jitscope::event::{IcState, Tier};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Address, Sites, only};
-use crate::isolate::{Access, Compiled};
+use crate::isolate::Compiled;
 use crate::profile::Charged;
 use crate::program::{FunctionIdx, Place, Point, Program};
+use crate::role::Access;
 
 #[derive(Default)]
 pub(crate) struct IcTime {
-    ticks: FxHashMap<(Clue, Access), u64>,
-    /// The functions seen running on a call from each point. Only kept for V8's own ticks.
+    ticks: FxHashMap<(SiteHint, Access), u64>,
+    /// The functions seen running on a call from each point. Only kept for ticks without call sites.
     callees: FxHashSet<((FunctionIdx, Point), FunctionIdx)>,
     /// Pairs of a function and one that was inlined into it.
     inlined: FxHashSet<(FunctionIdx, FunctionIdx)>,
@@ -24,7 +25,7 @@ pub(crate) struct IcTime {
 
 /// What a tick says of its site.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Clue {
+enum SiteHint {
     At(FunctionIdx, Point),
     /// In this function's own source.
     InFunction(FunctionIdx),
@@ -55,14 +56,16 @@ impl IcTime {
             self.callees.insert(((caller.function, caller.point), owner.outer));
         }
         let Some(access) = tick.access else { return };
-        let clue = match tick.owner {
-            None => Clue::Nothing,
-            Some(owner) if !tick.owner_is_sure => Clue::AtOrBelow(owner.function, owner.point),
-            Some(owner) if owner.point != Point::Unknown => Clue::At(owner.function, owner.point),
-            Some(owner) if owner.tier < Tier::MidTier => Clue::InFunction(owner.function),
-            Some(owner) => Clue::InCodeOf(owner.function),
+        let hint = match tick.owner {
+            None => SiteHint::Nothing,
+            Some(owner) if !tick.owner_is_sure => SiteHint::AtOrBelow(owner.function, owner.point),
+            Some(owner) if owner.point != Point::Unknown => {
+                SiteHint::At(owner.function, owner.point)
+            }
+            Some(owner) if owner.tier < Tier::MidTier => SiteHint::InFunction(owner.function),
+            Some(owner) => SiteHint::InCodeOf(owner.function),
         };
-        *self.ticks.entry((clue, access)).or_default() += 1;
+        *self.ticks.entry((hint, access)).or_default() += 1;
     }
 
     pub(super) fn distribute(self, sites: &mut Sites, program: &Program) {
@@ -74,20 +77,20 @@ impl IcTime {
             callees: grouped(self.callees),
             inlined: grouped(self.inlined),
         };
-        for ((clue, access), ticks) in self.ticks {
-            let (index, exact) = match clue {
-                Clue::At(function, point) => match program.place(function, point) {
+        for ((hint, access), ticks) in self.ticks {
+            let (index, exact) = match hint {
+                SiteHint::At(function, point) => match program.place(function, point) {
                     Some(place) => (sites.at_place(place, access, program), true),
                     None => (suspects.in_function(function, access, sites), false),
                 },
-                Clue::InFunction(function) => {
+                SiteHint::InFunction(function) => {
                     (suspects.in_function(function, access, sites), false)
                 }
-                Clue::InCodeOf(function) => (sites.unplaced(Some(function), access), false),
-                Clue::AtOrBelow(function, point) => {
+                SiteHint::InCodeOf(function) => (sites.unplaced(Some(function), access), false),
+                SiteHint::AtOrBelow(function, point) => {
                     (suspects.at_or_below(function, point, access, sites, program), false)
                 }
-                Clue::Nothing => (sites.unplaced(None, access), false),
+                SiteHint::Nothing => (sites.unplaced(None, access), false),
             };
             let builder = &mut sites.all[index];
             builder.site.ticks += ticks;

@@ -7,10 +7,10 @@ use jitscope::event::{CodeAddr, CodeMove, Library, Tier};
 
 use super::compiled::{AddrKind, Compiled};
 use super::native::{Libraries, Symbols};
-use super::role::Role;
 use crate::history::NO_VERSION;
 use crate::profile::{FrameIdx, Frames};
 use crate::program::{FunctionIdx, Point, Program};
+use crate::role::Role;
 
 const CACHE_BITS: u32 = 15;
 /// The slot whose stamp stands for all native libraries.
@@ -65,11 +65,10 @@ struct Cached {
 }
 
 impl Resolved {
-    /// Whether a line and column that the VM gave with this address can be believed. V8 13 gives
-    /// 1:1 for every address in Maglev code.
-    pub fn confirms(&self, line: u32, column: u32) -> bool {
-        let is_placeholder =
-            (line, column) == (1, 1) && self.tier == Tier::MidTier && self.point == Point::Unknown;
+    /// Whether a line and column that the VM gave with this address can be believed.
+    pub fn confirms(&self, line: u32, column: u32, program: &Program) -> bool {
+        let is_placeholder = self.point == Point::Unknown
+            && program.notation.is_placeholder(line, column, self.tier);
         line != 0 && !is_placeholder
     }
 }
@@ -166,7 +165,11 @@ impl AddressSpace {
             }
         }
         let Some((slot, start, code)) = found else {
-            let (function, role) = self.libraries.describe(addr, tables.symbols.as_deref())?;
+            let (function, role) = self.libraries.describe(
+                addr,
+                tables.symbols.as_deref(),
+                tables.program.notation,
+            )?;
             let function = tables.program.add_function(function);
             let frame = tables.frames.add(std::iter::once(function), Tier::Unknown);
             let resolved =

@@ -6,9 +6,9 @@ use jitscope::event::*;
 use rustc_hash::FxHashMap;
 
 use super::compiled::{CodePosition, Compiled, Inlined};
-use super::role::Role;
 use crate::history::NO_VERSION;
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Point, Program, ScriptIdx};
+use crate::role::Role;
 
 #[derive(Default)]
 pub(crate) struct Catalog {
@@ -90,7 +90,7 @@ impl Catalog {
                     | CodeTag::Eval => (FunctionKind::Script, Role::Program),
                     CodeTag::RegExp => (FunctionKind::RegExp, Role::Builtin),
                     CodeTag::Callback => (FunctionKind::Native, Role::Native),
-                    tag => (FunctionKind::Builtin, Role::of_generated(tag, &name)),
+                    tag => (FunctionKind::Builtin, program.notation.role_of_generated(tag, &name)),
                 };
                 (program.add_function(FunctionInfo::named(&name, kind)), 0, role)
             }

@@ -2,8 +2,8 @@
 
 use jitscope::event::{CodeAddr, Tier};
 
-use super::role::Role;
 use crate::program::{FunctionIdx, Point};
+use crate::role::Role;
 
 pub(crate) struct Compiled {
     pub function: FunctionIdx,

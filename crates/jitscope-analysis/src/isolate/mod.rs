@@ -7,7 +7,6 @@ mod compiled;
 mod lookup;
 mod native;
 mod native_names;
-mod role;
 
 use std::time::Duration;
 
@@ -17,7 +16,6 @@ pub(crate) use compiled::{AddrKind, Compiled};
 pub use lookup::Lookup;
 pub use native::{NativeLibrary, Symbols};
 pub use native_names::NativeNames;
-pub(crate) use role::{Access, Role};
 
 /// One VM instance: a process's main thread, or a worker.
 #[derive(Clone, Debug, Default)]
@@ -39,7 +37,7 @@ pub struct IsolateInfo {
     pub ticks: u64,
     /// How long it is known to have waited.
     pub waited: Duration,
-    /// Samples that were taken but lost. V8 does not count its own, so each gap counts as one.
+    /// Samples that were taken but lost. A gap of unknown length counts as one.
     pub lost_ticks: u64,
     /// Whether any code was reported.
     pub has_code: bool,

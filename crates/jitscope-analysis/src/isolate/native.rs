@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use jitscope::event::{CodeAddr, CodeTag, Library};
 
-use super::role::Role;
+use crate::notation::Notation;
 use crate::program::{FunctionInfo, FunctionKind};
+use crate::role::Role;
 
 /// Finds the names of native functions.
 pub trait Symbols: Send + Sync {
@@ -50,13 +51,14 @@ impl Libraries {
         &self,
         addr: CodeAddr,
         symbols: Option<&dyn Symbols>,
+        notation: &dyn Notation,
     ) -> Option<(FunctionInfo, Role)> {
         let (library, offset) = self.find(addr)?;
         let symbol = symbols.and_then(|symbols| symbols.name(library, offset));
         let symbol = symbol.as_deref();
         // The same builtin must not get two names, whether the log or a symbol told of it.
-        if let Some(builtin) = symbol.and_then(|name| name.strip_prefix("Builtins_")) {
-            let role = Role::of_generated(CodeTag::Builtin, builtin);
+        if let Some(builtin) = symbol.and_then(|name| notation.builtin_behind(name)) {
+            let role = notation.role_of_generated(CodeTag::Builtin, builtin);
             return Some((FunctionInfo::named(builtin, FunctionKind::Builtin), role));
         }
         let file_name = library.path.rsplit(['/', '\\']).next().unwrap_or(&library.path);
@@ -65,7 +67,7 @@ impl Libraries {
             None => FunctionInfo::named(file_name, FunctionKind::Library),
         };
         function.library = Some(library.path.clone());
-        Some((function, symbol.map_or(Role::Native, Role::of_native)))
+        Some((function, symbol.map_or(Role::Native, |name| notation.role_of_native(name))))
     }
 
     /// A library's start is its mapping's address less the file offset, so its range can reach

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::tree::{FrameIdx, Frames, NodeIdx, ROOT, Tree};
 use super::{Activity, LineTicks, Profile, StackIdx, TickCounts};
-use crate::isolate::{Access, AddrKind, AddressSpace, Resolved, Role, Tables};
+use crate::isolate::{AddrKind, AddressSpace, Resolved, Tables};
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Originals, Point, Program};
+use crate::role::{Access, Role};
 
 const GC: &str = "(garbage collector)";
 

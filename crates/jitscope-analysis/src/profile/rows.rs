@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::tree::{Frame, NodeIdx, ROOT, Visit};
 use super::{Charge, Profile};
-use crate::isolate::Role;
-use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Origin, Program, ScriptIdx};
+use crate::notation::Origin;
+use crate::program::{FunctionIdx, FunctionKind, Program, ScriptIdx};
+use crate::role::Role;
 
 /// The ticks of one function, script or package.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,18 +44,22 @@ impl Profile {
         self.rows(program, charge, |function| program[function].script)
     }
 
-    /// The user's code, each npm package, the runtime and the engine.
+    /// The user's code, each package, the runtime and the engine.
     pub fn origins<'p>(&self, program: &'p Program, charge: Charge) -> Vec<Row<&'p Origin>> {
         self.rows(program, charge, |function| program.origin_of(function))
     }
 
     /// Whether code has its own ticks even under [`Charge::Caller`].
-    pub fn keeps_its_ticks(&self, function: &FunctionInfo) -> bool {
+    pub fn keeps_its_ticks(&self, function: FunctionIdx, program: &Program) -> bool {
+        let function = &program[function];
         // Without call sites, the frame outside an inline cache may not be the one that ran it.
         function.kind.is_program()
             || (!self.call_sites
                 && function.kind == FunctionKind::Builtin
-                && matches!(Role::of_generated(CodeTag::Builtin, &function.name), Role::Ic(_)))
+                && matches!(
+                    program.notation.role_of_generated(CodeTag::Builtin, &function.name),
+                    Role::Ic(_)
+                ))
     }
 
     /// For each node, the node that takes its ticks.
@@ -64,8 +69,8 @@ impl Profile {
             return charged;
         }
         for (index, node) in self.tree.nodes.iter().enumerate().skip(1) {
-            let function = &program[self.frames.get(node.key).functions[0]];
-            if !self.keeps_its_ticks(function) && node.parent != ROOT {
+            let function = self.frames.get(node.key).functions[0];
+            if !self.keeps_its_ticks(function, program) && node.parent != ROOT {
                 charged[index] = charged[node.parent as usize];
             }
         }

@@ -1,7 +1,6 @@
 //! The scripts and functions of a run. Code that was loaded twice, or in several isolates, has one
 //! entry.
 
-mod origin;
 mod originals;
 mod source_text;
 
@@ -9,18 +8,21 @@ use std::hash::BuildHasher;
 use std::ops::Index;
 use std::sync::Arc;
 
-pub use origin::Origin;
 pub(crate) use originals::Originals;
 pub use originals::{SourceMap, SourceMaps};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use source_text::SourceText;
 
+use crate::notation::{Notation, Origin};
+
 /// The name given to code from `eval` and the like.
 const UNNAMED_SCRIPT: &str = "<anonymous>";
 
 /// The table of scripts and functions. Index it with a [`ScriptIdx`] or a [`FunctionIdx`].
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Program {
+    /// That of the isolate which is being read.
+    pub(crate) notation: &'static dyn Notation,
     scripts: Vec<ScriptInfo>,
     script_index: FxHashMap<(Arc<str>, Option<u64>), ScriptIdx>,
     functions: Vec<FunctionInfo>,
@@ -108,6 +110,16 @@ pub(crate) enum Point {
 }
 
 impl Program {
+    pub(crate) fn new(notation: &'static dyn Notation) -> Self {
+        Self {
+            notation,
+            scripts: Vec::new(),
+            script_index: FxHashMap::default(),
+            functions: Vec::new(),
+            function_index: FxHashMap::default(),
+        }
+    }
+
     /// The script that holds a function.
     pub fn script_of(&self, function: FunctionIdx) -> Option<&ScriptInfo> {
         self[function].script.map(|script| &self[script])
@@ -150,7 +162,7 @@ impl Program {
         let name: Arc<str> = if name.is_empty() { UNNAMED_SCRIPT } else { name }.into();
         let key = (name.clone(), source.map(|text| FxBuildHasher.hash_one(text)));
         *self.script_index.entry(key).or_insert_with(|| {
-            let (origin, source) = (Origin::of_script(&name), source.map(SourceText::new));
+            let (origin, source) = (self.notation.origin_of(&name), source.map(SourceText::new));
             self.scripts.push(ScriptInfo { name, origin, source, map_problem: None });
             ScriptIdx(self.scripts.len() as u32 - 1)
         })

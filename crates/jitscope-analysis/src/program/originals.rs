@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{FunctionIdx, FunctionInfo, Origin, Place, Program, ScriptIdx};
+use super::{FunctionIdx, FunctionInfo, Place, Program, ScriptIdx};
+use crate::notation::Origin;
 
 /// Finds source maps.
 pub trait SourceMaps: Send + Sync {

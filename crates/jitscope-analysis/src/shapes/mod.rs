@@ -1,21 +1,18 @@
-//! Shapes, rebuilt from the steps that made them, and how they differ.
+//! Shapes, rebuilt from the steps that made them.
 
-mod diagnosis;
 mod node;
 mod table;
 
-use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-pub use diagnosis::Diagnosis;
-pub(crate) use diagnosis::diagnose;
 use jitscope::event::Representation;
+pub use node::ShapeStep;
 pub(crate) use node::{Descriptions, ShapeNode};
-pub use node::{ShapeStep, Step};
 use rustc_hash::FxBuildHasher;
 pub(crate) use table::ShapeTable;
 
+use crate::notation::DictionaryCause;
 use crate::program::Place;
 
 /// One shape that an inline cache saw.
@@ -44,20 +41,20 @@ pub struct Shape {
     /// Set if the engine retired it because this field had to hold another kind of value.
     pub changed_field: Option<ShapeProperty>,
     /// Set if it took the place of a retired shape, for the sake of this field.
-    widened_field: Option<ShapeProperty>,
+    pub(crate) widened_field: Option<ShapeProperty>,
     /// Equal for shapes that grew from the same one.
-    root: u64,
-    names: Fingerprint,
+    pub(crate) root: u64,
+    pub(crate) names: Fingerprint,
     node: Arc<ShapeNode>,
 }
 
 /// Rules compare every pair of a site's shapes, and this settles most pairs at once.
 #[derive(Clone, Copy, Debug, Default)]
-struct Fingerprint {
+pub(crate) struct Fingerprint {
     /// A hash of the property names in order.
-    order: u64,
+    pub order: u64,
     /// One bit for each name.
-    bits: u128,
+    pub bits: u128,
 }
 
 /// A property of a [`Shape`].
@@ -70,17 +67,6 @@ pub struct ShapeProperty {
     pub place: Option<Place>,
     /// How its value is stored.
     pub representation: Representation,
-}
-
-/// Why an object's properties went into a hash table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DictionaryCause {
-    /// A property was deleted.
-    Delete,
-    /// It got too many properties.
-    TooManyProperties,
-    /// Any other reason, or none that is known.
-    Other,
 }
 
 impl Shape {
@@ -96,18 +82,5 @@ impl Fingerprint {
             let hash = FxBuildHasher.hash_one(&property.name);
             Self { order: FxBuildHasher.hash_one((order, hash)), bits: bits | 1 << (hash % 128) }
         })
-    }
-}
-
-/// A key as the program would write it. V8 logs symbols as `symbol("name" hash 1a2b)`, with a hash
-/// that differs in each run.
-pub(crate) fn property_name(key: &str) -> Cow<'_, str> {
-    let Some(inner) = key.strip_prefix("symbol(").and_then(|rest| rest.strip_suffix(')')) else {
-        return key.into();
-    };
-    match inner.strip_prefix('"').and_then(|rest| rest.rsplit_once('"')) {
-        Some((private, _)) if private.starts_with('#') => private.into(),
-        Some((description, _)) => format!("[{description}]").into(),
-        None => "[symbol]".into(),
     }
 }

@@ -8,7 +8,8 @@ use std::sync::{Arc, OnceLock};
 use jitscope::event::Representation;
 use rustc_hash::FxHashMap;
 
-use super::{DictionaryCause, Fingerprint, Shape, ShapeProperty};
+use super::{Fingerprint, Shape, ShapeProperty};
+use crate::notation::{DictionaryCause, Step};
 use crate::program::{Originals, Place};
 
 #[derive(Clone, Debug, Default)]
@@ -34,30 +35,6 @@ pub struct ShapeStep {
     pub step: Step,
     /// Where it was first done.
     pub place: Option<Place>,
-}
-
-/// What a [`ShapeStep`] did.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Step {
-    /// It was there from the start, or its creation was not reported.
-    #[default]
-    Unknown,
-    /// It was created while the program ran, with no step reported. V8 does so for `Object.create`.
-    Unexplained,
-    /// The start of an object of this class.
-    Constructor(Arc<str>),
-    /// The start of an object literal.
-    Literal,
-    /// This property was added.
-    Property(Arc<str>),
-    /// The prototype was set.
-    Prototype,
-    /// The properties went into a hash table.
-    Dictionary(DictionaryCause),
-    /// Back from a dictionary, with properties that are not known.
-    Fast,
-    /// Such as freezing.
-    Other,
 }
 
 #[derive(Debug)]

@@ -7,12 +7,13 @@ use jitscope::event::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::node::{Details, ShapeNode, Step};
-use super::{DictionaryCause, ShapeProperty, property_name};
+use super::ShapeProperty;
+use super::node::{Details, ShapeNode};
+use crate::notation::{Notation, Step};
 use crate::program::Place;
 
-/// V8 allows 1,020 properties in a shape. A longer chain comes from going to a dictionary and back,
-/// and is cut so that dropping it cannot overflow the stack.
+/// Engines allow about a thousand properties in a shape. A longer chain comes from going to a
+/// dictionary and back, and is cut so that dropping it cannot overflow the stack.
 const MAX_DEPTH: u32 = 1100;
 
 #[derive(Default)]
@@ -33,7 +34,7 @@ impl ShapeTable {
         })
     }
 
-    /// V8 first lists the shapes that it started with, before any script is running.
+    /// An engine may first list the shapes that it started with, before any script is running.
     pub fn create(&mut self, id: ShapeId, program_is_running: bool) {
         self.last_serial += 1;
         let step = if program_is_running { Step::Unexplained } else { Step::Unknown };
@@ -50,7 +51,7 @@ impl ShapeTable {
         };
     }
 
-    pub fn describe(&mut self, details: &ShapeDetails<'_>) {
+    pub fn describe(&mut self, details: &ShapeDetails<'_>, notation: &dyn Notation) {
         let node = self.get(details.shape);
         // Sites may hold this node by now, and must see it when it is retired.
         if node.details.is_some() && !matches!(node.step, Step::Unknown | Step::Unexplained) {
@@ -62,18 +63,25 @@ impl ShapeTable {
             constructor: self.word(details.constructor),
             dictionary: details.dictionary,
             properties: (details.properties.iter())
-                .map(|property| (self.word(&property_name(property.name)), property.representation))
+                .map(|property| {
+                    (self.word(&notation.property_name(property.name)), property.representation)
+                })
                 .collect(),
         };
         self.edit(details.shape).details = Some(Arc::new(described));
     }
 
-    pub fn change(&mut self, change: &ShapeChange<'_>, place: Option<Place>) {
+    pub fn change(
+        &mut self,
+        change: &ShapeChange<'_>,
+        place: Option<Place>,
+        notation: &dyn Notation,
+    ) {
         let from = change.from.map(|from| self.get(from).clone());
         if change.kind == ShapeChangeKind::Deprecate {
             return self.deprecated.extend(from.map(|from| (from, place)));
         }
-        let step = step_of(change);
+        let step = notation.step_of(change);
         let serial = |node: &Option<Arc<ShapeNode>>| node.as_ref().map(|node| node.serial);
         let widens = (self.deprecated.last()).is_some_and(|(retired, _)| {
             retired.step == step && serial(&retired.parent) == serial(&from)
@@ -81,7 +89,7 @@ impl ShapeTable {
         self.end_deprecation();
         let Some(to) = change.to else { return };
         let parent = from.filter(|from| from.depth < MAX_DEPTH && step != Step::Literal);
-        // V8 reports the way to a shared dictionary shape each time. The first is the most exact,
+        // The way to a shared dictionary shape is reported each time. The first is the most exact,
         // as it comes from the interpreter.
         let known = self.get(to);
         if known.step == step && known.place.is_some() && serial(&known.parent) == serial(&parent) {
@@ -121,28 +129,5 @@ impl ShapeTable {
             self.words.insert(word.clone());
             word
         })
-    }
-}
-
-fn step_of(change: &ShapeChange<'_>) -> Step {
-    match (change.kind, change.reason) {
-        (ShapeChangeKind::Initial, "") => Step::Constructor(change.name.into()),
-        (ShapeChangeKind::Normalize | ShapeChangeKind::NormalizeCached, reason) => {
-            Step::Dictionary(match reason {
-                "DeletingProperty" => DictionaryCause::Delete,
-                "TooManyFastProperties" => DictionaryCause::TooManyProperties,
-                _ => DictionaryCause::Other,
-            })
-        }
-        (ShapeChangeKind::SlowToFast, _) => Step::Fast,
-        (ShapeChangeKind::Literal, _) | (_, "MapCreate") => Step::Literal,
-        (_, "TransitionToPrototype") => Step::Prototype,
-        // A symbol with no description is the engine's mark for freezing or another elements kind.
-        (ShapeChangeKind::Transition | ShapeChangeKind::ReplaceDescriptors, _)
-            if !change.name.is_empty() && !change.name.starts_with("symbol(hash") =>
-        {
-            Step::Property(property_name(change.name).into())
-        }
-        _ => Step::Other,
     }
 }

@@ -134,7 +134,7 @@ impl<S: Sink> Merger<S> {
                         text,
                         &file,
                         &isolate,
-                        NativeNames::new(symbols.clone()),
+                        NativeNames::new(symbols.clone(), &jitscope_v8::V8),
                         &mut originals,
                         with_ic_stats,
                     )

@@ -8,7 +8,7 @@ use jitscope_analysis::*;
 use super::stacks::Stacks;
 use super::{Sources, schema};
 use crate::Report;
-use crate::explain::{Explained, explain_deopt};
+use crate::explain::Explained;
 use crate::names::{class_name, millis, origin_name};
 
 impl Report {
@@ -27,7 +27,7 @@ impl Report {
                 home: info
                     .script
                     .map_or_else(|| self.place_name(program.start_of(index)), |_| String::new()),
-                keeps_ticks: profile.keeps_its_ticks(info),
+                keeps_ticks: profile.keeps_its_ticks(index, program),
             }
         };
         let frame = |((tier, functions), &sampled): ((Tier, &[FunctionIdx]), _)| {
@@ -80,7 +80,7 @@ impl Report {
                 .collect(),
             findings: self.findings().map(|finding| self.page_finding(finding)).collect(),
             sites: self.page_sites(),
-            deopts: deopts.iter().map(deopt).collect(),
+            deopts: deopts.iter().map(|site| deopt(self, site)).collect(),
             types: self.page_types(),
             trace: self.input.spans.as_ref().map(trace),
         }
@@ -153,10 +153,10 @@ impl Report {
 pub(super) fn explained(it: Explained, ticks: u64) -> schema::Explained {
     let function = it.function.map(FunctionIdx::as_usize);
     schema::Explained {
+        cause: it.explanation(),
         title: it.title,
         function,
         place: it.place.map(place),
-        cause: it.cause,
         ticks,
     }
 }
@@ -179,9 +179,9 @@ fn version(version: &CodeVersion) -> schema::Version {
     }
 }
 
-fn deopt(site: &DeoptSite) -> schema::Deopt<'_> {
+fn deopt<'a>(report: &Report, site: &'a DeoptSite) -> schema::Deopt<'a> {
     schema::Deopt {
-        explained: explained(explain_deopt(site), site.ticks),
+        explained: explained(report.explain_deopt(site), site.ticks),
         kind: &site.kind,
         reason: &site.reason,
         class: class_name(site.class()),

@@ -139,12 +139,12 @@ impl Report {
             explained.function.map(|function| self.analysis.program.start_of(function));
         schema::Finding {
             kind,
+            explanation: explained.explanation(),
             title: explained.title,
             location: self.location(explained.place.or(function_start)),
             ticks: finding.ticks,
             share: self.analysis.profile.ticks.share(finding.ticks),
             diagnosis,
-            explanation: explained.cause,
         }
     }
 
@@ -195,7 +195,10 @@ impl Report {
             shape_count: site.shape_count,
             shapes: site.shapes.iter().filter(|shape| shape.known).map(shape).collect(),
             diagnosis: site.diagnosis.as_ref().map(diagnosis_name),
-            explanation: site.diagnosis.as_ref().and_then(|_| self.explain_site(site).cause),
+            explanation: site
+                .diagnosis
+                .as_ref()
+                .and_then(|_| self.explain_site(site).explanation()),
         }
     }
 

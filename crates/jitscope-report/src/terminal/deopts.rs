@@ -5,7 +5,6 @@ use jitscope_analysis::{DeoptClass, DeoptSite, Subject};
 use super::page::{DIM, PLAIN, Page};
 use super::{DETAIL_INDENT, by_author, excerpt_and_cause, title};
 use crate::Report;
-use crate::explain::explain_deopt;
 use crate::names::{counted, duration};
 
 pub(super) fn render(report: &Report, page: &mut Page) {
@@ -46,7 +45,7 @@ fn unoptimizable(report: &Report, page: &mut Page) {
 }
 
 fn entry(report: &Report, site: &DeoptSite, page: &mut Page) {
-    let explained = explain_deopt(site);
+    let explained = report.explain_deopt(site);
     title(report, " ", &cost(report, site), &explained, page);
     excerpt_and_cause(report, &explained, page);
     for &call in &site.inlined_at {

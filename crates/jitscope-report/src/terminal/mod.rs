@@ -120,8 +120,8 @@ fn excerpt_and_cause(report: &Report, explained: &Explained, page: &mut Page) {
     {
         page.excerpt(place.line, before, after);
     }
-    if let Some(cause) = &explained.cause {
-        page.paragraph(DETAIL_INDENT, PLAIN, cause);
+    if let Some(cause) = explained.explanation() {
+        page.paragraph(DETAIL_INDENT, PLAIN, &cause);
     }
 }
 
@@ -134,9 +134,9 @@ fn by_author<T>(
     function_of: impl Fn(&T) -> Option<FunctionIdx>,
     mut show: impl FnMut(&T, &mut Page),
 ) -> bool {
-    const HEADINGS: [&str; 5] = [
+    let headings = [
         "Your code",
-        "npm packages",
+        report.analysis.knowledge.vocabulary().packages,
         "The runtime's own scripts",
         "Builtins and native code",
         "Not placed",
@@ -154,7 +154,7 @@ fn by_author<T>(
         groups[group].push(row);
     }
     let mut allowed = report.filter.top;
-    for (heading, rows) in HEADINGS.iter().zip(&groups).filter(|(_, rows)| !rows.is_empty()) {
+    for (heading, rows) in headings.iter().zip(&groups).filter(|(_, rows)| !rows.is_empty()) {
         let shown = rows.len().min(allowed.unwrap_or(ROWS_PER_GROUP));
         allowed = allowed.map(|allowed| allowed - shown);
         if shown > 0 {

@@ -6,7 +6,6 @@ use jitscope_analysis::*;
 use super::page::{BOLD, COST, DIM, PLAIN, Page};
 use super::{DETAIL_INDENT, Screen, caveats, excerpt_and_cause, ics, title};
 use crate::Report;
-use crate::explain::explain_deopt;
 use crate::names::{counted, duration, number};
 
 /// How many rows each section gets.
@@ -75,7 +74,7 @@ fn header(report: &Report, page: &mut Page) {
         return;
     }
     let shares = [
-        (Activity::Js, if report.is_javascript() { "JS" } else { "program" }),
+        (Activity::Js, report.analysis.knowledge.vocabulary().language),
         (Activity::InlineCaches, "inline caches"),
         (Activity::Gc, "GC"),
         (Activity::Compiling, "compiling"),
@@ -210,7 +209,7 @@ fn other_deopts(report: &Report, shown: &[Subject], room: usize, page: &mut Page
     });
     sites.sort_by_key(|(_, site)| site.class() == DeoptClass::WarmUp);
     for (_, site) in sites.iter().take(room) {
-        title(report, "   ", &super::deopts::cost(report, site), &explain_deopt(site), page);
+        title(report, "   ", &super::deopts::cost(report, site), &report.explain_deopt(site), page);
     }
 }
 
@@ -228,5 +227,5 @@ fn nearest_to_the_user<T>(
     rows.retain(|row| origin(row).is_none_or(|origin| *origin < Origin::Runtime));
     rows.sort_by_key(|row| origin(row) != Some(&Origin::User));
     let has_packages = rows.iter().any(|row| matches!(origin(row), Some(Origin::Package(_))));
-    (if has_packages { " in your code and npm's" } else { " in your code" }, rows)
+    (if has_packages { " in your code and packages" } else { " in your code" }, rows)
 }

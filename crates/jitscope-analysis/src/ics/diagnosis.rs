@@ -8,29 +8,9 @@ use std::sync::Arc;
 
 use jitscope::event::IcState;
 
-use super::{DictionaryCause, Shape, ShapeProperty};
-use crate::ics::IcSite;
-
-/// The cause of a slow site. Numbers are indexes into its `shapes`.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Diagnosis {
-    /// These two have the same properties in another order.
-    PropertyOrder(usize, usize),
-    /// Some objects have these properties and others lack them.
-    OptionalProperties(Vec<ShapeProperty>),
-    /// This one keeps its properties in a hash table.
-    Dictionary(usize, DictionaryCause),
-    /// This one's class is defined over and over.
-    FreshClass(usize),
-    /// These two have the same properties but different prototypes.
-    Prototypes(usize, usize),
-    /// This field had to hold another kind of value, at its `place`.
-    Representation(ShapeProperty),
-    /// Arrays store their elements in these different ways.
-    ElementKinds(Vec<Arc<str>>),
-    /// A keyed site is given many property names.
-    ManyKeys,
-}
+use super::site::{Diagnosis, IcSite};
+use crate::notation::{DictionaryCause, Notation};
+use crate::shapes::{Shape, ShapeProperty};
 
 /// A few handlers are recomputed in any program.
 const MIN_CONVERSIONS: u64 = 20;
@@ -38,10 +18,10 @@ const MIN_CONVERSIONS: u64 = 20;
 type Rule = fn(&[Arc<Shape>]) -> Option<(usize, Diagnosis)>;
 
 /// On a tie, the earlier wins.
-const RULES: [Rule; 6] =
-    [representation, property_order, fresh_class, prototypes, optional_properties, element_kinds];
+const RULES: [Rule; 5] =
+    [representation, property_order, fresh_class, prototypes, optional_properties];
 
-pub(crate) fn diagnose(site: &IcSite) -> Option<Diagnosis> {
+pub(crate) fn diagnose(site: &IcSite, notation: &dyn Notation) -> Option<Diagnosis> {
     let shapes = &site.shapes[..];
     let names = site.keys.iter().filter(|key| !key.is_empty() && key.parse::<f64>().is_err());
     if site.state >= IcState::Megamorphic && names.count() > 1 {
@@ -52,7 +32,9 @@ pub(crate) fn diagnose(site: &IcSite) -> Option<Diagnosis> {
     }
     // A site that has seen one shape at a time, in separate closures, is as fast as it can be.
     let rules = if site.is_slow() { &RULES[..] } else { &RULES[..1] };
-    let best = rules.iter().rev().filter_map(|rule| rule(shapes)).max_by_key(|(merged, _)| *merged);
+    let arrays = element_kinds(shapes, notation).filter(|_| site.is_slow());
+    let all = rules.iter().filter_map(|rule| rule(shapes)).chain(arrays);
+    let best = all.rev().max_by_key(|(merged, _)| *merged);
     let convincing = best.filter(|(merged, _)| merged * 2 >= shapes.len().saturating_sub(1));
     convincing.map(|(_, diagnosis)| diagnosis).or_else(|| dictionary(shapes))
 }
@@ -139,9 +121,9 @@ fn optional_properties(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
     (count > 0).then_some((count, Diagnosis::OptionalProperties(optional)))
 }
 
-fn element_kinds(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
+fn element_kinds(shapes: &[Arc<Shape>], notation: &dyn Notation) -> Option<(usize, Diagnosis)> {
     let is_array = |shape: &&Arc<Shape>| {
-        shape.instance_type.as_deref().is_some_and(|kind| kind.contains("ARRAY_TYPE"))
+        shape.instance_type.as_deref().is_some_and(|kind| notation.is_array(kind))
     };
     let mut kinds: Vec<Arc<str>> = Vec::new();
     for kind in shapes.iter().filter(is_array).filter_map(|shape| shape.elements_kind.as_ref()) {

@@ -1,0 +1,70 @@
+//! The one interface through which the analysis learns about an engine.
+
+use crate::deopts::DeoptSite;
+use crate::ics::{Diagnosis, IcSite};
+use crate::notation::{AnyVm, Notation};
+use crate::shapes::Shape;
+
+/// Chooses the knowledge for the engine of this name, or for an input that names none.
+pub type KnowledgeOf = fn(Option<&str>) -> &'static dyn Knowledge;
+
+/// What is known of one engine: what its names mean, and what to advise its users. Each default
+/// suits a VM of which nothing is known.
+pub trait Knowledge: Notation {
+    /// The words that reports use for this engine's things.
+    fn vocabulary(&self) -> Vocabulary {
+        Vocabulary { language: "program", packages: "packages", is_javascript: false }
+    }
+
+    /// What to call a shape that is no ordinary object, such as that of an array or a string.
+    fn shape_label(&self, _shape: &Shape) -> Option<String> {
+        None
+    }
+
+    /// What to call the arrays that store their elements in this way.
+    fn elements_label(&self, elements_kind: &str) -> String {
+        elements_kind.into()
+    }
+
+    /// What to write in place of a slow site.
+    fn site_fix(&self, site: &IcSite) -> Option<String> {
+        let fix = match site.diagnosis.as_ref()? {
+            Diagnosis::PropertyOrder(..) => "Build them in one order.",
+            Diagnosis::OptionalProperties(_) => "Give every object all of them when it is built.",
+            _ => return None,
+        };
+        Some(fix.into())
+    }
+
+    /// Why a deopt happened, and what to do about it.
+    fn deopt_advice(&self, _site: &DeoptSite) -> Advice {
+        Advice::default()
+    }
+
+    /// The same for a function that the engine gave up on for this reason.
+    fn unoptimizable_advice(&self, _reason: &str) -> Advice {
+        Advice { why: Some("It stays in the slow tiers for the rest of the run."), fix: None }
+    }
+}
+
+/// The words that differ between engines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Vocabulary {
+    /// A short name for the program's own code, such as `JS`.
+    pub language: &'static str,
+    /// Such as `npm packages`.
+    pub packages: &'static str,
+    /// Whether sources are to be shown as JavaScript.
+    pub is_javascript: bool,
+}
+
+/// Sentences on a finding.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Advice {
+    /// What happened.
+    pub why: Option<&'static str>,
+    /// What to write instead.
+    pub fix: Option<&'static str>,
+}
+
+impl Knowledge for AnyVm {}

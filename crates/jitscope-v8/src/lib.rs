@@ -1,0 +1,101 @@
+//! All that the analysis and the reports are told about V8, Node and JavaScript.
+//!
+//! How one version of V8 spells its log is not here, but in `jitscope-v8log`.
+#![forbid(unsafe_code)]
+
+mod deopts;
+mod origin;
+mod roles;
+mod shapes;
+mod sites;
+
+use std::borrow::Cow;
+
+use jitscope::event::{CodeTag, ShapeChange, Tier};
+use jitscope_analysis::*;
+
+/// The knowledge for the engine of this name. Old V8 logs and `.cpuprofile` files name none.
+pub fn knowledge_of(engine: Option<&str>) -> &'static dyn Knowledge {
+    match engine {
+        None | Some("V8") => &V8,
+        Some(_) => &AnyVm,
+    }
+}
+
+/// V8, in Node, Deno or Chromium.
+#[derive(Debug)]
+pub struct V8;
+
+impl Notation for V8 {
+    fn origin_of(&self, script: &str) -> Origin {
+        origin::of_script(script)
+    }
+
+    fn role_of_generated(&self, tag: CodeTag<'_>, name: &str) -> Role {
+        roles::of_generated(tag, name)
+    }
+
+    fn role_of_native(&self, symbol: &str) -> Role {
+        roles::of_native(symbol)
+    }
+
+    fn builtin_behind<'a>(&self, symbol: &'a str) -> Option<&'a str> {
+        symbol.strip_prefix("Builtins_")
+    }
+
+    /// V8 13 gives 1:1 for every address in Maglev code.
+    fn is_placeholder(&self, line: u32, column: u32, tier: Tier) -> bool {
+        (line, column, tier) == (1, 1, Tier::MidTier)
+    }
+
+    fn property_name<'a>(&self, key: &'a str) -> Cow<'a, str> {
+        shapes::property_name(key)
+    }
+
+    fn step_of(&self, change: &ShapeChange<'_>) -> Step {
+        shapes::step_of(change)
+    }
+
+    fn is_array(&self, instance_type: &str) -> bool {
+        instance_type.contains("ARRAY_TYPE")
+    }
+
+    fn starts_literal(&self, source: &str) -> bool {
+        source.starts_with('{')
+    }
+
+    /// The default of `--max-optimized-bytecode-size`. From V8 11 nothing is logged about it.
+    fn bytecode_limit(&self) -> Option<(u32, &'static str)> {
+        Some((60 << 10, "Function is too big to be optimized"))
+    }
+
+    fn is_tier_up(&self, reason: &str) -> bool {
+        reason.contains("OSR")
+    }
+}
+
+impl Knowledge for V8 {
+    fn vocabulary(&self) -> Vocabulary {
+        Vocabulary { language: "JS", packages: "npm packages", is_javascript: true }
+    }
+
+    fn shape_label(&self, shape: &Shape) -> Option<String> {
+        shapes::label(shape)
+    }
+
+    fn elements_label(&self, elements_kind: &str) -> String {
+        shapes::array_type(elements_kind)
+    }
+
+    fn site_fix(&self, site: &IcSite) -> Option<String> {
+        sites::fix(site)
+    }
+
+    fn deopt_advice(&self, site: &DeoptSite) -> Advice {
+        deopts::advice(site)
+    }
+
+    fn unoptimizable_advice(&self, reason: &str) -> Advice {
+        deopts::unoptimizable_advice(reason)
+    }
+}

@@ -1,0 +1,57 @@
+//! Whose a script is, by its name.
+
+use jitscope_analysis::Origin;
+
+pub fn of_script(name: &str) -> Origin {
+    let mut segments = name.split(['/', '\\']).peekable();
+    let mut package = None;
+    while let Some(segment) = segments.next() {
+        if segment == "node_modules"
+            && let Some(first) = segments.next()
+        {
+            let second = segments.next_if(|_| first.starts_with('@'));
+            package = Some(second.map_or_else(|| first.into(), |name| format!("{first}/{name}")));
+        }
+    }
+    match package {
+        _ if is_runtime(name) => Origin::Runtime,
+        Some(package) => Origin::Package(package.into()),
+        None => Origin::User,
+    }
+}
+
+fn is_runtime(name: &str) -> bool {
+    // Before version 16, Node's scripts had no scheme. Its public modules, such as `fs.js`, cannot
+    // be told from the user's own scripts, and count as those.
+    ["node:", "internal/", "native ", "ext:", "extensions::"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+        || is_preload(name)
+}
+
+/// What `jitscope run` adds to a program.
+fn is_preload(name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    file.starts_with("jitscope-") && file.ends_with(".cjs")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scripts_are_told_apart_by_name() {
+        let package = |name: &str| Origin::Package(name.into());
+        for (script, expected) in [
+            ("/app/src/a.js", Origin::User),
+            ("https://example.com/app.js", Origin::User),
+            ("node:internal/deps/undici/undici", Origin::Runtime),
+            ("/app/node_modules/acorn/dist/acorn.js", package("acorn")),
+            ("file:///app/node_modules/a/node_modules/@b/c/d.mjs", package("@b/c")),
+            ("/app/node_modules/.pnpm/x@1.0.0/node_modules/x/i.js", package("x")),
+            (r"C:\app\node_modules\@b\c\d.js", package("@b/c")),
+        ] {
+            assert_eq!(of_script(script), expected, "{script}");
+        }
+    }
+}
