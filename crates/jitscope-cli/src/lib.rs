@@ -1,4 +1,4 @@
-//! The `jitscope` command: arguments, launching and wiring. It is a library only for the fuzzer.
+//! The `jitscope` command: arguments and wiring. It is a library only for the fuzzer.
 
 mod args;
 mod compare;

@@ -13,17 +13,36 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::types::SCRIPTS;
-
 const PRELOAD: &str = "jitscope-preload.cjs";
 const ADDON: &str = "jitscope.node";
 
-const FILES: &[(&str, &[u8])] = &[
-    (PRELOAD, include_bytes!("../../js/jitscope-preload.cjs")),
-    ("jitscope-addon.cjs", include_bytes!("../../js/jitscope-addon.cjs")),
-    ("jitscope-children.cjs", include_bytes!("../../js/jitscope-children.cjs")),
-    // Empty on a platform that has no addon.
-    (ADDON, include_bytes!(concat!(env!("OUT_DIR"), "/jitscope.node"))),
+macro_rules! with_addon {
+    ($($script:literal),* $(,)?) => {
+        &[
+            // It is empty on a platform that has no addon.
+            (ADDON, include_bytes!(concat!(env!("OUT_DIR"), "/jitscope.node"))),
+            $(($script, include_bytes!(concat!("../js/", $script)))),*
+        ]
+    };
+}
+
+const FILES: &[(&str, &[u8])] = with_addon![
+    "jitscope-addon.cjs",
+    "jitscope-children.cjs",
+    "jitscope-preload.cjs",
+    "jitscope-types-engine.cjs",
+    "jitscope-types-helpers.cjs",
+    "jitscope-types-inspector.cjs",
+    "jitscope-types-journal.cjs",
+    "jitscope-types-loader-thread.cjs",
+    "jitscope-types-loaders.cjs",
+    "jitscope-types-probes.cjs",
+    "jitscope-types-rewriter.cjs",
+    "jitscope-types-scripts.cjs",
+    "jitscope-types-text.cjs",
+    "jitscope-types-values.cjs",
+    "jitscope-types-vm.cjs",
+    "jitscope-types.cjs",
 ];
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -37,7 +56,7 @@ pub struct Assets {
 impl Assets {
     /// Where there is no safe cache folder, `fallback` serves.
     pub fn unpack(fallback: &Path) -> io::Result<Self> {
-        let version = format!("{:016x}", FxBuildHasher.hash_one((FILES, SCRIPTS)));
+        let version = format!("{:016x}", FxBuildHasher.hash_one(FILES));
         let cached =
             cache_folder().map(|cache| Self::unpack_in(&cache.join("jitscope").join(version)));
         cached.and_then(Result::ok).map_or_else(|| Self::unpack_in(fallback), Ok)
@@ -52,7 +71,7 @@ impl Assets {
         {
             return Err(io::Error::other(format!("other users can write to {}", open.display())));
         }
-        for (name, content) in FILES.iter().chain(SCRIPTS) {
+        for (name, content) in FILES {
             place(&folder, name, content)?;
         }
         Ok(Self { preload: folder.join(PRELOAD), addon: folder.join(ADDON), folder })

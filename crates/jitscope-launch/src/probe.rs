@@ -9,12 +9,28 @@ use std::process::{Command, Stdio};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::assets;
-use super::flags::{V8_FLAGS_USED, is_listed};
-use super::session::Settings;
+use crate::assets;
+use crate::settings::Settings;
 
 /// Set while a Node is being asked, in case it is a wrapper that comes back to the shim.
 pub const PROBING_VARIABLE: &str = "JITSCOPE_PROBING";
+
+/// The V8 flags that a Node is asked about.
+const V8_FLAGS_USED: &[&str] = &[
+    "log-code",
+    "log-ic",
+    "log-deopt",
+    "log-maps",
+    "log-maps-details",
+    "detailed-line-info",
+    "short-builtin-calls",
+    "redirect-code-traces",
+    "redirect-code-traces-to",
+    "interpreted-frames-native-stack",
+    "compact-code-space",
+    "prof",
+    "prof-sampling-interval",
+];
 
 const QUESTION: &str = "
     const loaded = { exports: {} };
@@ -80,6 +96,11 @@ impl NodeFacts {
     pub fn knows(&self, flag: &str) -> bool {
         self.flags.iter().any(|known| known == flag)
     }
+}
+
+/// Whether V8's help text has a flag of this name.
+pub fn is_listed(help: &str, name: &str) -> bool {
+    help.contains(&format!("  --{name} ("))
 }
 
 fn ask(node: &Path, args: &[&str]) -> Option<String> {

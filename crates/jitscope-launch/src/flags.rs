@@ -4,25 +4,8 @@ use std::ffi::OsString;
 
 use jitscope_recording::LOG_NAME_PATTERN;
 
-use super::probe::NodeFacts;
-use super::session::Settings;
-
-/// The V8 flags that a Node is asked about.
-pub const V8_FLAGS_USED: &[&str] = &[
-    "log-code",
-    "log-ic",
-    "log-deopt",
-    "log-maps",
-    "log-maps-details",
-    "detailed-line-info",
-    "short-builtin-calls",
-    "redirect-code-traces",
-    "redirect-code-traces-to",
-    "interpreted-frames-native-stack",
-    "compact-code-space",
-    "prof",
-    "prof-sampling-interval",
-];
+use crate::probe::NodeFacts;
+use crate::settings::Settings;
 
 /// The first flag, by which the preload and the shim know a Node that is being recorded.
 pub fn log_file(settings: &Settings) -> OsString {
@@ -30,20 +13,20 @@ pub fn log_file(settings: &Settings) -> OsString {
     format!("--logfile={folder}/{LOG_NAME_PATTERN}").into()
 }
 
-/// How far a Node can take part.
+/// How much of jitscope a Node process can load.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum Injection {
     /// It loads the preload, and the addon samples it.
-    Sampler,
+    Addon,
     /// It loads the preload.
     Preload,
-    Flags,
+    FlagsOnly,
 }
 
 /// The last flag is the preload, so that it can tell these flags from the user's.
-pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsString> {
+pub fn recording(node: &NodeFacts, settings: &Settings, injection: Injection) -> Vec<OsString> {
     let mut v8 = if settings.log { logging(settings, node.major() < 26) } else { Vec::new() };
-    if settings.sample && reach != Reach::Sampler {
+    if settings.sample && injection != Injection::Addon {
         v8.extend(own_ticks(settings));
     }
     if !settings.listeners.is_empty() && !settings.sample {
@@ -61,7 +44,7 @@ pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsS
     flags.extend(v8.iter().map(|flag| format!("--{flag}").into()));
     // Functions and shapes from Node's start-up snapshot are never logged.
     flags.extend(settings.types.is_none().then(|| "--no-node-snapshot".into()));
-    if reach != Reach::Flags {
+    if injection != Injection::FlagsOnly {
         flags.push(format!("--require={}", settings.assets.preload.display()).into());
     }
     flags
@@ -69,11 +52,6 @@ pub fn recording(node: &NodeFacts, settings: &Settings, reach: Reach) -> Vec<OsS
 
 pub fn name_of(flag: &str) -> &str {
     flag.trim_start_matches("no-").split('=').next().unwrap_or(flag)
-}
-
-/// Whether V8's help text has a flag of this name.
-pub fn is_listed(help: &str, name: &str) -> bool {
-    help.contains(&format!("  --{name} ("))
 }
 
 pub fn own_ticks(settings: &Settings) -> [String; 2] {

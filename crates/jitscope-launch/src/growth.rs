@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use bytesize::ByteSize;
 use jitscope_recording::Lengths;
 
-use super::session::Settings;
+use crate::settings::Settings;
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// For the last samples to reach their files.
@@ -35,7 +35,8 @@ struct Bounds {
 }
 
 impl Watch {
-    pub fn start(settings: Settings, limit: ByteSize, end: Option<Duration>) -> Self {
+    pub fn start(settings: Settings, max_bytes: u64, end: Option<Duration>) -> Self {
+        let limit = ByteSize(max_bytes);
         let (stop, stopped) = channel();
         let reserve = RESERVE_BYTES.min(free_bytes(&settings.recording).unwrap_or(0) / 4);
         let (started, sound) = (Instant::now(), Lengths::default());
@@ -89,7 +90,7 @@ impl Bounds {
         // On a full disk, this makes room for what follows.
         kept.enforce(folder);
         kept.save_in(folder).ok()?;
-        note.iter().for_each(|note| self.settings.note(note));
+        note.iter().for_each(|note| self.settings.notes.add(note));
         Some(kept)
     }
 }

@@ -1,4 +1,4 @@
-// The two files that hold what one thread has seen. src/run/types/gather.rs reads them.
+// The two files that hold what one thread has seen. src/types/gather.rs reads them.
 //
 // Each new fact is appended to the journal at once, and the counts are a file mapped into memory.
 // So nothing has to be saved at the end, and no way of ending the process loses anything.

@@ -12,8 +12,8 @@ use anyhow::{Context, Result, ensure};
 use jitscope_instrument::{Dialect, Goal};
 use serde::Deserialize;
 
-use super::TypeSettings;
 use super::cache::{Cache, probe_name, write_in_one_step};
+use super::settings::TypeSettings;
 
 const OPTION: &str = "--jitscope-rewriter";
 
@@ -42,7 +42,7 @@ fn serve(settings: &TypeSettings) -> Result<()> {
         let (header, source) = message.split_once('\n').context("no header")?;
         let request: Request = serde_json::from_str(header)?;
         let answer = answer(&request, source, settings, &cache).unwrap_or_else(|error| {
-            settings.note(&format!("{} ran without probes: {error}.", request.name));
+            settings.notes.add(&format!("{} ran without probes: {error}.", request.name));
             String::new()
         });
         writeln!(answers, "{}", answer.len())?;

@@ -9,7 +9,7 @@ const { Scripts } = require('./jitscope-types-scripts.cjs');
 const { hookVm } = require('./jitscope-types-vm.cjs');
 
 /**
- * @typedef {object} TypeSettings See src/run/types/mod.rs.
+ * @typedef {object} TypeSettings See src/types/settings.rs.
  * @property {string} folder
  * @property {string} program
  * @property {string} addon

@@ -4,8 +4,6 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::args::TypeArgs;
-
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Selection {
     cwd: PathBuf,
@@ -14,8 +12,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(cwd: PathBuf, args: &TypeArgs) -> Self {
-        Self { cwd, include: args.include.clone(), exclude: args.exclude.clone() }
+    pub fn new(cwd: PathBuf, include: &[String], exclude: &[String]) -> Self {
+        Self { cwd, include: include.into(), exclude: exclude.into() }
     }
 
     pub fn has(&self, file: &str) -> bool {

@@ -7,14 +7,15 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
 use jitscope_recording::Lengths;
 
-use super::flags::Reach;
-use super::probe::{NodeFacts, PROBING_VARIABLE};
-use super::session::{SESSION_VARIABLE, Settings};
-use super::{child, flags, node_trace};
+use crate::child::StartError;
+use crate::flags::Injection;
+use crate::probe::{NodeFacts, PROBING_VARIABLE};
+use crate::settings::{SESSION_VARIABLE, Settings};
+use crate::{flags, node_trace};
 
 /// As the first argument, names the real Node. Without it, that is the next `node` on PATH.
 const REAL_NODE_OPTION: &str = "--jitscope-node=";
@@ -39,7 +40,7 @@ pub fn command_for(program: &OsStr, shim: &Path) -> Command {
 }
 
 /// Returns only if this process is no shim, or the real Node cannot be started.
-pub fn act() -> Option<ExitCode> {
+pub fn act() -> Option<StartError> {
     let shim = started_as().filter(|path| path.ends_with("bin/node"))?;
     let session = shim.parent()?.parent()?;
     let mut args: Vec<OsString> = env::args_os().collect();
@@ -49,10 +50,7 @@ pub fn act() -> Option<ExitCode> {
     let named = named.map(|path| PathBuf::from(OsStr::from_bytes(path)));
     args.drain(..usize::from(named.is_some()));
     let Some(node) = named.filter(|node| !is_shim(node)).or_else(next_on_path) else {
-        return Some(child::report_failure_to_start(
-            "node".as_ref(),
-            &io::ErrorKind::NotFound.into(),
-        ));
+        return Some(StartError::new("node", io::ErrorKind::NotFound.into()));
     };
 
     let mut command = Command::new(&node);
@@ -64,7 +62,7 @@ pub fn act() -> Option<ExitCode> {
         prepare(&mut command, &node, &args, session, &settings);
     }
     let error = command.args(args).exec();
-    Some(child::report_failure_to_start(node.as_os_str(), &error))
+    Some(StartError::new(node, error))
 }
 
 fn prepare(
@@ -115,35 +113,40 @@ fn prepare(
     }
     match facts {
         Ok(facts) => {
-            let reach = reach(&facts, settings, with_preload, has_flag(&["--no-addons"]));
-            let mut flags = flags::recording(&facts, settings, reach);
+            let injection = injection(&facts, settings, with_preload, has_flag(&["--no-addons"]));
+            let mut flags = flags::recording(&facts, settings, injection);
             flags.splice(1..1, node_trace::flags(settings, has_flag(node_trace::USERS_OWN_FLAGS)));
             command.args(flags);
         }
-        Err(reason) => settings.note(&format!("A Node process was not recorded: {reason}.")),
+        Err(reason) => settings.notes.add(&format!("A Node process was not recorded: {reason}.")),
     }
     if has_flag(&["--cpu-prof"]) {
-        settings.note(
+        settings.notes.add(
             "V8 logs nothing while --cpu-prof is on, so that process's recording is incomplete.",
         );
     }
 }
 
-fn reach(node: &NodeFacts, settings: &Settings, with_preload: bool, no_addons: bool) -> Reach {
-    let (reach, problem) = match &node.sampler_problem {
-        _ if !with_preload => (Reach::Flags, "the permission model forbids addons"),
-        _ if no_addons => (Reach::Preload, "--no-addons forbids it"),
-        Some(problem) => (Reach::Preload, problem.as_str()),
-        None => return Reach::Sampler,
+fn injection(
+    node: &NodeFacts,
+    settings: &Settings,
+    with_preload: bool,
+    no_addons: bool,
+) -> Injection {
+    let (injection, problem) = match &node.sampler_problem {
+        _ if !with_preload => (Injection::FlagsOnly, "the permission model forbids addons"),
+        _ if no_addons => (Injection::Preload, "--no-addons forbids it"),
+        Some(problem) => (Injection::Preload, problem.as_str()),
+        None => return Injection::Addon,
     };
     if settings.sample {
-        settings.note(&format!("V8's own ticks stand in for jitscope's sampler: {problem}."));
-    } else if reach == Reach::Flags && settings.types.is_some() {
-        settings.note(&format!("A Node process ran without probes: {problem}."));
-    } else if reach == Reach::Flags {
-        settings.note(&format!("The addon did not load: {problem}."));
+        settings.notes.add(&format!("V8's own ticks stand in for jitscope's sampler: {problem}."));
+    } else if injection == Injection::FlagsOnly && settings.types.is_some() {
+        settings.notes.add(&format!("A Node process ran without probes: {problem}."));
+    } else if injection == Injection::FlagsOnly {
+        settings.notes.add(&format!("The addon did not load: {problem}."));
     }
-    reach
+    injection
 }
 
 /// The path that this process was started by, before links were followed.

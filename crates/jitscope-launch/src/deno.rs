@@ -6,8 +6,9 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::flags;
-use super::session::Settings;
+use crate::flags;
+use crate::probe::is_listed;
+use crate::settings::Settings;
 
 const VARIABLE: &str = "DENO_V8_FLAGS";
 
@@ -30,7 +31,7 @@ pub fn offer_flags(program: &OsStr, settings: &Settings, command: &mut Command) 
         }
     };
     if is_deno {
-        settings.note(&format!("Deno was not recorded: {obstacle}."));
+        settings.notes.add(&format!("Deno was not recorded: {obstacle}."));
     }
 }
 
@@ -44,7 +45,7 @@ fn known_flags(deno: &Path, settings: &Settings) -> Option<Vec<String>> {
     let options = String::from_utf8(question.stdin(Stdio::null()).output().ok()?.stdout).ok()?;
     let wanted = flags::logging(settings, true).into_iter().chain(flags::own_ticks(settings));
     let known = wanted
-        .filter(|flag| flags::is_listed(&options, flags::name_of(flag)))
+        .filter(|flag| is_listed(&options, flags::name_of(flag)))
         .map(|flag| format!("--{flag}"));
     Some(known.chain([flags::log_file(settings).into_string().ok()?]).collect())
 }

@@ -10,7 +10,7 @@ use jitscope::ic_stats;
 use jitscope_recording::{Recording, TraceFile};
 use rustc_hash::FxHashSet;
 
-use super::session::Settings;
+use crate::settings::Settings;
 
 /// With any of these, a process already has a trace file, which must stay where it is.
 pub const USERS_OWN_FLAGS: &[&str] =
@@ -32,7 +32,7 @@ pub fn flags(settings: &Settings, traces_itself: bool) -> Vec<OsString> {
             ];
         }
     };
-    settings.note(&format!("A Node process was not traced: {obstacle}."));
+    settings.notes.add(&format!("A Node process was not traced: {obstacle}."));
     Vec::new()
 }
 
@@ -45,7 +45,7 @@ pub fn note_unfinished(settings: &Settings) {
         1 => "A Node process was killed or is still running, so its".into(),
         count => format!("{count} Node processes were killed or are still running, so their"),
     };
-    settings.note(&format!(
+    settings.notes.add(&format!(
         "{sentence} latest trace events are missing. Call process.exit() on the signal to keep them."
     ));
 }

@@ -5,7 +5,8 @@
 //! Nothing in a signal says which it was. So a witness process sits in the group and does nothing:
 //! if it has died too, the signal was for everyone.
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
+use std::fmt;
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -16,8 +17,6 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, setrlimit};
 use signal_hook::consts::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
-
-use crate::output::complain;
 
 const PASSED_ON: [i32; 7] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM];
 const WITNESS_ARGUMENT: &str = "--jitscope-witness";
@@ -64,15 +63,34 @@ pub fn exit_like(exit: Exit) -> ExitCode {
     }
 }
 
-/// With the exit statuses that shells use.
-pub fn report_failure_to_start(program: &OsStr, error: &io::Error) -> ExitCode {
-    let (reason, status) = match error.kind() {
-        io::ErrorKind::NotFound => ("command not found".into(), 127),
-        _ => (error.to_string(), 126),
-    };
-    complain(&format!("{}: {reason}", program.display()));
-    ExitCode::from(status)
+/// The command could not be started.
+#[derive(Debug)]
+pub struct StartError {
+    program: OsString,
+    cause: io::Error,
 }
+
+impl StartError {
+    pub(crate) fn new(program: impl Into<OsString>, cause: io::Error) -> Self {
+        Self { program: program.into(), cause }
+    }
+
+    /// The status with which a shell would exit.
+    pub fn status(&self) -> ExitCode {
+        ExitCode::from(if self.cause.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
+    }
+}
+
+impl fmt::Display for StartError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.cause.kind() {
+            io::ErrorKind::NotFound => write!(out, "{}: command not found", self.program.display()),
+            _ => write!(out, "{}: {}", self.program.display(), self.cause),
+        }
+    }
+}
+
+impl std::error::Error for StartError {}
 
 pub fn act_as_witness() -> Option<ExitCode> {
     std::env::args_os().nth(1).filter(|argument| argument == WITNESS_ARGUMENT)?;

@@ -1,29 +1,14 @@
-//! `jitscope run`: runs a command so that every Node process in it writes a log.
-//!
-//! V8's log flags are only accepted on Node's command line. So a folder with a `node` in it goes
-//! first on PATH; that is this program again ([`shim`]), which adds the flags and becomes the real
-//! Node. A preload script sends `process.execPath` the same way. `docs/run.md` lists what a program
-//! can observe of this.
-
-mod assets;
-mod child;
-mod deno;
-mod flags;
-mod growth;
-mod node_trace;
-mod probe;
-mod session;
-mod shim;
-mod types;
+//! `jitscope run`: records a command, and sums the recording up.
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
+use jitscope_launch::{Mode, Options, StartError, Tools};
 use jitscope_recording::{DEFAULT_FOLDER, Exit, Recorder, Recording};
 use jitscope_report::terminal::{self, View};
-use session::Session;
 
 use crate::args::RunArgs;
 use crate::load::{Reading, analyse_with};
@@ -32,38 +17,52 @@ use crate::source::Source;
 
 /// If this process was started by `run` as one of its helpers, does that job.
 pub fn act_as_helper() -> Option<ExitCode> {
-    shim::act().or_else(child::act_as_witness).or_else(types::rewriter::act)
+    jitscope_launch::act_as_helper().map(|status| status.unwrap_or_else(not_started))
 }
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let mut recorder = start_recording(args)?;
-    recorder.set_trace_categories(&args.trace)?;
-    recorder.set_window(args.delay, args.end())?;
-    let session = Session::create(&recorder, args)?;
-    let watch = growth::Watch::start(session.settings().clone(), args.max_size, args.end());
-    let exit = match child::run(session.command(&args.command)?, session.folder()) {
-        Ok(exit) => exit,
+    let ended = match jitscope_launch::record(&options(args), &mut recorder) {
+        Ok(ended) => ended,
         Err(error) => {
             let _ = recorder.discard();
-            return Ok(child::report_failure_to_start(&args.command[0], &error));
+            return error.downcast().map(not_started);
         }
     };
-    drop(watch);
-    node_trace::note_unfinished(session.settings());
     // From here on nothing may change the command's exit status.
-    if let Err(error) = recorder.finish(exit) {
-        complain(&error.to_string());
-    }
-    if let Some(Err(error)) = session.settings().types.as_ref().map(|types| types.save(&recorder)) {
-        complain(&format!("the types could not be saved: {error}"));
-    }
-    drop(session);
+    ended.problems.iter().for_each(|problem| complain(&problem.to_string()));
     if let Err(error) =
         if args.no_log { pass_on_notes(recorder, args) } else { summarise(recorder, args) }
     {
         complain(&error.to_string());
     }
-    Ok(child::exit_like(exit))
+    Ok(jitscope_launch::exit_like(ended.exit))
+}
+
+fn options(args: &RunArgs) -> Options {
+    let mode = if args.types.is_on {
+        Mode::Types { include: args.types.include.clone(), exclude: args.types.exclude.clone() }
+    } else if args.no_log {
+        Mode::ToolsOnly
+    } else {
+        Mode::Profile
+    };
+    Options {
+        command: args.command.clone(),
+        mode,
+        tools: Tools { perf: args.perf, vtune: args.vtune, gdb: args.gdb },
+        deep: args.deep,
+        interval: Duration::from_secs(1) / args.rate,
+        start: args.delay,
+        end: args.end(),
+        max_bytes: args.max_size.0,
+        trace_categories: args.trace.clone(),
+    }
+}
+
+fn not_started(error: StartError) -> ExitCode {
+    complain(&error.to_string());
+    error.status()
 }
 
 fn start_recording(args: &RunArgs) -> Result<Recorder> {

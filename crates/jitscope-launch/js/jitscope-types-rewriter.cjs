@@ -1,4 +1,4 @@
-// Asks the jitscope program to rewrite a source. src/run/types/rewriter.rs is the other end.
+// Asks the jitscope program to rewrite a source. src/types/rewriter.rs is the other end.
 'use strict';
 
 const { fileURLToPath } = require('node:url');

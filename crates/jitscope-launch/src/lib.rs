@@ -1,0 +1,66 @@
+//! Runs a command so that every Node process in it is recorded.
+//!
+//! V8's log flags are only accepted on Node's command line. So a folder with a `node` in it goes
+//! first on PATH. That is the calling program again, as the *shim*, which adds the flags and becomes
+//! the real Node. A preload script sends `process.execPath` the same way. `docs/run.md` lists what
+//! a program can observe of this.
+//!
+//! A program that calls [`record`] must call [`act_as_helper`] before it does anything else.
+
+#![cfg(unix)]
+
+mod assets;
+mod child;
+mod deno;
+mod flags;
+mod growth;
+mod node_trace;
+mod notes;
+mod options;
+mod probe;
+mod session;
+mod settings;
+mod shim;
+mod types;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+pub use child::{StartError, exit_like};
+use jitscope_recording::{Exit, Recorder};
+pub use options::{Mode, Options, Tools};
+use session::Session;
+
+/// A command that has run to its end.
+pub struct Ended {
+    /// How it ended.
+    pub exit: Exit,
+    /// What could not be saved afterwards. This must not change the caller's exit status.
+    pub problems: Vec<anyhow::Error>,
+}
+
+/// If [`record`] started this process as one of its helpers, does that job.
+pub fn act_as_helper() -> Option<Result<ExitCode, StartError>> {
+    let other = || child::act_as_witness().or_else(types::rewriter::act).map(Ok);
+    shim::act().map(Err).or_else(other)
+}
+
+/// Runs the command to its end, and finishes the recording. After an error the command has not
+/// run, and if the fault is the command's own, the error is a [`StartError`].
+pub fn record(options: &Options, recorder: &mut Recorder) -> Result<Ended> {
+    recorder.set_trace_categories(&options.trace_categories)?;
+    recorder.set_window(options.start, options.end)?;
+    let session = Session::create(recorder, options)?;
+    let settings = session.settings();
+    let watch = growth::Watch::start(settings.clone(), options.max_bytes, options.end);
+    let exit = child::run(session.command(&options.command)?, session.folder())
+        .map_err(|cause| StartError::new(&options.command[0], cause))?;
+    drop(watch);
+    node_trace::note_unfinished(settings);
+
+    let mut problems = Vec::from_iter(recorder.finish(exit).err().map(Into::into));
+    if let Some(Err(error)) = settings.types.as_ref().map(|types| types::save(types, recorder)) {
+        problems.push(anyhow::anyhow!("the types could not be saved: {error}"));
+    }
+    Ok(Ended { exit, problems })
+}
