@@ -9,8 +9,9 @@ fn main() {
     let variable = |name| env::var(name).unwrap_or_else(|_| panic!("Cargo sets {name}"));
     let out = PathBuf::from(variable("OUT_DIR"));
     let embedded = out.join("jitscope.node");
-    for input in ["../jitscope/src", "../jitscope-node/src", "../jitscope-node/Cargo.toml"] {
-        println!("cargo::rerun-if-changed={input}");
+    for part in ["", "-core", "-native", "-node", "-sampler"] {
+        println!("cargo::rerun-if-changed=../jitscope{part}/src");
+        println!("cargo::rerun-if-changed=../jitscope{part}/Cargo.toml");
     }
     let target = variable("TARGET");
     // Clippy has build folders of its own, and nothing that it builds is run.

@@ -44,31 +44,35 @@
 //! | `ic-stats` | `ic_stats` | Inline caches on a timeline |
 //! | `devtools`, `devtools-server` | `devtools` | Chrome DevTools and its clients |
 
-pub mod clock;
-pub mod code_map;
-#[cfg(feature = "devtools")]
-pub mod devtools;
-mod dispatch;
-pub mod event;
-#[cfg(feature = "feedback")]
-pub mod feedback;
-#[cfg(feature = "ic-stats")]
-pub mod ic_stats;
 pub mod listeners;
 #[cfg(feature = "recording")]
 pub mod recording;
-#[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
-pub mod sampler;
-mod sync;
-mod thread_id;
-#[cfg(feature = "trace")]
-pub mod trace;
-#[cfg(feature = "type-profile")]
-pub mod type_profile;
 
-pub use code_map::CodeMap;
-pub use dispatch::{Dispatcher, Failure, Listener, ListenerError, Registration};
-pub use event::Event;
+// These come first because rustdoc shows a module at the first path that leads to it.
+#[cfg(feature = "type-profile")]
+#[doc(inline)]
+pub use jitscope_feedback::type_profile;
+#[cfg(feature = "ic-stats")]
+#[doc(inline)]
+pub use jitscope_trace::ic_stats;
+
+#[doc(inline)]
+pub use jitscope_core::{
+    CodeMap, Dispatcher, Event, Failure, Listener, ListenerError, Registration, clock, code_map,
+    event,
+};
+#[cfg(feature = "devtools")]
+#[doc(inline)]
+pub use jitscope_devtools as devtools;
+#[cfg(feature = "feedback")]
+#[doc(inline)]
+pub use jitscope_feedback as feedback;
+#[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
+#[doc(inline)]
+pub use jitscope_sampler as sampler;
+#[cfg(feature = "trace")]
+#[doc(inline)]
+pub use jitscope_trace as trace;
 
 /// Compiles the examples in the manual.
 #[cfg(all(doctest, feature = "recording", feature = "devtools-server"))]

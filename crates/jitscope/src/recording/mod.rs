@@ -32,11 +32,12 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fmt, io, process};
 
+use jitscope_core::internal::TickDemand;
+use jitscope_trace::internal::OwnTrace;
+
 use format::{Folder, Manifest, NOTES_FILE, naming};
 use log::Log;
 
-use crate::dispatch::tick_sources::TickDemand;
-use crate::trace::own_trace::OwnTrace;
 use crate::trace::{JsonWriter, Recorder};
 use crate::type_profile::TypeCollector;
 use crate::{Dispatcher, clock};
@@ -151,7 +152,7 @@ impl Recording {
     }
 
     fn start_ticks(&mut self, interval: Option<Duration>) -> io::Result<()> {
-        self.demands = self.dispatcher.tick_sources.demand(interval)?;
+        self.demands = self.dispatcher.tick_sources().demand(interval)?;
         #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
         if self.demands.is_empty() {
             self.demands
@@ -167,7 +168,7 @@ impl Recording {
         }
         self.manifest.wall_millis = self.manifest.elapsed_millis().or(Some(0));
         self.demands.clear();
-        self.dispatcher.tick_sources.report();
+        self.dispatcher.tick_sources().report();
         self.dispatcher.remove(&self.log);
         let outcomes = [
             self.log.status(),

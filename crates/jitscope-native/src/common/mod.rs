@@ -1,0 +1,24 @@
+//! What the listeners for native tools have in common.
+
+// Each listener uses a part. The build with all of them still finds what none uses.
+#![cfg_attr(
+    not(all(feature = "gdb", feature = "jitdump", feature = "perf-map", feature = "vtune")),
+    allow(dead_code)
+)]
+
+pub(super) mod cpu;
+pub(super) mod eh_frame;
+pub(super) mod lines;
+pub(super) mod names;
+pub(super) mod process;
+pub(super) mod shared_file;
+
+use jitscope_core::event::{Code, Tier};
+
+/// Whether the CPU can ever be found executing this code.
+pub(super) fn is_machine_code(code: &Code<'_>) -> bool {
+    code.tier != Tier::Interpreted
+        && code.size != 0
+        && code.addr.0 != 0
+        && code.addr.0.checked_add(code.size.into()).is_some()
+}

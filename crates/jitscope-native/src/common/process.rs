@@ -1,0 +1,119 @@
+//! Who this process is, and locks that survive its forking.
+//!
+//! A child has only the thread that forked, so a lock that another thread held would stay held
+//! for ever. `fork` therefore waits until no [`ForkSafe`] is locked.
+
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, Once, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::time::{Duration, SystemTime};
+
+use jitscope_core::internal::lock;
+use jitscope_core::internal::thread_id;
+
+static FORK_GATE: RwLock<()> = RwLock::new(());
+static PID: AtomicU32 = AtomicU32::new(0);
+
+thread_local! {
+    /// Has no destructor, so it is there even for a thread that forks while it ends.
+    static CLOSED_GATE: Cell<Option<ManuallyDrop<RwLockWriteGuard<'static, ()>>>> =
+        const { Cell::new(None) };
+    static WITHIN_GATE: Cell<bool> = const { Cell::new(false) };
+    static TID: Cell<u32> = const { Cell::new(0) };
+}
+
+/// A mutex that is never locked in a new child.
+#[derive(Debug, Default)]
+pub(crate) struct ForkSafe<T>(Mutex<T>);
+
+impl<T> ForkSafe<T> {
+    pub(crate) const fn new(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+
+    #[inline]
+    pub(crate) fn with<R>(&self, use_value: impl FnOnce(&mut T) -> R) -> R {
+        watch_forks();
+        // A second read lock would wait for a fork that waits for the first.
+        let _no_fork = (!WITHIN_GATE.replace(true))
+            .then(|| Passage { _held: FORK_GATE.read().unwrap_or_else(PoisonError::into_inner) });
+        use_value(&mut lock(&self.0))
+    }
+}
+
+struct Passage {
+    _held: RwLockReadGuard<'static, ()>,
+}
+
+impl Drop for Passage {
+    fn drop(&mut self) {
+        WITHIN_GATE.set(false);
+    }
+}
+
+/// The process id, without a system call.
+#[inline]
+pub(crate) fn pid() -> u32 {
+    watch_forks();
+    PID.load(Ordering::Relaxed)
+}
+
+/// The kernel's id for this thread.
+#[inline]
+pub(crate) fn tid() -> u32 {
+    if TID.get() == 0 {
+        TID.set(thread_id());
+    }
+    TID.get()
+}
+
+/// The user that owns the files this process creates.
+pub(crate) fn user() -> u32 {
+    // SAFETY: `geteuid` takes no argument and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
+/// When this process started, to a hundredth of a second.
+pub(crate) fn start_time() -> Option<SystemTime> {
+    const FIELDS_AFTER_NAME: usize = 19;
+    const MILLIS_PER_TICK: u64 = 10;
+    let stat = std::fs::read_to_string("/proc/self/stat").ok()?;
+    let ticks: u64 = stat.rsplit_once(") ")?.1.split(' ').nth(FIELDS_AFTER_NAME)?.parse().ok()?;
+    let mut uptime = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `uptime` is a valid place for the result.
+    unsafe { libc::clock_gettime(libc::CLOCK_BOOTTIME, &mut uptime) };
+    let uptime = Duration::new(uptime.tv_sec as u64, uptime.tv_nsec as u32);
+    let age = uptime.checked_sub(Duration::from_millis(ticks * MILLIS_PER_TICK))?;
+    SystemTime::now().checked_sub(age)
+}
+
+#[inline]
+fn watch_forks() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        PID.store(std::process::id(), Ordering::Relaxed);
+        // SAFETY: the handlers do not unwind, and the child's neither allocates nor waits.
+        unsafe { libc::pthread_atfork(Some(close_gate), Some(open_gate), Some(begin_child)) };
+    });
+}
+
+extern "C" fn close_gate() {
+    // A signal handler or VTune's collector may fork from within, and must not wait for itself.
+    if !WITHIN_GATE.get() {
+        let closed = FORK_GATE.write().unwrap_or_else(PoisonError::into_inner);
+        CLOSED_GATE.set(Some(ManuallyDrop::new(closed)));
+    }
+}
+
+extern "C" fn open_gate() {
+    drop(CLOSED_GATE.take().map(ManuallyDrop::into_inner));
+}
+
+extern "C" fn begin_child() {
+    PID.store(std::process::id(), Ordering::Relaxed);
+    TID.set(0);
+    open_gate();
+}

@@ -1,0 +1,76 @@
+//! How a VM says what its stack holds.
+
+#![allow(unsafe_code)]
+
+use jitscope_core::event::{CodeAddr, VmState};
+
+use super::Stack;
+use super::ring::Draft;
+
+/// Fills in a sample. An interpreter uses it to give the bytecode that each of its frames is at.
+///
+/// ```
+/// use std::sync::Arc;
+/// use std::sync::atomic::{AtomicU64, Ordering};
+/// use jitscope::event::CodeAddr;
+/// use jitscope::sampler::{Hook, Sample, Stack};
+///
+/// /// The interpreter stores the address of its current bytecode here.
+/// struct CurrentBytecode(Arc<AtomicU64>);
+///
+/// // SAFETY: it only loads an atomic and calls the methods of its arguments.
+/// unsafe impl Hook for CurrentBytecode {
+///     fn fill(&self, stack: &Stack, sample: &mut Sample<'_>) {
+///         sample.push(CodeAddr(self.0.load(Ordering::Relaxed)));
+///         stack.frames().for_each(|frame| sample.push(frame.return_address));
+///     }
+/// }
+/// ```
+///
+/// # Safety
+///
+/// [`fill`](Self::fill) runs in a signal handler, on the sampled thread, between any two of its
+/// instructions. It must not lock, allocate, panic or call anything else that is not
+/// async-signal-safe, and must expect the VM's own data to be half updated.
+pub unsafe trait Hook: Send + Sync + 'static {
+    /// Pushes the frames, innermost first, and corrects whatever else it knows better.
+    fn fill(&self, stack: &Stack, sample: &mut Sample<'_>);
+}
+
+/// A sample that is being taken.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Sample<'r> {
+    /// At first, the state that the thread last set.
+    pub state: VmState,
+    /// At first, the word at the stack pointer. Clear it if that is known to be no return address.
+    pub top_of_stack: Option<CodeAddr>,
+    /// The entry point of the embedder's callback that is running.
+    pub callback: Option<CodeAddr>,
+    /// For a VM that writes a log of its own, its present length. It is reported as
+    /// [`Event::LogPosition`](jitscope_core::Event::LogPosition).
+    pub log_position: Option<u64>,
+    pub(super) draft: Draft<'r>,
+}
+
+impl Sample<'_> {
+    /// The most frames that a sample holds. Those further out are left off.
+    pub const MAX_FRAMES: usize = 512;
+
+    /// Adds the next frame out.
+    #[inline]
+    pub fn push(&mut self, frame: CodeAddr) {
+        if self.draft.frames() < Self::MAX_FRAMES {
+            self.draft.push(frame.0);
+        }
+    }
+}
+
+pub(super) struct FramePointers;
+
+// SAFETY: it only calls the methods of its arguments.
+unsafe impl Hook for FramePointers {
+    fn fill(&self, stack: &Stack, sample: &mut Sample<'_>) {
+        stack.frames().take(Sample::MAX_FRAMES).for_each(|frame| sample.push(frame.return_address));
+    }
+}

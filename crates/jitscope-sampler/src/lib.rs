@@ -1,0 +1,181 @@
+//! Samples a VM's threads and reports each sample as a [`Tick`](jitscope_core::event::Tick).
+//!
+//! A timer sends each sampled thread a real-time signal. The handler copies the registers and the
+//! stack's return addresses into a ring; it takes no lock, allocates nothing and reads only the
+//! thread's own stack. The ring is emptied by a thread of the sampler's, and by the dispatcher
+//! before it passes on any change to code, so a tick always refers to the code as last reported.
+//!
+//! A tick stands for one interval on the CPU. Time spent blocked is reported as a
+//! [`Wait`](jitscope_core::event::Wait), and a thread that stays blocked gets no more signals until it runs.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use jitscope::event::VmState;
+//! use jitscope::{Dispatcher, sampler::{Options, Sampler}};
+//!
+//! let dispatcher = Arc::new(Dispatcher::new());
+//! let sampler = Sampler::start(dispatcher.clone(), Options::new())?;
+//! let thread = sampler.sample_this_thread()?;
+//! thread.set_state(VmState::Gc);
+//! // … collect garbage …
+//! thread.set_state(VmState::Js);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! A sampler made [`on_demand`](Options::on_demand) sends no signal until someone holds a
+//! [`Demand`], so a VM can attach its threads once and let profilers come and go. Recordings and
+//! DevTools sessions find the sampler through its dispatcher, and make their own demands.
+//!
+//! Stacks are walked by frame pointer, so build with `-C force-frame-pointers=yes`. A system call
+//! that the signal interrupts is restarted where the kernel allows; `poll` and `sleep` can fail with
+//! `EINTR`, as with any profiler of this kind. It exists on Linux for x86-64.
+
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+
+mod collector;
+mod demand;
+mod hook;
+mod libraries;
+mod pace;
+mod ring;
+mod signal;
+mod stack;
+mod thread;
+
+use std::io;
+use std::marker::PhantomData;
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use jitscope_core::Dispatcher;
+use jitscope_core::event::VmState;
+use jitscope_core::internal::record;
+
+use collector::Collector;
+pub use demand::Demand;
+pub use hook::{Hook, Sample};
+pub use stack::{Frame, Stack};
+use thread::ThreadState;
+
+const DEFAULT_INTERVAL: Duration = Duration::from_millis(1);
+/// A signal takes up to 40 µs, so below the shortest a thread would do little else.
+const INTERVALS: RangeInclusive<Duration> = Duration::from_micros(50)..=Duration::from_secs(3600);
+
+record! {
+    /// How to sample.
+    #[derive(Default)]
+    pub struct Options {}
+    defaults {
+        /// Sample only while there is a [`Demand`], and not from the start.
+        on_demand: bool,
+    }
+    options {
+        /// The time between samples: 1 ms unless set, and at least 50 µs.
+        interval: Duration,
+        /// The [`monotonic_nanos`](jitscope_core::clock::monotonic_nanos) at which timestamps are zero, if
+        /// not the [library's own](jitscope_core::clock::origin_nanos).
+        origin_nanos: u64,
+        /// The `monotonic_nanos` before which no sample is taken.
+        from_nanos: u64,
+        /// The `monotonic_nanos` at which the signals stop.
+        until_nanos: u64,
+    }
+}
+
+/// Samples the threads that ask for it, until it is dropped.
+#[derive(Debug)]
+pub struct Sampler {
+    collector: Arc<Collector>,
+    thread: Option<JoinHandle<()>>,
+    window: Range<u64>,
+}
+
+/// The calling thread is sampled until this is dropped.
+#[derive(Debug)]
+#[must_use = "sampling stops when this is dropped"]
+pub struct SampledThread {
+    /// Dropped first, so that the handler is done with `state`.
+    route: Option<signal::Route>,
+    state: Arc<ThreadState>,
+    stays_on_its_thread: PhantomData<*const ()>,
+}
+
+impl Sampler {
+    /// Starts a sampler that reports to `dispatcher`.
+    pub fn start(dispatcher: Arc<Dispatcher>, options: Options) -> io::Result<Self> {
+        let interval = checked(options.interval.unwrap_or(DEFAULT_INTERVAL))?;
+        let origin = options.origin_nanos.unwrap_or_else(jitscope_core::clock::origin_nanos);
+        let collector = Collector::start(dispatcher, interval, options.on_demand, origin);
+        let running = collector.clone();
+        let thread =
+            std::thread::Builder::new().name("jitscope".into()).spawn(move || running.run())?;
+        collector.runs_on(thread.thread().clone());
+        let window = options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX);
+        Ok(Self { collector, thread: Some(thread), window })
+    }
+
+    /// Samples the calling thread: its frame-pointer chain, and the state that it last
+    /// [set](SampledThread::set_state).
+    pub fn sample_this_thread(&self) -> io::Result<SampledThread> {
+        self.sample_this_thread_with(hook::FramePointers)
+    }
+
+    /// Samples the calling thread, and lets `hook` say what its stack holds.
+    pub fn sample_this_thread_with(&self, hook: impl Hook) -> io::Result<SampledThread> {
+        let (state, route) =
+            ThreadState::new(self.collector.ring_samples, self.window.clone(), Box::new(hook))?;
+        self.collector.add(state.clone());
+        Ok(SampledThread { route: Some(route), state, stays_on_its_thread: PhantomData })
+    }
+
+    /// Keeps the sampler running for as long as the result lives. If it is idle, it starts at
+    /// `interval`, or else at that of its options. If it is running, its rate stays as it is.
+    pub fn demand(&self, interval: impl Into<Option<Duration>>) -> io::Result<Demand> {
+        Demand::new(self.collector.clone(), interval.into())?
+            .ok_or_else(|| io::Error::other("a forked child cannot use its parent's sampler"))
+    }
+
+    /// Reports the samples taken so far, and flushes the dispatcher. This happens by itself about
+    /// 40 times a second.
+    pub fn flush(&self) {
+        self.collector.flush();
+    }
+}
+
+fn checked(interval: Duration) -> io::Result<Duration> {
+    const REFUSAL: &str = "the interval must be from 50 µs to an hour";
+    let refuse = || io::Error::new(io::ErrorKind::InvalidInput, REFUSAL);
+    INTERVALS.contains(&interval).then_some(interval).ok_or_else(refuse)
+}
+
+impl Drop for Sampler {
+    fn drop(&mut self) {
+        // After a fork the thread is not there, and its locks may be held for ever.
+        let Some(thread) = self.thread.take().filter(|_| self.collector.is_in_its_process()) else {
+            return;
+        };
+        self.collector.stop();
+        // A listener may drop the sampler, and then the thread is waiting for this very call.
+        if !Collector::is_reporting() {
+            let _ = thread.join();
+        }
+    }
+}
+
+impl SampledThread {
+    /// Says what the thread is doing from now on. It costs one store.
+    #[inline]
+    pub fn set_state(&self, state: VmState) {
+        self.state.vm_state.store(state.number(), Ordering::Relaxed);
+    }
+}
+
+impl Drop for SampledThread {
+    fn drop(&mut self) {
+        self.route = None;
+        self.state.end();
+    }
+}

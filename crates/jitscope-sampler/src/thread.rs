@@ -1,0 +1,244 @@
+//! One sampled thread: what its signal handler does, and what that leaves for the collector.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::time::Duration;
+use std::{fmt, io};
+
+use jitscope_core::clock::monotonic_nanos;
+use jitscope_core::event::{CodeAddr, VmState};
+
+use super::pace::{self, Elapsed};
+use super::ring::{HEAD_WORDS, Head, Ring};
+use super::signal::{self, Route, Timer};
+use super::{Hook, Sample, Stack, stack};
+
+/// After this many signals in a row find the thread blocked, they stop until it runs again.
+const WAITS_BEFORE_PARKING: u64 = 10;
+const NO_POSITION: u64 = u64::MAX;
+
+pub(super) struct ThreadState {
+    pub id: u32,
+    pub vm_state: AtomicU8,
+    pub ring: Ring,
+    pub lost: AtomicU64,
+    /// The thread writes no more entries.
+    pub ended: AtomicBool,
+    /// Zero while no samples are wanted.
+    interval_nanos: AtomicU64,
+    /// Another thread has started the timer, and the handler has not seen that yet.
+    resumed: AtomicBool,
+    /// When to sample, on the monotonic clock.
+    window: Range<u64>,
+    bounds: Range<u64>,
+    hook: Box<dyn Hook>,
+    wall_timer: Timer,
+    cpu_timer: Timer,
+    /// Only the thread itself touches the rest.
+    last_wall: AtomicU64,
+    last_cpu: AtomicU64,
+    waited: AtomicU64,
+    waits_in_a_row: AtomicU64,
+}
+
+/// A wait, if there was one, and then one sample that stands for `ticks` ticks.
+#[derive(Default)]
+pub(super) struct Entry {
+    pub nanos: u64,
+    pub waited_nanos: u64,
+    pub ticks: u64,
+    pub pc: CodeAddr,
+    pub state: VmState,
+    pub top_of_stack: Option<CodeAddr>,
+    pub callback: Option<CodeAddr>,
+    pub log_position: Option<u64>,
+}
+
+impl ThreadState {
+    pub fn new(
+        ring_samples: u32,
+        window: Range<u64>,
+        hook: Box<dyn Hook>,
+    ) -> io::Result<(Arc<Self>, Route)> {
+        let mut route = Route::reserve()?;
+        let samples = ring_samples as usize;
+        let state = Arc::new(Self {
+            id: jitscope_core::internal::thread_id(),
+            vm_state: AtomicU8::new(VmState::Js.number()),
+            ring: Ring::with_room_for(samples * (1 + HEAD_WORDS + Sample::MAX_FRAMES / 2)),
+            lost: AtomicU64::new(0),
+            ended: AtomicBool::new(false),
+            interval_nanos: AtomicU64::new(0),
+            resumed: AtomicBool::new(false),
+            window,
+            bounds: stack::bounds()?,
+            hook,
+            wall_timer: route.timer(libc::CLOCK_MONOTONIC)?,
+            cpu_timer: route.timer(libc::CLOCK_THREAD_CPUTIME_ID)?,
+            last_wall: AtomicU64::new(monotonic_nanos()),
+            last_cpu: AtomicU64::new(signal::thread_cpu_nanos()),
+            waited: AtomicU64::new(0),
+            waits_in_a_row: AtomicU64::new(0),
+        });
+        route.lead_to(state.clone());
+        Ok((state, route))
+    }
+
+    /// Called on the thread, when it is new.
+    pub fn start(&self, interval: Duration) {
+        self.interval_nanos.store(interval.as_nanos() as u64, SeqCst);
+        self.await_first_signal();
+    }
+
+    /// Called on any thread.
+    pub fn resume(&self, interval: Duration) {
+        // A sample that was under way at the pause belongs to no profile.
+        self.ring.drain(&mut Vec::new(), drop, |_, _| ());
+        self.interval_nanos.store(interval.as_nanos() as u64, SeqCst);
+        self.resumed.store(true, SeqCst);
+        self.await_first_signal();
+    }
+
+    /// Called on any thread. If a handler starts a timer meanwhile, the next one stops it.
+    pub fn pause(&self) {
+        self.interval_nanos.store(0, SeqCst);
+        self.set_timers(Duration::ZERO, Duration::ZERO);
+    }
+
+    /// Runs in the signal handler.
+    pub fn on_signal(&self, context: &libc::ucontext_t) {
+        self.step(context);
+        // The step may have stopped the timer that `resume` had just started.
+        if self.resumed.load(SeqCst) {
+            self.await_first_signal();
+        }
+    }
+
+    fn step(&self, context: &libc::ucontext_t) {
+        let (now, was_parked) = (monotonic_nanos(), self.is_parked());
+        let (resumed, interval) = (self.resumed.swap(false, SeqCst), self.interval());
+        if interval.is_zero() || now >= self.window.end {
+            return self.set_timers(Duration::ZERO, Duration::ZERO);
+        }
+        if resumed || self.last_wall.load(Relaxed) < self.window.start {
+            // The pause or delay is over, and none of it counts.
+            self.elapsed(now);
+            self.waited.store(0, Relaxed);
+            self.waits_in_a_row.store(0, Relaxed);
+            return self.set_timers(interval, Duration::ZERO);
+        }
+        let stack = Stack::new(context, &self.bounds);
+        let verdict = pace::judge(
+            &self.elapsed(now),
+            interval.as_nanos() as u64,
+            stack.system_call,
+            was_parked,
+        );
+        self.waited.fetch_add(verdict.waited, Relaxed);
+        if was_parked {
+            self.set_timers(interval, Duration::ZERO);
+        }
+        if was_parked || verdict.ticks > 0 {
+            self.waits_in_a_row.store(0, Relaxed);
+        } else if verdict.waited > 0
+            && self.waits_in_a_row.fetch_add(1, Relaxed) + 1 == WAITS_BEFORE_PARKING
+        {
+            self.set_timers(Duration::ZERO, interval);
+        }
+        if verdict.ticks > 0 {
+            self.sample(&stack, now, verdict.ticks);
+        }
+    }
+
+    /// Called on the thread, once no handler can reach this state any more.
+    pub fn end(&self) {
+        self.set_timers(Duration::ZERO, Duration::ZERO);
+        let nanos = monotonic_nanos();
+        let Elapsed { wall, cpu } = self.elapsed(nanos);
+        let waited_nanos =
+            self.waited.load(Relaxed) + if self.is_parked() { wall.saturating_sub(cpu) } else { 0 };
+        let is_sampled = !self.interval().is_zero() && !self.resumed.load(SeqCst);
+        if is_sampled && let Some(draft) = self.ring.draft(0) {
+            draft.publish(Entry { nanos, waited_nanos, ..Entry::default() }.into());
+        }
+        self.ended.store(true, Release);
+    }
+
+    fn sample(&self, stack: &Stack, nanos: u64, ticks: u64) {
+        let Some(draft) = self.ring.draft(Sample::MAX_FRAMES) else {
+            self.lost.fetch_add(ticks, Relaxed);
+            return;
+        };
+        let mut sample = Sample {
+            state: VmState::from_number(self.vm_state.load(Relaxed)),
+            top_of_stack: stack.read(stack.sp()).map(CodeAddr),
+            callback: None,
+            log_position: None,
+            draft,
+        };
+        self.hook.fill(stack, &mut sample);
+        let Sample { state, top_of_stack, callback, log_position, draft } = sample;
+        let (pc, waited_nanos) = (stack.pc(), self.waited.swap(0, Relaxed));
+        draft.publish(
+            Entry { nanos, waited_nanos, ticks, pc, state, top_of_stack, callback, log_position }
+                .into(),
+        );
+    }
+
+    fn elapsed(&self, now: u64) -> Elapsed {
+        let cpu = signal::thread_cpu_nanos();
+        Elapsed {
+            wall: now.saturating_sub(self.last_wall.swap(now, Relaxed)),
+            cpu: cpu.saturating_sub(self.last_cpu.swap(cpu, Relaxed)),
+        }
+    }
+
+    fn interval(&self) -> Duration {
+        Duration::from_nanos(self.interval_nanos.load(SeqCst))
+    }
+
+    fn await_first_signal(&self) {
+        let delay = self.window.start.saturating_sub(monotonic_nanos());
+        self.wall_timer.repeat(self.interval().max(Duration::from_nanos(delay)));
+    }
+
+    fn is_parked(&self) -> bool {
+        self.waits_in_a_row.load(Relaxed) >= WAITS_BEFORE_PARKING
+    }
+
+    fn set_timers(&self, wall: Duration, cpu: Duration) {
+        self.wall_timer.repeat(wall);
+        self.cpu_timer.repeat(cpu);
+    }
+}
+
+impl From<Entry> for Head {
+    fn from(entry: Entry) -> Self {
+        let Entry { nanos, waited_nanos, ticks, pc, state, top_of_stack, callback, log_position } =
+            entry;
+        let [top_of_stack, callback] =
+            [top_of_stack, callback].map(|address| address.unwrap_or_default().0);
+        let position = log_position.unwrap_or(NO_POSITION);
+        [nanos, waited_nanos, ticks, pc.0, state.number().into(), top_of_stack, callback, position]
+    }
+}
+
+impl From<Head> for Entry {
+    fn from(
+        [nanos, waited_nanos, ticks, pc, state, top_of_stack, callback, position]: Head,
+    ) -> Self {
+        let [top_of_stack, callback] =
+            [top_of_stack, callback].map(|word| (word != 0).then_some(CodeAddr(word)));
+        let (pc, state) = (CodeAddr(pc), VmState::from_number(state as u8));
+        let log_position = (position != NO_POSITION).then_some(position);
+        Self { nanos, waited_nanos, ticks, pc, state, top_of_stack, callback, log_position }
+    }
+}
+
+impl fmt::Debug for ThreadState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ThreadState").field("id", &self.id).finish_non_exhaustive()
+    }
+}
