@@ -1,7 +1,6 @@
 //! `diff` and `check`.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, slice};
@@ -11,12 +10,11 @@ use clap::Args;
 use jitscope_compare::check::{Check, Config};
 use jitscope_compare::diff::Diff;
 use jitscope_compare::{Summary, baseline};
+use jitscope_import::{Format, Reading, Source, analyse};
 
 use crate::args::RangeArgs;
 use crate::destination::Destination;
-use crate::load::{Reading, analyse};
 use crate::output::{self, complain};
-use crate::source::Source;
 
 const CONFIG_FILE: &str = "jitscope.toml";
 /// Far above any real baseline or configuration.
@@ -119,10 +117,9 @@ pub fn check(args: &CheckArgs) -> Result<ExitCode> {
 fn summarise(paths: &[PathBuf], reading: Reading, notes: &mut Vec<String>) -> Result<Summary> {
     let one = |source: &Source| {
         if let Source::Log(file) = source
-            && let Ok(text) = read_json_text(&file.path)
-            && baseline::is_baseline(&text)
+            && Format::of_file(&file.path) == Some(Format::Baseline)
         {
-            return baseline::read(&text)
+            return baseline::read(&read_text(&file.path)?)
                 .map_err(|error| anyhow!("{} {error}", file.path.display()));
         }
         let report = analyse(slice::from_ref(source), reading)?;
@@ -135,16 +132,9 @@ fn summarise(paths: &[PathBuf], reading: Reading, notes: &mut Vec<String>) -> Re
     Ok(Summary::join(Source::all(paths)?.iter().map(one).collect::<Result<Vec<_>>>()?))
 }
 
-/// Empty unless it is a file that starts as a JSON object does. A pipe can be read only once.
-fn read_json_text(path: &Path) -> io::Result<String> {
-    let is_json = path.is_file() && read_text(path, 64)?.trim_start().starts_with('{');
-    if is_json { read_text(path, MAX_TEXT_BYTES) } else { Ok(String::new()) }
-}
-
-fn read_text(path: &Path, limit: u64) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    jitscope_v8log::decode(File::open(path)?)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into())
+fn read_text(path: &Path) -> Result<String> {
+    jitscope_recording::read_text(path, MAX_TEXT_BYTES)
+        .map_err(|error| anyhow!("{} cannot be read: {error}", path.display()))
 }
 
 fn find_config() -> Option<PathBuf> {
@@ -156,9 +146,8 @@ fn find_config() -> Option<PathBuf> {
 }
 
 fn read_config(path: &Path) -> Result<Config> {
-    let text = read_text(path, MAX_TEXT_BYTES)
-        .map_err(|error| anyhow!("{} cannot be read: {error}", path.display()))?;
-    Config::parse(&text).map_err(|(line, problem)| anyhow!("{}:{line}: {problem}", path.display()))
+    Config::parse(&read_text(path)?)
+        .map_err(|(line, problem)| anyhow!("{}:{line}: {problem}", path.display()))
 }
 
 fn print(text: &str) -> Result<()> {

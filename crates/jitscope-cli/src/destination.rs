@@ -5,9 +5,8 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use jitscope_import::Source;
 use tempfile::TempPath;
-
-use crate::source::Source;
 
 pub struct Destination {
     path: PathBuf,

@@ -1,29 +1,24 @@
 //! The `jitscope` command: arguments and wiring. It is a library only for the fuzzer.
 
 mod args;
+mod command;
 mod compare;
-mod content;
-mod cpuprofile_input;
 mod destination;
 mod export;
-mod load;
 mod manual;
 mod output;
 mod page;
 mod prof_process;
-mod progress;
 #[cfg(unix)]
 mod run;
 mod show;
-mod source;
-mod trace_input;
 mod types;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use args::{Cli, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use command::{Cli, Command};
 
 /// Bad usage or input.
 const FAILURE: u8 = 2;
@@ -49,8 +44,8 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Export(args) => export::export(&args),
         Command::Types(args) => types::types(&args),
         Command::ProfProcess(args) => prof_process::prof_process(&args),
-        Command::Completions(args) => manual::completions(&args),
-        Command::Man(args) => manual::man(&args),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man(args) => manual::man(&args, Cli::command()),
     };
     result.unwrap_or_else(|error| {
         output::complain(&format!("{error}"));

@@ -6,12 +6,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use clap::{Args, Command, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use crate::args::Cli;
 use crate::output;
 
 #[derive(Args)]
@@ -27,15 +26,15 @@ pub struct ManArgs {
     folder: Option<PathBuf>,
 }
 
-pub fn completions(args: &CompletionsArgs) -> Result<ExitCode> {
+pub fn completions(args: &CompletionsArgs, mut top: Command) -> Result<ExitCode> {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "jitscope", &mut script);
+    clap_complete::generate(args.shell, &mut top, "jitscope", &mut script);
     print(&script)
 }
 
-pub fn man(args: &ManArgs) -> Result<ExitCode> {
-    let mut top = Cli::command().disable_help_subcommand(true);
+pub fn man(args: &ManArgs, top: Command) -> Result<ExitCode> {
+    let mut top = top.disable_help_subcommand(true);
     top.build();
     let Some(folder) = &args.folder else { return print(&page(&top)?) };
     let write = |command: &Command| {

@@ -5,17 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::{ArgGroup, Args};
-use jitscope_analysis::{SpanCollector, Spans};
+use jitscope_import::Source;
 use jitscope_recording::PAGE_FILE;
+use jitscope_report::Report;
 use jitscope_report::html::{self, Sources};
-use jitscope_report::{Input, Report};
 
-use crate::content::Content;
 use crate::destination::Destination;
 use crate::output::complain;
-use crate::progress::Progress;
-use crate::source::{Source, name_of};
-use crate::trace_input;
 
 #[derive(Args)]
 #[command(next_help_heading = "HTML page", group(ArgGroup::new("page").multiple(true)))]
@@ -37,8 +33,7 @@ impl PageArgs {
     }
 }
 
-pub fn write(report: &mut Report, sources: &[Source], args: &PageArgs) -> Result<()> {
-    report.input.spans = spans(sources, &mut report.input);
+pub fn write(report: &Report, sources: &[Source], args: &PageArgs) -> Result<()> {
     let path = match (&args.html, sources) {
         (Some(path), _) => path.clone(),
         (None, [Source::Recording(recording)]) => recording.folder.join(PAGE_FILE),
@@ -55,30 +50,4 @@ pub fn write(report: &mut Report, sources: &[Source], args: &PageArgs) -> Result
         })?;
     }
     Ok(())
-}
-
-fn spans(sources: &[Source], input: &mut Input) -> Option<Spans> {
-    let mut collector = None;
-    for recording in sources.iter().filter_map(Source::recording) {
-        let progress = Progress::new(recording.traces.iter().map(|trace| &trace.path));
-        let origin = recording.manifest.started_at_monotonic.unwrap_or(0);
-        for trace in &recording.traces {
-            let (name, collector) =
-                (name_of(&trace.path), collector.get_or_insert_with(SpanCollector::default));
-            let tally = Content::open(&trace.path, &progress).and_then(|content| {
-                let add = |event: &jitscope::trace::TraceEvent<'_>| {
-                    collector.add(event, origin);
-                    Ok(())
-                };
-                jitscope_tracejson::read(content.into_text(), add)
-                    .map_err(|error| anyhow!("{name} {error}"))
-            });
-            match tally {
-                Ok(tally) => trace_input::add_tally(input, &tally, &name),
-                Err(error) => input.note(&format!("Left out: {error}.")),
-            }
-        }
-        progress.clear();
-    }
-    collector.map(SpanCollector::finish)
 }

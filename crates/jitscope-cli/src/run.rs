@@ -6,14 +6,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use jitscope_import::{Reading, Source, analyse_with};
 use jitscope_launch::{Mode, Options, StartError, Tools};
 use jitscope_recording::{DEFAULT_FOLDER, Exit, Recorder, Recording};
 use jitscope_report::terminal::{self, View};
 
 use crate::args::RunArgs;
-use crate::load::{Reading, analyse_with};
 use crate::output::{self, complain};
-use crate::source::Source;
 
 /// If this process was started by `run` as one of its helpers, does that job.
 pub fn act_as_helper() -> Option<ExitCode> {
@@ -99,19 +98,18 @@ fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
             (notes, _) => anyhow::bail!("nothing was recorded. {}", notes.join(" ")),
         }
     }
-    let mut saved = Ok(());
     let sources = [Source::Recording(recording)];
-    let reading = Reading { history: args.page.is_wanted(), ..Reading::default() };
-    let mut report = analyse_with(&sources, reading, |recording, symbols, source_maps| {
-        saved = symbols.save_in(&recording.folder).and(source_maps.save_in(&recording.folder));
-    })?;
+    let for_page = args.page.is_wanted();
+    let reading = Reading { history: for_page, spans: for_page, ..Reading::default() };
+    let (report, lookups) = analyse_with(&sources, reading)?;
+    let saved = lookups.iter().try_for_each(|lookups| lookups.save_in(recorder.folder()));
     let mut screen = output::screen(terminal_size::terminal_size_of(io::stderr()));
     screen.height = screen.height.saturating_sub(2);
     let summary = terminal::render(&report, View::Summary, screen);
     let folder = recorder.folder().to_string_lossy();
     let _ = writeln!(anstream::stderr(), "\n{summary}Recorded in {}", terminal::printable(&folder));
     if args.page.is_wanted() {
-        crate::page::write(&mut report, &sources, &args.page)?;
+        crate::page::write(&report, &sources, &args.page)?;
     }
-    Ok(saved?)
+    saved
 }

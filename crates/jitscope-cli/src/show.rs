@@ -5,20 +5,21 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use jitscope_analysis::Charge;
+use jitscope_import::{Reading, Source, analyse};
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Direction, Filter, Report, json};
 
 use crate::args::{IcsArgs, ReportArgs, ShowArgs, ViewName};
-use crate::load::{Reading, analyse};
-use crate::source::Source;
 use crate::{output, page};
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {
     if args.page.is_wanted() {
         let sources = Source::all(&args.show.inputs)?;
-        let mut report =
-            analyse(&sources, Reading { history: true, ..args.show.range.checked()? })?;
-        page::write(&mut report, &sources, &args.page)?;
+        let report = analyse(
+            &sources,
+            Reading { history: true, spans: true, ..args.show.range.checked()? },
+        )?;
+        page::write(&report, &sources, &args.page)?;
         return Ok(leave(report));
     }
     let view = match args.view {

@@ -6,17 +6,15 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use jitscope::type_profile::TypeProfile;
 use jitscope_analysis::{Analyzer, Charge, TimeRange};
+use jitscope_import::{Source, describe};
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Filter, Report, json};
 use jitscope_typings::{Project, Written, declarations, jsdoc_patch};
 
 use crate::args::TypesArgs;
 use crate::destination::Destination;
-use crate::load::describe;
 use crate::output;
-use crate::source::Source;
 
 pub fn types(args: &TypesArgs) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;
@@ -49,17 +47,6 @@ pub fn types(args: &TypesArgs) -> Result<ExitCode> {
         None => output::unless_closed(io::stdout().write_all(text.as_bytes()))?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// The types of several recordings as one profile, if any has them.
-pub fn merged(sources: &[Source]) -> Result<Option<TypeProfile>> {
-    let mut merged: Option<TypeProfile> = None;
-    for recording in sources.iter().filter_map(Source::recording) {
-        if let Some(profile) = recording.types()? {
-            merged.get_or_insert_default().merge(profile);
-        }
-    }
-    Ok(merged)
 }
 
 fn require_types(source: &Source) -> Result<()> {

@@ -28,11 +28,6 @@ pub enum ReadError {
     Empty,
 }
 
-/// Whether a text is meant to be a baseline.
-pub fn is_baseline(text: &str) -> bool {
-    text.contains(&format!("\"{VERSION_FIELD}\""))
-}
-
 /// Reads what [`write`] wrote.
 pub fn read(text: &str) -> Result<Summary, ReadError> {
     #[derive(Deserialize)]

@@ -4,14 +4,14 @@
 use std::fmt;
 use std::io::{BufReader, ErrorKind, Read};
 
+use jitscope::reading::MAX_JSON_BYTES;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::ReadError;
 
-pub(crate) const MAX_BYTES: u64 = 512 << 20;
 /// For the items of one list. It is 4 million nodes, or 18 hours of samples.
-const MAX_LIST_BYTES: usize = 512 << 20;
+const MAX_LIST_BYTES: usize = MAX_JSON_BYTES as usize;
 
 #[derive(Default)]
 pub(crate) struct File {
@@ -58,7 +58,7 @@ struct Append<'v, T>(&'v mut Vec<T>);
 impl File {
     pub fn read(input: impl Read) -> Result<Self, ReadError> {
         let mut file = Self::default();
-        let mut input = input.take(MAX_BYTES);
+        let mut input = input.take(MAX_JSON_BYTES);
         let outcome = serde_json::Deserializer::from_reader(BufReader::new(&mut input))
             .deserialize_map(&mut file);
         match outcome {

@@ -7,17 +7,13 @@ mod replay;
 use std::io::{self, Read};
 
 use jitscope::Event;
+use jitscope::reading::{MAX_FRAMES, MAX_JSON_BYTES, Tally};
 
 /// What became of a profile's samples.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Tally {
-    /// All of them, idle ones included.
-    pub samples: u64,
-    /// Those that name a node that the file does not have.
-    pub without_node: u64,
-    /// Whether the file ends early.
-    pub cut_short: bool,
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Each sample counts as a record, even an idle one.
+    pub samples: Tally,
     /// Whether the samples' order and times had to be made up, for lack of their list.
     pub untimed: bool,
 }
@@ -32,11 +28,10 @@ pub enum ReadError {
     Damaged(serde_json::Error),
     #[error("is a .cpuprofile with no nodes")]
     NoNodes,
-    #[error("is a .cpuprofile longer than the limit of {} MiB", file::MAX_BYTES >> 20)]
+    #[error("is a .cpuprofile longer than the limit of {} MiB", MAX_JSON_BYTES >> 20)]
     TooLong,
     #[error(
-        "has a stack deeper than the limit of {} frames, or a node that calls itself",
-        replay::MAX_DEPTH
+        "has a stack deeper than the limit of {MAX_FRAMES} frames, or a node that calls itself"
     )]
     TooDeep,
     #[error(
@@ -46,16 +41,8 @@ pub enum ReadError {
     TooManyHits,
 }
 
-/// Whether a file that starts with these bytes is meant for this crate.
-pub fn looks_like_a_profile(start: &[u8]) -> bool {
-    let marks: Vec<_> = start.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
-    let first_key =
-        marks.strip_prefix(b"{\"").and_then(|rest| rest.split(|&byte| byte == b'"').next());
-    matches!(first_key, Some(b"nodes" | b"startTime" | b"endTime" | b"timeDeltas"))
-}
-
 /// Passes the code and then the samples of `profile` to `sink`. Idle samples become waits.
-pub fn read(profile: impl Read, sink: impl FnMut(&Event<'_>)) -> Result<Tally, ReadError> {
+pub fn read(profile: impl Read, sink: impl FnMut(&Event<'_>)) -> Result<Outcome, ReadError> {
     let file = file::File::read(profile)?;
     if file.nodes.is_empty() {
         return Err(ReadError::NoNodes);

@@ -6,13 +6,12 @@ use std::time::Duration;
 use jitscope::Event;
 use jitscope::clock::Timestamp;
 use jitscope::event::*;
+use jitscope::reading::{FilePosition, MAX_FRAMES, Tally};
 use rustc_hash::FxHashMap;
 
 use crate::file::{CallFrame, File, Node};
-use crate::{ReadError, Tally};
+use crate::{Outcome, ReadError};
 
-/// V8 keeps 255 frames.
-pub(crate) const MAX_DEPTH: usize = 10_000;
 /// With no list of samples, counts past this are not believed.
 pub(crate) const MAX_UNTIMED_SAMPLES: u64 = 10_000_000;
 const FIRST_LINE_OFFSET: u32 = 2;
@@ -29,7 +28,7 @@ struct MadeUpCode<'f> {
     lines: Vec<i32>,
 }
 
-pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Result<Tally, ReadError> {
+pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Result<Outcome, ReadError> {
     let index_of: FxHashMap<_, _> = file.nodes.iter().map(|node| node.id).zip(0..).collect();
     let (mut calls, functions) = link(file, &index_of);
     functions.iter().enumerate().for_each(|(index, code)| code.report(index, &mut sink));
@@ -39,19 +38,15 @@ pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Result<Ta
     let interval = usual_interval(file, samples.len());
     sink(&Sampling::new(Duration::from_micros(interval)).into());
 
-    let mut tally = Tally {
-        samples: samples.len() as u64,
-        cut_short: file.cut_short,
-        untimed,
-        ..Tally::default()
-    };
+    let cut_short = file.cut_short.then(|| "it ends inside its JSON".into());
+    let mut tally = Tally { total: samples.len() as u64, cut_short, ..Tally::default() };
     let delta = |sample: usize| file.time_deltas.get(sample).copied().unwrap_or(interval as f64);
     let (mut micros, mut frames) = (0.0, Vec::new());
     for (sample, id) in samples.iter().enumerate() {
         micros += delta(sample);
         let time = Timestamp(micros as u64);
         let Some(&index) = index_of.get(id) else {
-            tally.without_node += 1;
+            tally.skip("sample of no node", 1, FilePosition::Unknown);
             continue;
         };
         let state = match &*calls[index].node.call_frame.function_name {
@@ -65,8 +60,9 @@ pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Result<Ta
         };
         let callers = std::iter::successors(calls[index].parent, |&caller| calls[caller].parent);
         frames.clear();
-        frames.extend(callers.take(MAX_DEPTH + 1).map(|caller| address(calls[caller].function, 1)));
-        if frames.len() > MAX_DEPTH {
+        frames
+            .extend(callers.take(MAX_FRAMES + 1).map(|caller| address(calls[caller].function, 1)));
+        if frames.len() > MAX_FRAMES {
             return Err(ReadError::TooDeep);
         }
         let call = &mut calls[index];
@@ -78,7 +74,7 @@ pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Result<Ta
                 .into(),
         );
     }
-    Ok(tally)
+    Ok(Outcome { samples: tally, untimed })
 }
 
 fn by_hit_count(nodes: &[Node]) -> Result<Vec<i64>, ReadError> {

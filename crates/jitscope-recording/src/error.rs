@@ -1,7 +1,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::manifest::MAX_JSON_BYTES;
 use crate::{DEFAULT_FOLDER, FORMAT_VERSION, MANIFEST_FILE};
 
 /// Why a recording cannot be made or opened.
@@ -12,8 +11,6 @@ pub enum RecordingError {
     Io { path: PathBuf, source: io::Error },
     #[error("{} is damaged: {source}", path.display())]
     Damaged { path: PathBuf, source: serde_json::Error },
-    #[error("{} is longer than the limit of {} MiB", .0.display(), MAX_JSON_BYTES >> 20)]
-    TooLong(PathBuf),
     #[error("{} is a folder, but not a recording: it has no {MANIFEST_FILE}", .0.display())]
     NoManifest(PathBuf),
     #[error(

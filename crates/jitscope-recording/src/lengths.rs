@@ -11,8 +11,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::{read_json, write_json};
-use crate::open::entries;
+use crate::disk::{entries, read_json, write_json};
 use crate::{LENGTHS_FILE, RecordingError, TraceFile, stem};
 
 /// How far back the end of a line is looked for.

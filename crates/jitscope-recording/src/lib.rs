@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod create;
+mod disk;
 mod elf;
 mod error;
 mod full_name;
@@ -21,6 +22,7 @@ use jitscope::recording::format::{
 };
 
 pub use create::Recorder;
+pub use disk::read_text;
 pub use error::RecordingError;
 pub use full_name::full_name;
 pub use jitscope::recording::format::{Exit, FORMAT_VERSION, Manifest, NOTES_FILE, PAGE_FILE};

@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 
 use jitscope::type_profile::TypeProfile;
 
-use crate::manifest::{read_json, read_manifest};
+use crate::disk::{entries, read_json};
+use crate::manifest::read_manifest;
 use crate::{
     DEFAULT_FOLDER, Lengths, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError,
     TYPES_FILE, TraceFile, stem,
@@ -82,12 +83,4 @@ impl Recording {
         let newest = recordings.max_by_key(started_at).ok_or(RecordingError::NoneFound)?;
         Self::open(newest.strip_prefix(cwd).unwrap_or(&newest))
     }
-}
-
-/// A folder's entries, by name.
-pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, RecordingError> {
-    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();
-    let mut paths: Vec<PathBuf> = Result::map_err(list(), RecordingError::at(folder))?;
-    paths.sort();
-    Ok(paths)
 }

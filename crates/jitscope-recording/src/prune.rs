@@ -5,8 +5,8 @@ use std::path::Path;
 use jitscope::recording::format::Folder;
 
 use crate::Lengths;
+use crate::disk::entries;
 use crate::manifest::read_manifest;
-use crate::open::entries;
 
 /// How many earlier recordings are kept.
 pub const KEPT_RECORDINGS: usize = 20;

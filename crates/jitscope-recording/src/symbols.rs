@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use jitscope_analysis::{NativeLibrary, Symbols};
 use serde::{Deserialize, Serialize};
 
+use crate::disk::{read_json, write_json};
 use crate::elf::ElfSymbols;
-use crate::manifest::{read_json, write_json};
 use crate::{RecordingError, SYMBOLS_FILE};
 
 /// Finds native names, and remembers the ones that were asked for.

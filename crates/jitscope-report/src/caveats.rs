@@ -24,13 +24,18 @@ pub fn source_map_note(problems: &[(String, String)]) -> Option<String> {
 }
 
 impl Input {
+    /// Sentences on what could not be read.
+    pub fn all_notes(&self) -> Vec<String> {
+        self.notes.iter().cloned().chain(self.what_was_skipped()).collect()
+    }
+
     /// A sentence on the records that gave no event, if there are any.
-    pub fn what_was_skipped(&self) -> Option<String> {
-        let skipped: u64 = self.skipped.values().map(|skipped| skipped.count).sum();
-        let reasons = (self.skipped.iter()).map(|(reason, skipped)| {
-            format!("{} × {reason} (first at {})", number(skipped.count), skipped.first)
+    fn what_was_skipped(&self) -> Option<String> {
+        let skipped = self.records.skipped_total();
+        let reasons = (self.records.skipped.iter()).map(|(reason, skipped)| {
+            format!("{} × {reason} (first at {})", number(skipped.count), skipped.place())
         });
-        let records = counted(self.records, "record");
+        let records = counted(self.records.total, "record");
         (skipped > 0)
             .then(|| format!("Skipped {} of {records}: {}.", number(skipped), some_of(reasons, 3)))
     }
@@ -115,8 +120,7 @@ impl Report {
 
     /// Sentences on what could not be read or used.
     pub fn input_notes(&self) -> Vec<String> {
-        let notes = self.input.notes.iter().cloned();
-        notes.chain(self.input.what_was_skipped()).chain(self.source_map_note()).collect()
+        self.input.all_notes().into_iter().chain(self.source_map_note()).collect()
     }
 
     /// Many packages are published without their maps, so those count only if they were sampled.

@@ -12,12 +12,12 @@ pub mod prof_process;
 pub mod terminal;
 mod types;
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use caveats::source_map_note;
 pub use explain::Explained;
 pub use filter::Filter;
+use jitscope::reading::Tally;
 use jitscope_analysis::{Analysis, Charge, Spans, TreeRow};
 
 /// The deepest level of callers in a bottom-up tree.
@@ -49,25 +49,14 @@ pub struct Input {
     pub all_flags: bool,
     /// Whether all of it was traces, of which only the IC statistics are read.
     pub only_traces: bool,
-    /// How many records there were.
-    pub records: u64,
-    /// How many gave no event, by reason.
-    pub skipped: BTreeMap<String, Skipped>,
+    /// What became of the records.
+    pub records: Tally,
     /// Whatever else is missing or in doubt, in whole sentences.
     pub notes: Vec<String>,
     /// The spans of its traces, if they were read.
     pub spans: Option<Spans>,
     /// The type profile, if one was recorded.
     pub types: Option<jitscope::type_profile::TypeProfile>,
-}
-
-/// The records skipped for one reason.
-#[derive(Clone, Debug)]
-pub struct Skipped {
-    /// How many.
-    pub count: u64,
-    /// The file and line of the first.
-    pub first: String,
 }
 
 /// The direction of a call tree.

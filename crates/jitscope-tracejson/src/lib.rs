@@ -21,11 +21,11 @@ mod event;
 mod ic_stats;
 mod split;
 mod strings;
-mod tally;
 mod value;
 
 use std::io::{self, Read};
 
+use jitscope::reading::{FilePosition, Tally};
 use jitscope::trace::TraceEvent;
 
 pub use error::ReadError;
@@ -33,17 +33,16 @@ use event::JsonEvent;
 pub use ic_stats::{IcStats, IcThread};
 pub use split::MAX_EVENT_BYTES;
 use split::{Piece, Splitter};
-pub use tally::{SkipReason, Skipped, Tally};
 
-/// Whether a file that starts with these bytes is meant for this crate. Text such as
-/// `[bailout (kind: …` is not.
-pub fn looks_like_json(start: &[u8]) -> bool {
-    let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
-    matches!(
-        (marks.next(), marks.next()),
-        (Some(b'['), Some(b'{' | b']')) | (Some(b'{'), Some(b'"'))
-    )
-}
+// The reasons for which an entry is skipped.
+/// It is no valid JSON, has no phase, or has a field of the wrong type.
+const BROKEN_EVENT: &str = "broken trace event";
+/// An IC record has no `type`, or a field of the wrong type.
+const BROKEN_IC_RECORD: &str = "broken IC record";
+/// Something other than an object lies between events.
+const NOT_AN_EVENT: &str = "not a trace event";
+/// The file ends inside it.
+const CUT_OFF: &str = "cut-off last event";
 
 /// Passes each event of `trace` to `sink`, in the file's order, with its thread and time set.
 pub fn read(
@@ -56,17 +55,17 @@ pub fn read(
         let written = match piece {
             Piece::Whole(text) => (JsonEvent::parse(text))
                 .and_then(|event| event.with_trace_event(&mut sink))
-                .ok_or(SkipReason::BrokenEvent),
-            Piece::CutOff(_) => Err(SkipReason::CutOff),
-            Piece::Stray => Err(SkipReason::NotAnEvent),
+                .ok_or(BROKEN_EVENT),
+            Piece::CutOff(_) => Err(CUT_OFF),
+            Piece::Stray => Err(NOT_AN_EVENT),
         };
         match written {
             Ok(result) => result.map_err(ReadError::Sink)?,
-            Err(reason) => tally.skip(reason, offset),
+            Err(reason) => tally.skip(reason, 1, FilePosition::Byte(offset)),
         }
     }
-    tally.interrupted = splitter.interruption();
-    match tally.skipped.contains_key(&SkipReason::BrokenEvent) {
+    tally.cut_short = splitter.cut_short();
+    match tally.skipped.contains_key(BROKEN_EVENT) {
         true if tally.skipped_total() == tally.total => Err(ReadError::NoWholeEvent),
         _ => Ok(tally),
     }

@@ -94,9 +94,10 @@ impl<R: Read> Splitter<R> {
         Err(self.interruption.take().map_or(ReadError::NotATrace, ReadError::Io))
     }
 
-    /// The error that ended the input early.
-    pub fn interruption(&self) -> Option<String> {
-        self.interruption.as_ref().map(io::Error::to_string)
+    /// Why the input ended early. The format allows a list that is never closed.
+    pub fn cut_short(&self) -> Option<String> {
+        let inside_an_event = (!self.closers.is_empty()).then(|| "it ends inside an event".into());
+        self.interruption.as_ref().map(io::Error::to_string).or(inside_an_event)
     }
 
     fn enter(&mut self, place: Place) {

@@ -4,8 +4,10 @@ use std::io::{self, Read};
 
 use jitscope::Event;
 use jitscope::event::Description;
+use jitscope::reading::FilePosition::{self, Byte};
+use jitscope::reading::Tally;
 use jitscope::trace::{Arg, JsonWriter, Phase, Scope, Sink, Thread, TraceEvent, Value, dict};
-use jitscope_tracejson::{IcStats, MAX_EVENT_BYTES, ReadError, SkipReason, Tally};
+use jitscope_tracejson::{IcStats, MAX_EVENT_BYTES, ReadError};
 
 fn names(trace: &[u8]) -> (Vec<String>, Tally) {
     let mut names = Vec::new();
@@ -16,8 +18,8 @@ fn names(trace: &[u8]) -> (Vec<String>, Tally) {
     (names, tally.unwrap())
 }
 
-fn skips(tally: &Tally) -> Vec<(SkipReason, u64, u64)> {
-    tally.skipped.iter().map(|(&reason, it)| (reason, it.count, it.first_offset)).collect()
+fn skips(tally: &Tally) -> Vec<(&str, u64, FilePosition)> {
+    tally.skipped.iter().map(|(reason, it)| (&**reason, it.count, it.first)).collect()
 }
 
 fn refusal(trace: impl Read) -> String {
@@ -125,10 +127,10 @@ fn damage_is_counted_and_reading_goes_on() {
     );
     let (names, tally) = names(trace.as_bytes());
     assert_eq!((names, tally.total), (vec!["ok".to_owned()], 6));
-    let cut = (SkipReason::CutOff, 1, trace.len() as u64 - 1);
+    let cut = ("cut-off last event", 1, Byte(trace.len() as u64 - 1));
     assert_eq!(
         skips(&tally),
-        [(SkipReason::BrokenEvent, 3, 1), (SkipReason::NotAnEvent, 1, 21), cut]
+        [("broken trace event", 3, Byte(1)), cut, ("not a trace event", 1, Byte(21))]
     );
 }
 
@@ -172,7 +174,7 @@ fn ic_records_are_grouped_by_thread_and_old_columns_count_from_1() {
         ]
     );
     assert_eq!(stats.records().total, 5);
-    assert_eq!(skips(stats.records()), [(SkipReason::BrokenIcRecord, 1, 1)]);
+    assert_eq!(skips(stats.records()), [("broken IC record", 1, Byte(1))]);
 }
 
 #[test]

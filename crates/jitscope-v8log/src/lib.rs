@@ -28,6 +28,7 @@ mod samples;
 mod tally;
 
 use std::io::Read;
+use std::ops::ControlFlow;
 
 use jitscope::Event;
 
@@ -36,9 +37,11 @@ pub use input::decode;
 use lines::Lines;
 pub use lines::MAX_LINE_BYTES;
 use parser::Parser;
-pub use records::MAX_FRAMES;
 use samples::Samples;
 pub use tally::{Records, SkipReason, Skipped};
+
+/// The most frames that a tick may have.
+pub const MAX_FRAMES: usize = jitscope::reading::MAX_FRAMES;
 
 /// A file with no record in this many lines is no log.
 const LINES_TO_FIND_A_RECORD: u64 = 1000;
@@ -46,25 +49,65 @@ const LINES_TO_FIND_A_RECORD: u64 = 1000;
 /// Passes each event of `log` to `sink`, in order. A second thread reads ahead.
 pub fn read(
     log: impl Read + Send + 'static,
-    mut sink: impl FnMut(&Event<'_>),
+    sink: impl FnMut(&Event<'_>),
 ) -> Result<Records, ReadError> {
-    replay(Lines::new(log), None, &mut sink)
+    read_to_end(decode(log)?, None, sink)
 }
 
 /// Like [`read`], and merges in the ticks that jitscope's sampler wrote beside the log.
 pub fn read_with_samples(
     log: impl Read + Send + 'static,
     samples: impl Read + Send + 'static,
+    sink: impl FnMut(&Event<'_>),
+) -> Result<Records, ReadError> {
+    read_to_end(decode(log)?, Some(decode(samples)?), sink)
+}
+
+/// Like [`read_with_samples`], for a sink that may stop or fail. After it has returned
+/// [`ControlFlow::Break`] it gets no more events, and its value is returned in place of the records.
+///
+/// This takes plain text, so pass a file through [`decode`] first.
+///
+/// ```
+/// use std::ops::ControlFlow::{Break, Continue};
+/// use jitscope::Event;
+///
+/// let log = jitscope_v8log::decode(&b"tick,0x10,1,0,0x0,0\ntick,0x20,2,0,0x0,0\n"[..])?;
+/// let first = jitscope_v8log::try_read(log, None, |event| match event {
+///     Event::Tick(tick) => Break(tick.pc.0),
+///     _ => Continue(()),
+/// })?;
+/// assert_eq!(first, Break(0x10));
+/// # Ok::<(), jitscope_v8log::ReadError>(())
+/// ```
+pub fn try_read<B>(
+    log: Box<dyn Read + Send>,
+    samples: Option<Box<dyn Read + Send>>,
+    mut sink: impl FnMut(&Event<'_>) -> ControlFlow<B>,
+) -> Result<ControlFlow<B, Records>, ReadError> {
+    let mut stopped_with = None;
+    let outcome =
+        replay(log, samples, &mut |event| sink(event).map_break(|it| stopped_with = Some(it)));
+    stopped_with.map_or_else(|| outcome.map(ControlFlow::Continue), |it| Ok(ControlFlow::Break(it)))
+}
+
+fn read_to_end(
+    log: Box<dyn Read + Send>,
+    samples: Option<Box<dyn Read + Send>>,
     mut sink: impl FnMut(&Event<'_>),
 ) -> Result<Records, ReadError> {
-    replay(Lines::new(log), Some(Samples::new(Lines::new(samples))), &mut sink)
+    replay(log, samples, &mut |event| {
+        sink(event);
+        ControlFlow::Continue(())
+    })
 }
 
 fn replay(
-    mut lines: Lines,
-    mut samples: Option<Samples>,
-    sink: &mut dyn FnMut(&Event<'_>),
+    log: Box<dyn Read + Send>,
+    samples: Option<Box<dyn Read + Send>>,
+    sink: &mut dyn FnMut(&Event<'_>) -> ControlFlow<()>,
 ) -> Result<Records, ReadError> {
+    let (mut lines, mut samples) = (Lines::new(log), samples.map(Lines::new).map(Samples::new));
     let mut parser = Parser::new(sink);
     let (mut position, mut count) = (0, 0);
     let mut first_byte = None;
@@ -77,7 +120,7 @@ fn replay(
         parser.line(&line);
         parser.within_limits(line.number)?;
         count += 1;
-        if count == LINES_TO_FIND_A_RECORD && parser.used_nothing() {
+        if parser.sink.is_stopped || (count == LINES_TO_FIND_A_RECORD && parser.used_nothing()) {
             break;
         }
     }

@@ -55,7 +55,7 @@ enum Stop {
 }
 
 impl Lines {
-    pub fn new(input: impl Read + Send + 'static) -> Self {
+    pub fn new(input: Box<dyn Read + Send>) -> Self {
         let (send_filled, filled) = sync_channel(BLOCKS_AHEAD);
         let (emptied, receive_emptied) = channel();
         // Not joined: after a refusal it may be blocked on a pipe that never closes.
@@ -112,11 +112,10 @@ impl Lines {
 }
 
 fn split(
-    input: impl Read + Send + 'static,
+    mut input: Box<dyn Read + Send>,
     filled: &SyncSender<Result<Block, Stop>>,
     emptied: &Receiver<Block>,
 ) -> Result<(), Stop> {
-    let mut input = crate::decode(input).map_err(Stop::Io)?;
     let mut block = Block { bytes: vec![0; BLOCK_BYTES], lines: Vec::new() };
     let (mut length, mut line_start) = (0, 0);
     loop {

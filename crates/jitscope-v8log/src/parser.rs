@@ -1,5 +1,7 @@
 //! Turns lines into records, hands each to the code for its kind, and keeps the account.
 
+use std::ops::ControlFlow;
+
 use jitscope::Event;
 
 use crate::ReadError;
@@ -19,11 +21,17 @@ pub(crate) struct Parser<'s> {
     pub code: CodeState,
     pub ticks: TickState,
     pub extras: Extras,
-    pub sink: &'s mut dyn FnMut(&Event<'_>),
+    pub sink: Sink<'s>,
     records: Records,
     unfinished: Option<Unfinished>,
     in_nul_run: bool,
     in_samples: bool,
+}
+
+pub(crate) struct Sink<'s> {
+    take: &'s mut dyn FnMut(&Event<'_>) -> ControlFlow<()>,
+    /// Whether it has asked for no more events.
+    pub is_stopped: bool,
 }
 
 /// A record whose function name held a newline.
@@ -34,13 +42,13 @@ struct Unfinished {
 }
 
 impl<'s> Parser<'s> {
-    pub fn new(sink: &'s mut dyn FnMut(&Event<'_>)) -> Self {
+    pub fn new(sink: &'s mut dyn FnMut(&Event<'_>) -> ControlFlow<()>) -> Self {
         Self {
             dialect: Dialect::default(),
             code: CodeState::default(),
             ticks: TickState::default(),
             extras: Extras::default(),
-            sink,
+            sink: Sink { take: sink, is_stopped: false },
             records: Records::default(),
             unfinished: None,
             in_nul_run: false,
@@ -84,7 +92,7 @@ impl<'s> Parser<'s> {
         if self.dialect.jitscope {
             self.flush_code();
         }
-        (self.sink)(&event.into());
+        self.sink.send(&event.into());
         Some(())
     }
 
@@ -169,5 +177,12 @@ impl<'s> Parser<'s> {
         }
         let read = records::reader_for(kind).ok_or_else(|| SkipReason::unknown(kind))?;
         (0..count).try_for_each(|_| read(self, kind, fields)).ok_or_else(|| broken(kind))
+    }
+}
+
+impl Sink<'_> {
+    #[inline]
+    pub fn send(&mut self, event: &Event<'_>) {
+        self.is_stopped = self.is_stopped || (self.take)(event).is_break();
     }
 }

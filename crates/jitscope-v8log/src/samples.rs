@@ -24,7 +24,7 @@ impl Samples {
 
     /// Replays the samples taken while the log was shorter than `length`.
     pub fn replay_before(&mut self, length: u64, parser: &mut Parser<'_>) -> Result<(), ReadError> {
-        while self.position < length {
+        while self.position < length && !parser.sink.is_stopped {
             let Some(line) = self.lines.next()? else {
                 self.position = u64::MAX;
                 break;

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use jitscope::reading::{FilePosition, Tally};
+
 /// Past this many reasons, unknown kinds are no longer told apart.
 const MAX_REASONS: usize = 32;
 
@@ -58,6 +60,18 @@ impl Records {
             reason = SkipReason::NotARecord;
         }
         self.skipped.entry(reason).or_insert(Skipped { count: 0, first_line: line }).count += 1;
+    }
+}
+
+#[doc(hidden)]
+impl From<&Records> for Tally {
+    fn from(records: &Records) -> Self {
+        let cut_short = records.interrupted.clone();
+        let mut tally = Self { total: records.total, cut_short, ..Self::default() };
+        for (reason, skipped) in &records.skipped {
+            tally.skip(&reason.to_string(), skipped.count, FilePosition::Line(skipped.first_line));
+        }
+        tally
     }
 }
 

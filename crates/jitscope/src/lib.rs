@@ -45,6 +45,8 @@
 //! | `devtools`, `devtools-server` | `devtools` | Chrome DevTools and its clients |
 
 pub mod listeners;
+#[doc(hidden)]
+pub mod reading;
 #[cfg(feature = "recording")]
 pub mod recording;
 

@@ -7,36 +7,27 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 pub use args::ProfProcessArgs;
 use jitscope_analysis::NativeLibrary;
-use jitscope_recording::{LogFile, Recording, SymbolLists};
+use jitscope_import::{name_of, process_ticks, unreadable_note};
+use jitscope_recording::SymbolLists;
 use jitscope_report::prof_process::{Layout, NativeFunctions, Originals, Output, TickProcessor};
-use jitscope_v8log::Records;
 
-use crate::content::Content;
-use crate::load::{cut_short_note, read_log, unreadable_note};
 use crate::output;
-use crate::progress::Progress;
-use crate::source::name_of;
 
 struct OnDisk(SymbolLists);
 
 pub fn prof_process(args: &ProfProcessArgs) -> Result<ExitCode> {
     let path = args.logs.last().expect("the log has a default");
-    let (log, name) = (only_log(path)?, name_of(path));
+    let name = name_of(path);
     let given = |path: &Option<String>| path.as_ref().filter(|p| !p.is_empty()).map(PathBuf::from);
     let mut symbols =
         OnDisk(SymbolLists::new(given(&args.target), given(&args.apk_embedded_library)));
     let mut processor =
         TickProcessor::new(wanted_output(args)?, args.ticks.selection(), &mut symbols);
 
-    let progress = Progress::new(log.samples.iter().chain([&log.path]));
-    let Content::Log(text) = Content::open(&log.path, &progress)? else {
-        bail!("{name} is JSON, not a V8 log: `jitscope report` reads profiles and traces");
-    };
-    let records = read_log(text, &log, &progress, |event| processor.handle(event))?;
-    progress.clear();
+    let input_notes = process_ticks(path, &mut processor)?;
 
     let mut notes = Vec::new();
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
@@ -47,27 +38,11 @@ pub fn prof_process(args: &ProfProcessArgs) -> Result<ExitCode> {
     if args.logs.len() > 1 {
         notes.push(format!("Only the last log was read, as in Node: {name}."));
     }
-    notes.extend(notes_on(&records, &name));
+    notes.extend(input_notes);
     notes.extend(unreadable_note(&symbols.0.unreadable()));
     // Standard output is Node's, to the byte.
     notes.iter().for_each(|note| output::complain(note));
     Ok(ExitCode::SUCCESS)
-}
-
-fn only_log(path: &Path) -> Result<LogFile> {
-    if !path.is_dir() {
-        return Ok(LogFile::at(path));
-    }
-    match &Recording::open(path)?.logs[..] {
-        [only] => Ok(only.clone()),
-        [] => bail!("{} holds no log", path.display()),
-        logs @ [first, ..] => bail!(
-            "{} holds {} logs, and this report is of one isolate: name one, such as {}",
-            path.display(),
-            logs.len(),
-            first.path.display()
-        ),
-    }
 }
 
 fn wanted_output(args: &ProfProcessArgs) -> Result<Output> {
@@ -90,16 +65,6 @@ fn source_map(path: &Path) -> Result<Originals> {
     let name = path.to_string_lossy();
     let json = std::fs::read(path).map_err(|error| anyhow!("{name} cannot be read: {error}"))?;
     Originals::parse(&json, &name).map_err(|error| anyhow!("{name} is no source map: {error}"))
-}
-
-fn notes_on(records: &Records, name: &str) -> impl Iterator<Item = String> {
-    let skipped = records.skipped.iter().map(move |(reason, skipped)| {
-        format!(
-            "Records skipped ({reason}): {}, from {name}:{}.",
-            skipped.count, skipped.first_line
-        )
-    });
-    skipped.chain(records.interrupted.as_ref().map(|error| cut_short_note(name, error)))
 }
 
 impl NativeFunctions for OnDisk {

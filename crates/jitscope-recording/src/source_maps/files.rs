@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use crate::manifest::{read_json, write_json};
+use crate::disk::{read_json, write_json};
 use crate::{RecordingError, SOURCES_FILE};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;

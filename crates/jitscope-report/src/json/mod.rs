@@ -44,9 +44,10 @@ impl Report {
             wall_ms: self.input.wall_time.map(millis),
             isolates: isolates.iter().map(isolate).collect(),
             records: schema::Records {
-                total: self.input.records,
+                total: self.input.records.total,
                 skipped: self
                     .input
+                    .records
                     .skipped
                     .iter()
                     .map(|(reason, skipped)| (&**reason, skipped.count))

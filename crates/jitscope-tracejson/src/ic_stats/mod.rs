@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use jitscope::ic_stats::EVENT_NAME;
+use jitscope::reading::{FilePosition, Tally};
 use jitscope::trace::Thread;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::event::JsonEvent;
 use crate::split::{Piece, Splitter};
-use crate::{ReadError, SkipReason, Tally};
+use crate::{BROKEN_EVENT, BROKEN_IC_RECORD, CUT_OFF, NOT_AN_EVENT, ReadError};
 pub use replay::IcThread;
 use table::Table;
 
@@ -56,21 +57,19 @@ impl IcStats {
         let (mut splitter, mut stats) = (Splitter::new(trace), Self::default());
         while let Some((offset, piece)) = splitter.next()? {
             let skipped = match piece {
-                Piece::Whole(text) => {
-                    stats.add(text, offset).is_none().then_some(SkipReason::BrokenEvent)
-                }
+                Piece::Whole(text) => stats.add(text, offset).is_none().then_some(BROKEN_EVENT),
                 Piece::CutOff(text) => {
                     stats.add(text, offset);
-                    Some(SkipReason::CutOff)
+                    Some(CUT_OFF)
                 }
-                Piece::Stray => Some(SkipReason::NotAnEvent),
+                Piece::Stray => Some(NOT_AN_EVENT),
             };
             if let Some(reason) = skipped {
                 stats.records.total += 1;
-                stats.records.skip(reason, offset);
+                stats.records.skip(reason, 1, FilePosition::Byte(offset));
             }
         }
-        stats.records.interrupted = splitter.interruption();
+        stats.records.cut_short = splitter.cut_short();
         let is_all_damaged = stats.start_nanos.is_none() && stats.records.total > 0;
         match stats.table.is_empty() {
             false => Ok(stats),
@@ -110,7 +109,7 @@ impl IcStats {
         let add_record = |record: &RawValue| {
             let place = self.table.add(record.get());
             if place.is_none() {
-                self.records.skip(SkipReason::BrokenIcRecord, offset);
+                self.records.skip(BROKEN_IC_RECORD, 1, FilePosition::Byte(offset));
             }
             place
         };

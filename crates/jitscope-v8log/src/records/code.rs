@@ -106,13 +106,13 @@ impl Parser<'_> {
             .time(pending.time)
             .source(state.source.info());
         if pending.extras.is_present() {
-            return pending.extras.report(code, sink);
+            return pending.extras.report(code, &mut |event| sink.send(event));
         }
 
         let Some(tail) = function_tail(field).filter(|_| tag != CodeTag::RegExp) else {
             let name = unquote(dialect, field).unwrap_or_else(|| Fields::new(field).or_empty());
             let name = dialect.unescape(name, Units::Utf16);
-            return sink(&plain_code(code, &name));
+            return sink.send(&plain_code(code, &name));
         };
         let field = unquote(dialect, tail.name).unwrap_or(tail.name);
         code.wasm = pending.kind.is_some_and(|kind| dialect.is_wasm_kind(kind));
@@ -126,7 +126,7 @@ impl Parser<'_> {
         };
         let function = Function::new(tail.id, &name).script(&script).line(line).column(column);
         code.description = Description::Function(function);
-        sink(&code.into());
+        sink.send(&code.into());
     }
 }
 

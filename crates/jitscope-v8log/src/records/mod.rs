@@ -17,7 +17,6 @@ pub(crate) use code::{CodeState, is_name_end, is_unfinished};
 pub(crate) use extras::Extras;
 use jitscope::Event;
 use jitscope::event::SpanPhase;
-pub use tick::MAX_FRAMES;
 pub(crate) use tick::TickState;
 
 use crate::fields::Fields;

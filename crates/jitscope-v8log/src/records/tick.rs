@@ -6,12 +6,10 @@
 //! So only the text that differs is parsed.
 
 use jitscope::event::{CodeAddr, Tick};
+use jitscope::reading::MAX_FRAMES;
 
 use crate::fields::{Fields, address, leading_hex};
 use crate::parser::Parser;
-
-/// The deepest stack that is accepted. V8 logs up to 255 frames, and jitscope's sampler 512.
-pub const MAX_FRAMES: usize = 10_000;
 
 #[derive(Default)]
 pub(crate) struct TickState {
@@ -55,7 +53,7 @@ pub(super) fn tick(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()
     }
     let tick =
         Tick::new(pc, state).time(time).frames(&parser.ticks.stack.frames).overflow(overflow);
-    (parser.sink)(
+    parser.sink.send(
         &tick.top_of_stack(top_of_stack).callback(callback).thread(parser.extras.thread).into(),
     );
     Some(())

@@ -1,26 +1,20 @@
 //! `jitscope export`: writes the inputs in another tool's format.
 
-mod isolate;
-mod originals;
-mod timeline;
-
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use jitscope::trace::{JsonWriter, PerfettoWriter};
+use jitscope::trace::{Filter, JsonWriter, PerfettoWriter};
 use jitscope_analysis::TimeRange;
+use jitscope_import::{Reading, Source, analyse, timeline};
 use jitscope_report::Report;
 use jitscope_report::export::{cpuprofile, firefox, folded, pprof, speedscope};
 
 use crate::args::RangeArgs;
 use crate::destination::Destination;
-use crate::load::{Reading, analyse};
 use crate::output::complain;
-use crate::source::Source;
-use timeline::TimelineArgs;
 
 #[derive(Args)]
 pub struct ExportArgs {
@@ -38,8 +32,12 @@ pub struct ExportArgs {
     /// Charge builtins and native code to the JavaScript that called them
     #[arg(long, help_heading = "Filters")]
     charge_callers: bool,
-    #[command(flatten, next_help_heading = "Timelines")]
-    timeline: TimelineArgs,
+    /// Add V8.ICStats events, as if disabled-by-default-v8.ic_stats had been traced
+    #[arg(long, help_heading = "Timelines")]
+    ic_stats: bool,
+    /// Leave out these categories, such as jitscope.code,node.*
+    #[arg(long, value_name = "CATEGORIES", value_delimiter = ',', help_heading = "Timelines")]
+    without: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -73,6 +71,11 @@ pub fn export(args: &ExportArgs) -> Result<ExitCode> {
 /// Returns sentences on what the file lacks.
 fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<Vec<String>> {
     let reading = args.range.checked()?;
+    let timeline_without = |also: &str| timeline::Options {
+        ic_stats: args.ic_stats,
+        without: Filter::new(&format!("{},{also}", args.without.join(","))),
+        no_source_maps: reading.no_source_maps,
+    };
     let write_profile: ProfileWriter = match args.format {
         Format::Cpuprofile => |report, out| cpuprofile::write(report, out),
         Format::Pprof => |report, out| pprof::write(report, out).map(|()| None),
@@ -84,15 +87,15 @@ fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<V
         }
         Format::Perfetto => {
             // Only DevTools can draw that form of the samples.
-            let timeline = args.timeline.without("jitscope.profile");
-            return timeline::write(sources, &timeline, reading, PerfettoWriter::new(out));
+            let options = timeline_without("jitscope.profile");
+            return timeline::write(sources, options, PerfettoWriter::new(out));
         }
         Format::TraceJson => {
-            return timeline::write(sources, &args.timeline, reading, JsonWriter::new(out));
+            return timeline::write(sources, timeline_without(""), JsonWriter::new(out));
         }
     };
     ensure!(
-        args.timeline.is_empty(),
+        !args.ic_stats && args.without.is_empty(),
         "--ic-stats and --without are only for perfetto and trace-json"
     );
     let charge = crate::show::charge(args.charge_callers);

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use jitscope_recording::{LogFile, Recording, SourceMapFiles};
+use jitscope_recording::{LogFile, Recording};
 
-pub const STANDARD_INPUT: &str = "-";
+pub(crate) const STANDARD_INPUT: &str = "-";
 
 /// One input.
 #[allow(clippy::large_enum_variant, reason = "there is one for each argument")]
 pub enum Source {
+    /// A folder that `jitscope run` or a VM wrote.
     Recording(Recording),
+    /// One file of any format, or standard input.
     Log(LogFile),
 }
 
@@ -27,7 +29,7 @@ impl Source {
         paths.iter().map(open).collect()
     }
 
-    pub fn logs(&self) -> &[LogFile] {
+    pub(crate) fn logs(&self) -> &[LogFile] {
         match self {
             Self::Recording(recording) => &recording.logs,
             Self::Log(log) => std::slice::from_ref(log),
@@ -42,18 +44,12 @@ impl Source {
         logs.chain(traces.map(|trace| &trace.path)).chain(types)
     }
 
+    /// The recording, if it is one.
     pub fn recording(&self) -> Option<&Recording> {
         if let Self::Recording(recording) = self { Some(recording) } else { None }
     }
 
-    pub fn source_maps(&self) -> Result<SourceMapFiles> {
-        Ok(self
-            .recording()
-            .map(|it| SourceMapFiles::saved_in(&it.folder))
-            .transpose()?
-            .unwrap_or_default())
-    }
-
+    /// The command that was recorded, or else the path.
     pub fn title(&self) -> String {
         match self {
             Self::Recording(recording) if recording.manifest.command.is_empty() => {
@@ -65,6 +61,7 @@ impl Source {
     }
 }
 
+/// What a message calls an input file.
 pub fn name_of(path: &Path) -> String {
     if path == Path::new(STANDARD_INPUT) {
         "standard input".into()

@@ -1,21 +1,18 @@
 //! Which thread each V8 log belongs to, and where its time zero lies on the system's clock.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::io::Cursor;
 
 use jitscope::Event;
 use jitscope::trace::Thread;
-use jitscope_recording::{LogFile, Manifest};
 use rustc_hash::FxHashSet;
 
-/// Enough of a samples file to hold its first tick.
-const HEAD_BYTES: u64 = 128 << 10;
+use crate::pipeline::Isolate;
+
 /// Made-up ids start above any that Linux gives.
 const FIRST_MADE_UP_ID: u32 = 5_000_000;
 const NANOS_PER_MILLI: u64 = 1_000_000;
 
-pub struct Isolate {
+pub struct Placement {
     pub thread: Thread,
     pub origin_nanos: u64,
     /// Whether the origin is on `CLOCK_MONOTONIC`, as Node's trace events are.
@@ -24,7 +21,7 @@ pub struct Isolate {
 
 /// Places logs, which must come oldest first.
 #[derive(Default)]
-pub struct Isolates {
+pub struct Threads {
     processes: FxHashSet<u32>,
     made_up_ids: u32,
     /// One moment, in milliseconds since 1970 and in the timeline's nanoseconds.
@@ -37,12 +34,10 @@ struct SamplesHead {
     origin_nanos: Option<u64>,
 }
 
-impl Isolates {
-    pub fn place(&mut self, log: &LogFile, manifest: Option<&Manifest>) -> Isolate {
-        // A VM that records itself puts its ticks in its log.
-        let own_log = manifest.and_then(|it| it.pid).map(|_| &log.path);
-        let head =
-            log.samples.as_ref().or(own_log).map(|it| SamplesHead::of(it)).unwrap_or_default();
+impl Threads {
+    pub fn place(&mut self, isolate: &Isolate<'_>) -> Placement {
+        let (log, head) = (isolate.file, SamplesHead::of(isolate.samples_head));
+        let manifest = isolate.source.recording().map(|recording| &recording.manifest);
         let pid = log.pid.unwrap_or_else(|| self.make_up_id());
         let is_main_thread = self.processes.insert(pid);
         let tid = head.tid.unwrap_or_else(|| if is_main_thread { pid } else { self.make_up_id() });
@@ -53,7 +48,11 @@ impl Isolates {
         let known = head.origin_nanos.or_else(|| run_start.and_then(by_name));
         let origin_nanos = known.or_else(|| self.anchor.and_then(by_name)).unwrap_or(0);
         self.anchor = self.anchor.or(log.opened_at.zip(Some(origin_nanos)));
-        Isolate { thread: Thread::new(pid, tid), origin_nanos, is_on_system_clock: known.is_some() }
+        Placement {
+            thread: Thread::new(pid, tid),
+            origin_nanos,
+            is_on_system_clock: known.is_some(),
+        }
     }
 
     fn make_up_id(&mut self) -> u32 {
@@ -64,10 +63,9 @@ impl Isolates {
 
 impl SamplesHead {
     /// A file that cannot be read is reported when its log is.
-    fn of(samples: &Path) -> Self {
+    fn of(text: &[u8]) -> Self {
         let mut head = Self::default();
-        let Ok(text) = File::open(samples).and_then(jitscope_v8log::decode) else { return head };
-        let _ = jitscope_v8log::read(text.take(HEAD_BYTES), |event| match event {
+        let _ = jitscope_v8log::read(Cursor::new(text.to_vec()), |event| match event {
             Event::ClockOrigin(origin) => head.origin_nanos = Some(origin.monotonic_nanos),
             Event::Tick(tick) => head.tid = head.tid.or(tick.thread),
             Event::Waited(wait) => head.tid = head.tid.or(wait.thread),

@@ -1,25 +1,24 @@
 //! Gives the functions and deopts of a log their original names and places, event by event.
 
+use std::sync::Arc;
+
 use jitscope::Event;
 use jitscope::event::{Description, Function, Location};
 use jitscope_analysis::{SourceMap, SourceMaps};
 use rustc_hash::FxHashMap;
 
-pub struct OriginalEvents<'m> {
-    finder: Option<&'m dyn SourceMaps>,
+#[derive(Default)]
+pub struct OriginalEvents {
+    pub finder: Option<Arc<dyn SourceMaps>>,
     maps: FxHashMap<String, Box<dyn SourceMap>>,
     /// Each script whose map cannot be used, with the reason.
     pub problems: Vec<(String, String)>,
 }
 
-impl<'m> OriginalEvents<'m> {
-    pub fn new(finder: Option<&'m dyn SourceMaps>) -> Self {
-        Self { finder, maps: FxHashMap::default(), problems: Vec::new() }
-    }
-
-    pub fn pass_on(&mut self, event: &Event<'_>, sink: &mut impl FnMut(&Event<'_>)) {
+impl OriginalEvents {
+    pub fn pass_on<T>(&mut self, event: &Event<'_>, sink: impl FnOnce(&Event<'_>) -> T) -> T {
         match *event {
-            Event::Script(script) if let Some(finder) = self.finder => {
+            Event::Script(script) if let Some(finder) = &self.finder => {
                 self.maps.remove(script.name);
                 match finder.find(script.name, Some(script.source)) {
                     Ok(map) => self.maps.extend(map.map(|map| (script.name.into(), map))),
@@ -45,7 +44,7 @@ impl<'m> OriginalEvents<'m> {
             }
             _ => {}
         }
-        sink(event);
+        sink(event)
     }
 
     fn location(&self, generated: &Location<'_>) -> Option<Location<'_>> {

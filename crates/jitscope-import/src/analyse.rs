@@ -1,0 +1,98 @@
+//! From the inputs to an analysis.
+
+use std::io;
+use std::time::Duration;
+
+use anyhow::Result;
+use jitscope::Event;
+use jitscope::trace::TraceEvent;
+use jitscope_analysis::{Analyzer, Charge, IsolateStart, SpanCollector, TimeRange};
+use jitscope_recording::Recording;
+use jitscope_report::{Filter, Report};
+
+use crate::pipeline::{Consumer, Isolate, Lookups, import};
+use crate::source::Source;
+
+/// How to read the inputs.
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    /// The part of the run to look at.
+    pub range: TimeRange,
+    /// Whether to show the code that ran, and not the files that it was compiled from.
+    pub no_source_maps: bool,
+    /// Whether to keep each tick.
+    pub history: bool,
+    /// Whether to read the spans of a recording's traces.
+    pub spans: bool,
+}
+
+struct Analysing {
+    reading: Reading,
+    analyzer: Analyzer,
+    spans: Option<SpanCollector>,
+}
+
+/// Reads and analyses the inputs as one run.
+pub fn analyse(sources: &[Source], reading: Reading) -> Result<Report> {
+    analyse_with(sources, reading).map(|(report, _)| report)
+}
+
+/// Like [`analyse`], and also returns the native names and source maps that each input needed.
+pub fn analyse_with(sources: &[Source], reading: Reading) -> Result<(Report, Vec<Lookups>)> {
+    let range = range_for(sources, reading.range);
+    let analyzer = Analyzer::new(range, jitscope_v8::knowledge_of).with_history(reading.history);
+    let mut analysing = Analysing { reading, analyzer, spans: None };
+    let (mut input, lookups) = import(sources, &mut analysing)?;
+    if range != reading.range {
+        let [from, to] = [(range.from, "the start"), (range.to, "the end")]
+            .map(|(time, otherwise)| time.map_or(otherwise.into(), |it| format!("{it:?}")));
+        input.note(&format!("This covers the run from {from} to {to}, as it was recorded."));
+    }
+    input.spans = analysing.spans.map(SpanCollector::finish);
+    let analysis = analysing.analyzer.finish();
+    Ok((Report { analysis, input, filter: Filter::default(), charge: Charge::Itself }, lookups))
+}
+
+/// Each end that the reader has not given is that of `run --delay` or `--duration`.
+fn range_for(sources: &[Source], asked: TimeRange) -> TimeRange {
+    let [Source::Recording(Recording { manifest, .. })] = sources else { return asked };
+    let [from, to] =
+        [manifest.from_millis, manifest.to_millis].map(|it| it.map(Duration::from_millis));
+    TimeRange { from: asked.from.or(from), to: asked.to.or(to) }
+}
+
+impl Consumer for Analysing {
+    fn wants_traces(&self) -> bool {
+        self.reading.spans
+    }
+
+    fn wants_only_ic_stats(&self) -> bool {
+        true
+    }
+
+    fn start_isolate(&mut self, isolate: &Isolate<'_>) -> io::Result<()> {
+        let Lookups { symbols, source_maps } = isolate.lookups.clone();
+        let run_start = isolate.source.recording().and_then(|it| it.manifest.started_at);
+        let since_run_start = |(opened, run): (u64, u64)| opened.saturating_sub(run);
+        let millis = isolate.file.opened_at.zip(run_start).map_or(0, since_run_start);
+        self.analyzer.start_isolate(IsolateStart {
+            pid: isolate.pid,
+            start: Duration::from_millis(millis),
+            symbols: Some(symbols),
+            source_maps: (!self.reading.no_source_maps).then_some(source_maps as _),
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn event(&mut self, event: &Event<'_>) -> io::Result<()> {
+        self.analyzer.handle(event);
+        Ok(())
+    }
+
+    fn trace_event(&mut self, event: &TraceEvent<'_>, source: &Source) -> io::Result<()> {
+        let origin = source.recording().and_then(|it| it.manifest.started_at_monotonic);
+        self.spans.get_or_insert_default().add(event, origin.unwrap_or(0));
+        Ok(())
+    }
+}

@@ -1,0 +1,297 @@
+//! Passes every file of the inputs through its format's reader, and keeps the account.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
+use jitscope::Event;
+use jitscope::reading::Tally;
+use jitscope::trace::TraceEvent;
+use jitscope::type_profile::TypeProfile;
+use jitscope_recording::{LogFile, NativeSymbols, SourceMapFiles};
+use jitscope_report::Input;
+use jitscope_tracejson::IcStats;
+
+use crate::format::{Format, Text, look_ahead};
+use crate::progress::Progress;
+use crate::source::{STANDARD_INPUT, Source, name_of};
+
+/// Enough of a file of ticks to hold the first one.
+const HEAD_BYTES: u64 = 128 << 10;
+
+/// Takes the events of the inputs, one isolate after another. An error ends the import.
+pub(crate) trait Consumer {
+    /// Refuses a file that it has no use for, with words that read well after the file's name.
+    fn accept(&self, _: Format) -> Result<(), &'static str> {
+        Ok(())
+    }
+
+    /// Whether to read the traces that a recording has beside its logs.
+    fn wants_traces(&self) -> bool {
+        false
+    }
+
+    /// Whether a trace that was named as an input is read for its IC statistics alone.
+    fn wants_only_ic_stats(&self) -> bool {
+        false
+    }
+
+    fn start_isolate(&mut self, isolate: &Isolate<'_>) -> io::Result<()>;
+
+    fn event(&mut self, event: &Event<'_>) -> io::Result<()>;
+
+    fn end_isolate(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn trace_event(&mut self, _: &TraceEvent<'_>, _: &Source) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Where the events that follow come from.
+#[derive(Clone, Copy)]
+pub(crate) struct Isolate<'a> {
+    pub source: &'a Source,
+    pub lookups: &'a Lookups,
+    pub file: &'a LogFile,
+    pub pid: Option<u32>,
+    /// The start of the file that holds the sampler's ticks, if one does.
+    pub samples_head: &'a [u8],
+}
+
+/// Where the native names and source maps of one input are found.
+#[derive(Clone, Default)]
+pub struct Lookups {
+    /// It remembers the names that were asked for.
+    pub symbols: Arc<NativeSymbols>,
+    /// It remembers the files that were read.
+    pub source_maps: Arc<SourceMapFiles>,
+}
+
+impl Lookups {
+    /// Saves all that was looked up in a recording, which then needs no other file.
+    pub fn save_in(&self, folder: &Path) -> Result<()> {
+        Ok(self.symbols.save_in(folder).and(self.source_maps.save_in(folder))?)
+    }
+}
+
+struct Pipeline<'c, C> {
+    consumer: &'c mut C,
+    progress: Progress,
+    /// The account so far.
+    input: Input,
+}
+
+/// What the inputs say of themselves, without their logs.
+pub fn describe(sources: &[Source]) -> Result<Input> {
+    let only_manifest =
+        if let [Source::Recording(only)] = sources { Some(&only.manifest) } else { None };
+    let here = || std::env::current_dir().ok().map(|cwd| cwd.to_string_lossy().into());
+    let recordings = || sources.iter().filter_map(Source::recording);
+    let mut types: Option<TypeProfile> = None;
+    for recording in recordings() {
+        if let Some(profile) = recording.types()? {
+            types.get_or_insert_default().merge(profile);
+        }
+    }
+    Ok(Input {
+        title: sources.iter().map(Source::title).collect::<Vec<_>>().join(", "),
+        cwd: recordings().find_map(|recording| recording.manifest.cwd.clone()).or_else(here),
+        wall_time: only_manifest
+            .and_then(|manifest| manifest.wall_millis)
+            .map(Duration::from_millis),
+        only_traces: true,
+        all_flags: recordings().count() == sources.len(),
+        notes: recordings().flat_map(|recording| recording.notes.clone()).collect(),
+        types,
+        ..Input::default()
+    })
+}
+
+/// A sentence on the libraries whose functions could not be named.
+pub fn unreadable_note(libraries: &[Arc<str>]) -> Option<String> {
+    let (first, others) = libraries.split_first()?;
+    let others =
+        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    Some(format!("No native names for {first}{others}: not on this machine, or another build."))
+}
+
+/// Gives all of `sources` to `consumer`. Returns the account, and the lookups of each source.
+pub(crate) fn import(
+    sources: &[Source],
+    consumer: &mut impl Consumer,
+) -> Result<(Input, Vec<Lookups>)> {
+    let files: Vec<_> = sources.iter().map(|it| files_of(it, consumer.wants_traces())).collect();
+    let paths = files.iter().flatten().flat_map(|file| file.samples.iter().chain([&file.path]));
+    let progress = Progress::new(paths);
+    let mut pipeline = Pipeline { consumer, progress, input: describe(sources)? };
+    let for_loose_files = Lookups::default();
+    let lookups: Result<Vec<_>> = (sources.iter().zip(&files))
+        .map(|(source, files)| pipeline.read_source(source, files, &for_loose_files))
+        .collect();
+    pipeline.progress.clear();
+    let (lookups, mut input) = (lookups?, pipeline.input);
+    let mut unreadable: Vec<_> = lookups.iter().flat_map(|it| it.symbols.unreadable()).collect();
+    unreadable.sort();
+    unreadable.dedup();
+    input.notes.extend(unreadable_note(&unreadable));
+    Ok((input, lookups))
+}
+
+/// Traces come last, so that Node's names for its threads replace those made up for its logs.
+fn files_of(source: &Source, with_traces: bool) -> Vec<LogFile> {
+    let traces = source.recording().filter(|_| with_traces).into_iter().flat_map(|it| &it.traces);
+    source.logs().iter().cloned().chain(traces.map(|trace| LogFile::at(&trace.path))).collect()
+}
+
+impl<C: Consumer> Pipeline<'_, C> {
+    fn read_source(
+        &mut self,
+        source: &Source,
+        files: &[LogFile],
+        loose: &Lookups,
+    ) -> Result<Lookups> {
+        let lookups = match source.recording() {
+            Some(recording) => Lookups {
+                symbols: Arc::new(NativeSymbols::saved_in(&recording.folder)?),
+                source_maps: Arc::new(SourceMapFiles::saved_in(&recording.folder)?),
+            },
+            None => loose.clone(),
+        };
+        let mut any_read = false;
+        for file in files {
+            let isolate =
+                Isolate { source, lookups: &lookups, file, pid: file.pid, samples_head: &[] };
+            match self.read_file(isolate) {
+                Ok(()) => any_read = true,
+                // A process can be killed before it has written anything.
+                Err(error) if source.recording().is_some() && !error.is::<io::Error>() => {
+                    self.input.notes.push(format!("Left out: {error}."))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if let Some(recording) =
+            source.recording().filter(|it| !any_read && it.types_file.is_none())
+        {
+            let reasons =
+                self.input.notes.iter().fold(String::new(), |text, note| text + " " + note);
+            bail!("{} holds no log that can be read.{reasons}", recording.folder.display());
+        }
+        Ok(lookups)
+    }
+
+    /// Only the consumer's own failure is returned as an [`io::Error`].
+    fn read_file(&mut self, isolate: Isolate<'_>) -> Result<()> {
+        let name = name_of(&isolate.file.path);
+        let mut text = self.open(&isolate.file.path, isolate.file.lengths[0])?;
+        let format = Format::of(&mut text);
+        self.consumer.accept(format).map_err(|reason| anyhow!("{name} {reason}"))?;
+        self.input.only_traces &= format == Format::Trace;
+        let is_loose = isolate.source.recording().is_none();
+        let tally = match format {
+            Format::Log => self.read_log(text, isolate, &name)?,
+            Format::CpuProfile => self.read_profile(text, isolate, &name)?,
+            Format::Trace if is_loose && self.consumer.wants_only_ic_stats() => {
+                self.read_ic_stats(text, isolate, &name)?
+            }
+            Format::Trace => self.read_trace(text, isolate.source, &name)?,
+            Format::Baseline => bail!("{name} is a baseline, which only `diff` and `check` read"),
+        };
+        let file = name.rsplit('/').next().unwrap_or(&name);
+        self.input.records.merge(&tally, file);
+        let note = |why| format!("{file} could not be read to its end ({why}); was it cut short?");
+        self.input.notes.extend(tally.cut_short.map(note));
+        Ok(())
+    }
+
+    fn open(&self, path: &Path, length: u64) -> Result<Text> {
+        let open = || {
+            let is_stdin = path == Path::new(STANDARD_INPUT);
+            let raw: Text =
+                if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+            jitscope_v8log::decode(self.progress.watch(raw).take(length))
+        };
+        open().map_err(|error| anyhow!("{} cannot be read: {error}", name_of(path)))
+    }
+
+    fn read_log(&mut self, mut text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
+        let LogFile { samples, lengths, .. } = isolate.file;
+        let mut samples = samples.as_ref().map(|path| self.open(path, lengths[1])).transpose()?;
+        // A VM that records itself puts its ticks in its log.
+        let has_own_ticks = isolate.source.recording().is_some_and(|it| it.manifest.pid.is_some());
+        let mut head = Vec::new();
+        if let Some(ticks) = samples.as_mut().or(has_own_ticks.then_some(&mut text)) {
+            look_ahead(ticks, |ticks| ticks.take(HEAD_BYTES).read_to_end(&mut head))?;
+        }
+        self.consumer.start_isolate(&Isolate { samples_head: &head, ..isolate })?;
+        let outcome = jitscope_v8log::try_read(text, samples, |event| {
+            self.consumer.event(event).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        });
+        if let Ok(ControlFlow::Break(error)) = outcome {
+            return Err(error.into());
+        }
+        let records = outcome.map_err(|error| anyhow!("{name} {error}"))?;
+        self.consumer.end_isolate()?;
+        Ok(records.continue_value().as_ref().map(Tally::from).unwrap_or_default())
+    }
+
+    fn read_profile(&mut self, text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
+        let outcome = self
+            .replay(&isolate, |sink| jitscope_cpuprofile::read(text, sink))?
+            .map_err(|error| anyhow!("{name} {error}"))?;
+        self.input.note("A .cpuprofile has no inline caches, deopts, tiers or source text. `jitscope run` records them.");
+        if outcome.untimed {
+            self.input.note(&format!(
+                "{name} lacks its list of samples, so their order and times are made up."
+            ));
+        }
+        Ok(outcome.samples)
+    }
+
+    /// Each thread's IC statistics become one isolate.
+    fn read_ic_stats(&mut self, text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
+        let stats = IcStats::read(text).map_err(|error| anyhow!("{name} {error}"))?;
+        for thread in stats.threads() {
+            let isolate = Isolate { pid: Some(thread.thread().pid), ..isolate };
+            self.replay(&isolate, |sink| thread.replay(sink))?;
+        }
+        self.input.note(
+            "Of a trace, only the IC statistics are read. They name no property, and are timed by batch.",
+        );
+        if stats.is_by_v8() {
+            self.input.note("V8 never writes its last batch, so up to 4,095 records are missing.");
+        }
+        Ok(stats.records().clone())
+    }
+
+    fn read_trace(&mut self, text: Text, source: &Source, name: &str) -> Result<Tally> {
+        let tally =
+            jitscope_tracejson::read(text, |event| self.consumer.trace_event(event, source));
+        tally.map_err(|error| match error {
+            jitscope_tracejson::ReadError::Sink(error) => error.into(),
+            error => anyhow!("{name} {error}"),
+        })
+    }
+
+    /// Passes on one isolate from a reader that holds its whole file, and so has no need to stop.
+    fn replay<T>(
+        &mut self,
+        isolate: &Isolate<'_>,
+        read: impl FnOnce(&mut dyn FnMut(&Event<'_>)) -> T,
+    ) -> io::Result<T> {
+        self.consumer.start_isolate(isolate)?;
+        let mut taken = Ok(());
+        let outcome = read(&mut |event| {
+            if taken.is_ok() {
+                taken = self.consumer.event(event);
+            }
+        });
+        taken.and_then(|()| self.consumer.end_isolate()).map(|()| outcome)
+    }
+}
