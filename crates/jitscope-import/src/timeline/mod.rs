@@ -112,7 +112,9 @@ impl<S: Sink> Consumer for Merger<S> {
             });
         let placement = self.threads.place(isolate);
         let thread = placement.thread;
-        let names = Arc::new(Mutex::new(NativeNames::new(isolate.lookups.symbols.clone())));
+        let notation = &jitscope_v8::V8;
+        let names = NativeNames::new(isolate.lookups.symbols.clone(), notation);
+        let names = Arc::new(Mutex::new(names));
         self.isolate = Some(IsolateTrack {
             thread,
             engine: "V8".into(),
