@@ -40,3 +40,5 @@ pub const DEFAULT_FOLDER: &str = ".jitscope";
 /// What V8 is told to call its log. It adds a prefix for the isolate and process. The time keeps a
 /// worker from overwriting the log of an earlier one that had the same address.
 pub const LOG_NAME_PATTERN: &str = "%t-v8.log";
+/// A line of [`NOTES_FILE`] that starts with this says that the recording is not whole.
+pub const GAP_PREFIX: &str = "The recording is incomplete: ";
