@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use jitscope::clock::Timestamp;
-use jitscope::event::{Code, CodeAddr, Tick, Tier};
+use jitscope::event::{Code, CodeAddr, Location, Tick, Tier};
 use jitscope::{Event, Listener, ListenerError};
 
 use crate::deopts::Deopts;
@@ -16,7 +16,9 @@ use crate::isolate::{
 use crate::knowledge::{Knowledge, KnowledgeOf};
 use crate::notation::AnyVm;
 use crate::profile::{Frames, ProfileBuilder};
-use crate::program::{Originals, Place, Program, ScriptIdx, SourceMaps};
+use crate::program::{
+    FunctionIdx, FunctionInfo, Originals, Place, Program, ScriptIdx, ScriptMaps, SourceMaps,
+};
 use crate::role::Role;
 use crate::shapes::ShapeTable;
 use crate::{Analysis, findings};
@@ -36,6 +38,7 @@ pub struct Analyzer {
     history: Option<History>,
     /// Where to look for the map of each script of the finished isolates.
     source_maps: Vec<(ScriptIdx, Arc<dyn SourceMaps>)>,
+    maps: ScriptMaps,
     finished_isolates: Vec<IsolateInfo>,
     isolate: Option<Isolate>,
 }
@@ -99,6 +102,7 @@ impl Analyzer {
             deopts: Deopts::default(),
             history: None,
             source_maps: Vec::new(),
+            maps: ScriptMaps::default(),
             finished_isolates: Vec::new(),
             isolate: None,
         }
@@ -228,6 +232,37 @@ impl Analyzer {
         Lookup(&self.isolate.get_or_insert_default().space)
     }
 
+    /// The scripts and functions so far, as they ran.
+    pub fn program(&self) -> &Program {
+        &self.tables.program
+    }
+
+    /// The functions on the stack of the latest tick, innermost first.
+    pub fn latest_stack(&self) -> impl Iterator<Item = FunctionIdx> {
+        self.profile.latest_stack(&self.tables.frames)
+    }
+
+    /// The function that the code at `addr` was compiled for.
+    pub fn function_at(&mut self, addr: CodeAddr) -> Option<FunctionIdx> {
+        Some(self.isolate.as_mut()?.space.code_mut(addr)?.function)
+    }
+
+    /// What the analysis will make of a function through its source map, if it has one.
+    pub fn original_function(&mut self, function: FunctionIdx) -> Option<FunctionInfo> {
+        let (finder, program) =
+            (self.isolate.as_ref()?.source_maps.as_ref()?, &mut self.tables.program);
+        self.maps.load(program[function].script?, &**finder, program);
+        self.maps.function(&program[function])
+    }
+
+    /// The same for a location in a script whose code has been reported: its file, line and column.
+    pub fn original_location(&mut self, at: &Location<'_>) -> Option<(ScriptIdx, u32, u32)> {
+        let (isolate, program) = (self.isolate.as_mut()?, &mut self.tables.program);
+        let script = isolate.catalog.script_named(at.script, program);
+        self.maps.load(script, &**isolate.source_maps.as_ref()?, program);
+        self.maps.position(script, at.line, at.column)
+    }
+
     /// Ends the analysis.
     pub fn finish(mut self) -> Analysis {
         self.end_isolate();
@@ -236,7 +271,10 @@ impl Analyzer {
         program.notation = knowledge;
         let call_sites =
             self.finished_isolates.iter().all(|info| info.call_sites || info.ticks == 0);
-        let mut originals = Originals::new(&mut program, &self.source_maps);
+        for (script, finder) in &self.source_maps {
+            self.maps.load(*script, &**finder, &mut program);
+        }
+        let mut originals = Originals::new(&mut program, self.maps);
         let profile = self.profile.finish(frames, call_sites, &mut originals);
         let ics = self.ics.finish(&mut originals, &profile);
         let (deopts, unoptimizable) = self.deopts.finish(&mut originals, self.history.as_mut());

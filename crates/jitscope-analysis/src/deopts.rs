@@ -248,7 +248,11 @@ fn places(
     catalog: &mut Catalog,
     program: &mut Program,
 ) -> Vec<Place> {
-    let chain: Vec<_> = code.into_iter().flat_map(|code| code.chain(deopt.source.into())).collect();
+    let chain: Vec<_> = code
+        .into_iter()
+        .flat_map(|code| code.source.chain(deopt.source.into()))
+        .map(|(&function, point)| (function, point))
+        .collect();
     if deopt.locations.is_empty() {
         return chain
             .iter()

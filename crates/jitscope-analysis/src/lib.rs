@@ -42,7 +42,7 @@ pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
 pub use findings::{Finding, IcGroup, MIN_SHARE, MIN_TICKS, Subject};
 pub use history::{CodeVersion, History, Sample, Timeline};
 pub use ics::{Diagnosis, IcSite, Precision, StateChange};
-pub use isolate::{IsolateInfo, Lookup, NativeLibrary, NativeNames, Symbols};
+pub use isolate::{IsolateInfo, Lookup, NativeLibrary, Symbols};
 pub use knowledge::{Advice, Knowledge, KnowledgeOf, Vocabulary};
 pub use notation::{AnyVm, DictionaryCause, Notation, Origin, Step};
 pub use profile::{

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use jitscope_analysis::{Analyzer, Charge, TimeRange};
+use jitscope_analysis::{Analyzer, TimeRange};
 use jitscope_import::{Source, describe};
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Filter, Report, json};
@@ -21,7 +21,7 @@ pub fn types(args: &TypesArgs) -> Result<ExitCode> {
     sources.iter().try_for_each(require_types)?;
     let filter = Filter { script: args.script.clone(), function: args.function.clone(), top: None };
     let analysis = Analyzer::new(TimeRange::default(), jitscope_v8::knowledge_of).finish();
-    let report = Report { analysis, input: describe(&sources)?, filter, charge: Charge::Itself };
+    let report = Report { filter, ..Report::new(analysis, describe(&sources)?) };
     let file = args.output.as_deref().filter(|&path| path != Path::new("-"));
     let text = if args.jsdoc || args.dts {
         let text = typings(args, &report)?;

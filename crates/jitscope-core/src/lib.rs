@@ -6,6 +6,8 @@ pub mod clock;
 pub mod code_map;
 mod dispatch;
 pub mod event;
+mod source_table;
+mod stack;
 mod sync;
 mod thread_id;
 // The writer is beside the events because only here can it match them exhaustively, so that a new
@@ -25,6 +27,8 @@ pub mod internal {
     pub use crate::__record as record;
     pub use crate::dispatch::panic_message;
     pub use crate::dispatch::tick_sources::{TickDemand, TickSource};
+    pub use crate::source_table::{AddrKind, Instruction, SourceTable, Spot, UNNAMED_INLINING};
+    pub use crate::stack::{Callers, FrameKind, Heading, StackEntry, StackFrame, StackTop};
     pub use crate::sync::lock;
     pub use crate::thread_id::thread_id;
 }

@@ -76,7 +76,7 @@ pub(super) fn stop(Session { profiler, target, .. }: &mut Session, _: Value) -> 
         return Err(Refusal::because("This VM has no sampler, and reported no ticks"));
     }
     drop(demands);
-    Ok(Value::from_iter([("profile", profile.describe(end))]))
+    Ok(Value::from_iter([("profile", profile.describe(end).map_err(Refusal::because)?)]))
 }
 
 pub(super) fn start_types(Session { profiler, target, .. }: &mut Session, _: Value) -> Answer {

@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use jitscope::Event;
 use jitscope::trace::TraceEvent;
-use jitscope_analysis::{Analyzer, Charge, IsolateStart, SpanCollector, TimeRange};
+use jitscope_analysis::{Analyzer, SpanCollector, TimeRange};
 use jitscope_recording::Recording;
-use jitscope_report::{Filter, Report};
+use jitscope_report::Report;
 
 use crate::pipeline::{Consumer, Isolate, Lookups, import};
 use crate::source::Source;
@@ -49,8 +49,7 @@ pub fn analyse_with(sources: &[Source], reading: Reading) -> Result<(Report, Vec
         input.note(&format!("This covers the run from {from} to {to}, as it was recorded."));
     }
     input.spans = analysing.spans.map(SpanCollector::finish);
-    let analysis = analysing.analyzer.finish();
-    Ok((Report { analysis, input, filter: Filter::default(), charge: Charge::Itself }, lookups))
+    Ok((Report::new(analysing.analyzer.finish(), input), lookups))
 }
 
 /// Each end that the reader has not given is that of `run --delay` or `--duration`.
@@ -71,16 +70,7 @@ impl Consumer for Analysing {
     }
 
     fn start_isolate(&mut self, isolate: &Isolate<'_>) -> io::Result<()> {
-        let Lookups { symbols, source_maps } = isolate.lookups.clone();
-        let run_start = isolate.source.recording().and_then(|it| it.manifest.started_at);
-        let since_run_start = |(opened, run): (u64, u64)| opened.saturating_sub(run);
-        let millis = isolate.file.opened_at.zip(run_start).map_or(0, since_run_start);
-        self.analyzer.start_isolate(IsolateStart {
-            pid: isolate.pid,
-            start: Duration::from_millis(millis),
-            symbols: Some(symbols),
-            source_maps: (!self.reading.no_source_maps).then_some(source_maps as _),
-        });
+        self.analyzer.start_isolate(isolate.for_analysis(self.reading.no_source_maps));
         Ok(())
     }
 

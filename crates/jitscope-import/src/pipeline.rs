@@ -12,6 +12,7 @@ use jitscope::Event;
 use jitscope::reading::Tally;
 use jitscope::trace::TraceEvent;
 use jitscope::type_profile::TypeProfile;
+use jitscope_analysis::IsolateStart;
 use jitscope_recording::{LogFile, NativeSymbols, SourceMapFiles};
 use jitscope_report::Input;
 use jitscope_tracejson::IcStats;
@@ -71,6 +72,21 @@ pub struct Lookups {
     pub symbols: Arc<NativeSymbols>,
     /// It remembers the files that were read.
     pub source_maps: Arc<SourceMapFiles>,
+}
+
+impl Isolate<'_> {
+    pub fn for_analysis(&self, no_source_maps: bool) -> IsolateStart {
+        let Lookups { symbols, source_maps } = self.lookups.clone();
+        let run_start = self.source.recording().and_then(|it| it.manifest.started_at);
+        let since_run_start = |(opened, run): (u64, u64)| opened.saturating_sub(run);
+        let millis = self.file.opened_at.zip(run_start).map_or(0, since_run_start);
+        IsolateStart {
+            pid: self.pid,
+            start: Duration::from_millis(millis),
+            symbols: Some(symbols),
+            source_maps: (!no_source_maps).then_some(source_maps as _),
+        }
+    }
 }
 
 impl Lookups {
@@ -205,7 +221,7 @@ impl<C: Consumer> Pipeline<'_, C> {
         };
         let file = name.rsplit('/').next().unwrap_or(&name);
         self.input.records.merge(&tally, file);
-        let note = |why| format!("{file} could not be read to its end ({why}); was it cut short?");
+        let note = |why| format!("{file} is cut short ({why}).");
         self.input.notes.extend(tally.cut_short.map(note));
         Ok(())
     }

@@ -12,7 +12,7 @@ const FEW_TICKS: u64 = MIN_TICKS * 20;
 const SPREAD_SHARE: f64 = 0.05;
 
 /// A sentence on the scripts whose source maps could not be used, each given with the reason.
-pub fn source_map_note(problems: &[(String, String)]) -> Option<String> {
+fn source_map_note(problems: &[(String, String)]) -> Option<String> {
     let ((script, problem), others) = problems.split_first()?;
     let others = match others.len() as u64 {
         0 => String::new(),
@@ -52,16 +52,20 @@ impl Report {
             "No ticks: nothing was running when the samples were due."
         } else if self.input.only_traces {
             "No ticks: they are not read from a trace. Record with `jitscope run`."
-        } else {
+        } else if self.is_javascript() {
             "No ticks: record with --prof."
+        } else {
+            "No ticks: the VM reported none."
         })
     }
 
     pub(crate) fn why_no_ics(&self) -> Option<&'static str> {
         (!self.any_isolate(|isolate| isolate.has_ics)).then_some(if self.input.all_flags {
             "No inline cache missed."
-        } else {
+        } else if self.is_javascript() {
             "No inline-cache records: record with --log-ic."
+        } else {
+            "No inline-cache records: the VM reported none."
         })
     }
 
@@ -70,8 +74,10 @@ impl Report {
             "Nothing was deoptimised."
         } else if self.input.only_traces {
             "No deopts: they are not read from a trace. Record with `jitscope run`."
-        } else {
+        } else if self.is_javascript() {
             "No deopt records: nothing was deoptimised, or the log was recorded without --log-deopt."
+        } else {
+            "No deopt records: the VM reported none."
         })
     }
 
@@ -151,12 +157,12 @@ impl Report {
             return caveats;
         }
         if !self.any_isolate(|isolate| isolate.has_code) {
-            caveats.push(
-                "No code records, so nothing can be placed in the source: record with --log-code."
-                    .into(),
-            );
+            let cure = if self.is_javascript() { ": record with --log-code" } else { "" };
+            caveats.push(format!("No code records, so nothing can be placed in the source{cure}."));
         } else if ticks.unresolved * 50 > ticks.total {
-            let cure = if ticks.without_address * 2 > ticks.unresolved {
+            let cure = if !self.is_javascript() {
+                ""
+            } else if ticks.without_address * 2 > ticks.unresolved {
                 ": V8 gave no address for most of them"
             } else if self.input.all_flags {
                 ""
@@ -179,9 +185,14 @@ impl Report {
             caveats.push(format!("At least {} could not be recorded.", counted(lost, "sample")));
         }
         if !self.has_ic_time() && ticks.of(Activity::InlineCaches) > 0 {
-            let cure =
-                if self.input.all_flags { "" } else { " `jitscope run` measures each site." };
-            caveats.push(format!("V8's own ticks do not say which inline cache they were in, so few sites have a cost.{cure}"));
+            let (ticks, cure) = match (self.is_javascript(), self.input.all_flags) {
+                (true, true) => ("V8's own ticks", ""),
+                (true, false) => ("V8's own ticks", " `jitscope run` measures each site."),
+                (false, _) => ("The VM's ticks", ""),
+            };
+            caveats.push(format!(
+                "{ticks} do not say which inline cache they were in, so few sites have a cost.{cure}"
+            ));
         }
         caveats
     }
@@ -192,7 +203,10 @@ impl Report {
         mut sites: impl Iterator<Item = &'a jitscope_analysis::IcSite>,
     ) -> Option<&'static str> {
         if !self.any_isolate(|isolate| isolate.has_shapes) {
-            return sites.next().map(|_| "To see the shapes at each site, record with --log-maps.");
+            return sites.next().map(|_| match self.is_javascript() {
+                true => "To see the shapes at each site, record with --log-maps.",
+                false => "The VM reported no shapes, so those at each site are not shown.",
+            });
         }
         let unexplained = sites
             .any(|site| site.diagnosis.is_none() && site.shapes.iter().any(|shape| !shape.known));
@@ -200,6 +214,7 @@ impl Report {
             .then_some("Some shapes are the engine's own. `jitscope run --deep` describes them.")
     }
 
+    /// Only V8 is known to run JavaScript, so this also says whether its flags are worth advising.
     pub(crate) fn is_javascript(&self) -> bool {
         self.analysis.knowledge.vocabulary().is_javascript
     }

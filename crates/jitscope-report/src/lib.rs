@@ -14,7 +14,6 @@ mod types;
 
 use std::time::Duration;
 
-pub use caveats::source_map_note;
 pub use explain::Explained;
 pub use filter::Filter;
 use jitscope::reading::Tally;
@@ -78,6 +77,11 @@ impl Input {
 }
 
 impl Report {
+    /// A report that shows everything, with each tick charged to the code that it was in.
+    pub fn new(analysis: Analysis, input: Input) -> Self {
+        Self { analysis, input, filter: Filter::default(), charge: Charge::Itself }
+    }
+
     /// How long the command ran, or the logs if they go on longer.
     fn duration(&self) -> Duration {
         let ends = self.analysis.isolates.iter().map(|isolate| isolate.start + isolate.duration);

@@ -13,13 +13,7 @@ use crate::Report;
 impl Report {
     /// A function's name, or a word for one that has none.
     pub fn function_name(&self, function: FunctionIdx) -> Cow<'_, str> {
-        let function = &self.analysis.program[function];
-        match (&*function.name, function.kind) {
-            (pattern, FunctionKind::RegExp) => format!("/{pattern}/").into(),
-            ("", _) if (function.line, function.column) == (1, 1) => "(top level)".into(),
-            ("", _) => "(anonymous)".into(),
-            (name, _) => name.into(),
-        }
+        self.analysis.program[function].display_name()
     }
 
     /// A path that the reader can paste into an editor.

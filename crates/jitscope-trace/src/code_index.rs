@@ -1,12 +1,19 @@
-//! Which functions an address belongs to, inlined ones included.
+//! Names the addresses and ticks of a running VM, with no knowledge of its engine.
 
 use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 use jitscope_core::event::{
-    Code, CodeAddr, Description, Function, FunctionId, Position, ScriptId, SourcePoint, Tier,
+    Code, CodeAddr, Description, Function, FunctionId, ScriptId, SourcePoint, Tick, Tier, VmState,
+};
+use jitscope_core::internal::{
+    AddrKind, Callers, FrameKind, Heading, Instruction, SourceTable, Spot, StackEntry, StackFrame,
+    StackTop, UNNAMED_INLINING,
 };
 use jitscope_core::{CodeMap, Event};
+
+/// Names an address that lies in no reported code.
+pub type NativeNames<'h> = dyn FnMut(CodeAddr) -> Option<String> + Send + 'h;
 
 #[derive(Default)]
 pub struct CodeIndex {
@@ -29,11 +36,9 @@ pub struct Frame {
 }
 
 pub struct IndexedCode {
-    pub frame: Arc<Frame>,
     pub tier: Tier,
-    positions: Box<[Position]>,
-    /// Each callee, with the inlining that its call lies in.
-    inlinings: Box<[(Arc<Frame>, Option<u32>)]>,
+    kind: FrameKind,
+    source: SourceTable<Arc<Frame>, SourcePoint>,
 }
 
 /// An instruction in known code.
@@ -41,7 +46,14 @@ pub struct IndexedCode {
 pub struct Place<'a> {
     pub code: &'a IndexedCode,
     pub start: CodeAddr,
-    pub source: SourcePoint,
+    pub spot: Spot<SourcePoint>,
+}
+
+/// An address of a tick that has a name.
+#[derive(Clone)]
+enum Found<'a> {
+    Reported(Place<'a>),
+    Native(Arc<Frame>, FrameKind),
 }
 
 impl CodeIndex {
@@ -59,20 +71,49 @@ impl CodeIndex {
         }
     }
 
-    pub fn find(&self, addr: CodeAddr) -> Option<Place<'_>> {
-        let entry = self.code.find(addr)?;
-        let (code, offset) = (entry.value, (addr.0 - entry.start.0) as u32);
-        let passed = code.positions.partition_point(|position| position.code_offset <= offset);
-        let source = code.positions[..passed].last().map(|it| it.source).unwrap_or_default();
-        Some(Place { code, start: entry.start, source })
+    pub fn find(&self, addr: CodeAddr, kind: AddrKind) -> Option<Place<'_>> {
+        let Instruction { code, start, offset } =
+            Instruction::find(&self.code, addr, kind, |code| code.tier)?;
+        Some(Place { code, start, spot: code.source.spot_at(offset) })
     }
 
-    /// Finds the call that returns to `addr`, or the bytecode at `addr`.
-    pub fn find_call(&self, addr: CodeAddr) -> Option<Place<'_>> {
-        let is_bytecode = |place: &Place<'_>| place.code.tier == Tier::Interpreted;
-        let exact = self.find(addr);
-        let call = || self.find(CodeAddr(addr.0.checked_sub(1)?)).filter(|it| !is_bytecode(it));
-        exact.filter(is_bytecode).or_else(call).or(exact)
+    /// The stack of a tick, outermost first. Addresses that have no name are left out.
+    pub fn stack_of(&self, tick: &Tick<'_>, native_names: &mut NativeNames<'_>) -> Vec<Arc<Frame>> {
+        let mut look_up = |addr, kind| {
+            self.find(addr, kind).map(Found::Reported).or_else(|| {
+                let is_interpreter = tick.state == VmState::Interpreter && addr == tick.pc;
+                let kind = if is_interpreter { FrameKind::Interpreter } else { FrameKind::Other };
+                Some(Found::Native(Frame::named(native_names(addr)?), kind))
+            })
+        };
+        let callers: Vec<_> =
+            tick.frames.iter().rev().filter_map(|&addr| look_up(addr, AddrKind::Return)).collect();
+        let top = StackTop::of(tick, callers.iter().rev().cloned(), look_up);
+        let owner = callers.iter().rposition(|caller| caller.kind() == FrameKind::Program);
+        let has_program_frame = owner.is_some() || top.frameless_caller.is_some();
+        let (kept, entries) = top.layout(tick.state, has_program_frame);
+        let kept = match kept {
+            Callers::None => 0,
+            Callers::UpToProgram => owner.map_or(0, |index| index + 1),
+            Callers::All => callers.len(),
+        };
+        let callers = callers[..kept].iter().cloned().filter(|it| it.kind().shows_as_caller());
+
+        let mut stack = Vec::new();
+        for entry in callers.map(StackEntry::Frame).chain(entries.into_iter().flatten()).rev() {
+            match entry {
+                StackEntry::Frame(Found::Reported(place)) => stack.extend(place.frames().cloned()),
+                StackEntry::Frame(Found::Native(frame, _)) => stack.push(frame),
+                StackEntry::Heading(Heading::Unresolved) => {}
+                StackEntry::Heading(heading) => stack.push(Frame::named(heading.name())),
+            }
+        }
+        if stack.is_empty() {
+            // This is DevTools' name for time in no function.
+            stack.push(Frame::named("(program)"));
+        }
+        stack.reverse();
+        stack
     }
 
     fn insert(&mut self, code: &Code<'_>) {
@@ -80,11 +121,8 @@ impl CodeIndex {
             Description::Function(function) => self.learn(function, code.source.script),
             other => Frame::named(other.to_string()),
         };
-        let inlinings = (code.source.inlinings.iter())
-            .map(|inlining| (self.callee(inlining.function), inlining.call_site.inlining))
-            .collect();
-        let positions = code.source.positions.into();
-        let indexed = IndexedCode { frame, tier: code.tier, positions, inlinings };
+        let source = SourceTable::new(frame, &code.source, |&callee| self.callee(callee));
+        let indexed = IndexedCode { tier: code.tier, kind: FrameKind::of(code), source };
         self.code.insert(code.addr, code.size, indexed);
     }
 
@@ -102,7 +140,8 @@ impl CodeIndex {
     fn callee(&self, function: Function<'_>) -> Arc<Frame> {
         let only_id = function == Function::new(function.id, "");
         let known = self.known(function.id).filter(|known| only_id || known.describes(function));
-        known.unwrap_or_else(|| Frame::of(function, None))
+        let renamed = if only_id { Function::new(function.id, UNNAMED_INLINING) } else { function };
+        known.unwrap_or_else(|| Frame::of(renamed, None))
     }
 
     fn known(&self, id: FunctionId) -> Option<Arc<Frame>> {
@@ -111,6 +150,10 @@ impl CodeIndex {
 }
 
 impl Frame {
+    pub fn idle() -> Arc<Self> {
+        Self::named(Heading::Idle.name())
+    }
+
     pub fn named(name: impl Into<String>) -> Arc<Self> {
         Arc::new(Self { name: name.into(), ..Self::default() })
     }
@@ -127,15 +170,42 @@ impl Frame {
     }
 }
 
+impl IndexedCode {
+    /// What the code was compiled for.
+    pub fn frame(&self) -> &Frame {
+        self.source.function()
+    }
+}
+
 impl<'a> Place<'a> {
     /// The function whose source holds this place, then each that it was inlined into.
     pub fn frames(self) -> impl Iterator<Item = &'a Arc<Frame>> {
-        let inlinings = &self.code.inlinings;
-        let inlining = |index: Option<u32>| inlinings.get(index? as usize);
-        std::iter::successors(inlining(self.source.inlining), move |(_, outer)| inlining(*outer))
-            // A damaged table may hold a cycle.
-            .take(inlinings.len())
-            .map(|(callee, _)| callee)
-            .chain([&self.code.frame])
+        self.code.source.chain(self.spot).map(|(frame, _)| frame)
+    }
+
+    pub fn point(self) -> SourcePoint {
+        self.code.source.chain(self.spot).next().map(|(_, point)| point).unwrap_or_default()
+    }
+}
+
+impl Found<'_> {
+    fn function(&self) -> &Frame {
+        match self {
+            Self::Reported(place) => place.code.frame(),
+            Self::Native(frame, _) => frame,
+        }
+    }
+}
+
+impl StackFrame for Found<'_> {
+    fn kind(&self) -> FrameKind {
+        match self {
+            Self::Reported(place) => place.code.kind,
+            Self::Native(_, kind) => *kind,
+        }
+    }
+
+    fn is_in_function_of(&self, other: &Self) -> bool {
+        self.function() == other.function()
     }
 }

@@ -133,7 +133,7 @@ fn put_dict<'a>(args: impl Iterator<Item = &'a Arg<'a>>, out: &mut Vec<u8>) -> i
     out.write_all(b"}")
 }
 
-fn put_value(value: &Value<'_>, out: &mut Vec<u8>) -> io::Result<()> {
+pub(crate) fn put_value(value: &Value<'_>, out: &mut Vec<u8>) -> io::Result<()> {
     match *value {
         Value::Null => out.write_all(b"null")?,
         Value::Bool(on) => put_json(out, &on)?,

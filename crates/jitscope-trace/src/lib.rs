@@ -45,13 +45,13 @@
 //! None of these touches global state.
 
 mod binding;
-#[doc(hidden)]
-mod call_tree;
 mod category;
 #[doc(hidden)]
 mod code_index;
 mod codec;
 mod control;
+#[doc(hidden)]
+mod cpu_profile;
 mod event;
 mod filter;
 mod flags;
@@ -107,8 +107,8 @@ pub use value::{Arg, Value};
 /// What the other crates behind `jitscope` share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::call_tree::{CallTree, IDLE, NativeNames, Node, stack_of};
     pub use crate::code_index::{CodeIndex, Frame};
+    pub use crate::cpu_profile::{CpuProfile, NodeId};
     pub use crate::own_trace::OwnTrace;
 }
 

@@ -45,7 +45,7 @@ struct Suspects {
 
 impl IcTime {
     pub fn code_created(&mut self, code: &Compiled) {
-        self.inlined.extend(code.inlinings.iter().map(|inlined| (code.function, inlined.function)));
+        self.inlined.extend(code.source.inlined().map(|&inlined| (code.function, inlined)));
     }
 
     pub fn charge(&mut self, tick: &Charged, call_sites: bool) {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use jitscope::CodeMap;
 use jitscope::event::{CodeAddr, CodeMove, Library, Tier};
+use jitscope_core::internal::{AddrKind, FrameKind, Instruction, StackFrame};
 
-use super::compiled::{AddrKind, Compiled};
+use super::compiled::Compiled;
 use super::native::{Libraries, Symbols};
 use crate::history::NO_VERSION;
 use crate::profile::{FrameIdx, Frames};
@@ -70,6 +71,21 @@ impl Resolved {
         let is_placeholder = self.point == Point::Unknown
             && program.notation.is_placeholder(line, column, self.tier);
         line != 0 && !is_placeholder
+    }
+}
+
+impl StackFrame for Resolved {
+    fn kind(&self) -> FrameKind {
+        match self.role {
+            Role::Program => FrameKind::Program,
+            Role::Interpreter => FrameKind::Interpreter,
+            Role::Glue => FrameKind::Glue,
+            _ => FrameKind::Other,
+        }
+    }
+
+    fn is_in_function_of(&self, other: &Self) -> bool {
+        self.function == other.function
     }
 }
 
@@ -153,20 +169,11 @@ impl AddressSpace {
         kind: AddrKind,
         tables: &mut Tables,
     ) -> Option<(u32, Resolved)> {
-        let mut found = self.find(addr);
-        let mut addr = addr;
-        // An interpreted frame gives its current bytecode, not the one after.
-        if kind == AddrKind::Return && found.is_none_or(|(.., code)| code.tier != Tier::Interpreted)
-        {
-            let is_first_byte = found.is_none_or(|(_, start, _)| start == addr);
-            addr.0 = addr.0.wrapping_sub(1);
-            if is_first_byte {
-                found = self.find(addr);
-            }
-        }
-        let Some((slot, start, code)) = found else {
+        let code_in = |slot: &u32| self.slots[*slot as usize].code.as_ref();
+        let tier_of = |slot: &u32| code_in(slot).map_or(Tier::Unknown, |code| code.tier);
+        let Some(found) = Instruction::find(&self.map, addr, kind, tier_of) else {
             let (function, role) = self.libraries.describe(
-                addr,
+                kind.instruction(addr),
                 tables.symbols.as_deref(),
                 tables.program.notation,
             )?;
@@ -176,11 +183,12 @@ impl AddressSpace {
                 Resolved { frame, function, outer: function, role, ..Resolved::default() };
             return Some((NATIVE_SLOT, resolved));
         };
-        let spot = code.spot_at(start, addr);
-        let (function, point) = code.chain(spot).next()?;
-        let frame = tables.frames.add(code.chain(spot).map(|(function, _)| function), code.tier);
+        let code = code_in(found.code)?;
+        let spot = code.source.spot_at(found.offset);
+        let (&function, point) = code.source.chain(spot).next()?;
+        let frame = tables.frames.add(code.source.chain(spot).map(|link| *link.0), code.tier);
         Some((
-            slot,
+            *found.code,
             Resolved {
                 frame,
                 function,

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use jitscope::event::*;
+use jitscope_core::internal::{FrameKind, SourceTable, UNNAMED_INLINING};
 use rustc_hash::FxHashMap;
 
-use super::compiled::{CodePosition, Compiled, Inlined};
+use super::compiled::Compiled;
 use crate::history::NO_VERSION;
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Point, Program, ScriptIdx};
 use crate::role::Role;
@@ -83,11 +84,9 @@ impl Catalog {
             description => {
                 let name = description.to_string();
                 let (kind, role) = match code.tag {
-                    CodeTag::Function
-                    | CodeTag::LazyCompile
-                    | CodeTag::Js
-                    | CodeTag::Script
-                    | CodeTag::Eval => (FunctionKind::Script, Role::Program),
+                    _ if FrameKind::of(code) == FrameKind::Program => {
+                        (FunctionKind::Script, Role::Program)
+                    }
                     CodeTag::RegExp => (FunctionKind::RegExp, Role::Builtin),
                     CodeTag::Callback => (FunctionKind::Native, Role::Native),
                     tag => (FunctionKind::Builtin, program.notation.role_of_generated(tag, &name)),
@@ -95,22 +94,14 @@ impl Catalog {
                 (program.add_function(FunctionInfo::named(&name, kind)), 0, role)
             }
         };
-        let positions = (code.source.positions.iter())
-            .map(|entry| CodePosition { code_offset: entry.code_offset, spot: entry.source.into() })
-            .collect();
-        let inlinings = (code.source.inlinings.iter())
-            .map(|inlining| Inlined {
-                function: self.inlined_function(&inlining.function, function, program),
-                call: inlining.call_site.into(),
-            })
-            .collect();
+        let source =
+            SourceTable::new(function, &code.source, |it| self.inlined_function(it, program));
         Compiled {
             function,
             instance,
             tier: code.tier,
             role,
-            positions,
-            inlinings,
+            source,
             deoptimized: false,
             version: NO_VERSION,
         }
@@ -165,18 +156,13 @@ impl Catalog {
         })
     }
 
-    fn inlined_function(
-        &mut self,
-        callee: &Function<'_>,
-        outer: FunctionIdx,
-        program: &mut Program,
-    ) -> FunctionIdx {
+    fn inlined_function(&mut self, callee: &Function<'_>, program: &mut Program) -> FunctionIdx {
         match self.functions.get(&callee.id) {
             Some(known) => known.function,
             None if !callee.name.is_empty() => self.scripted_function(callee, None, program),
-            None if callee.id == FunctionId(0) => outer,
-            // Its bytecode came from a snapshot and was never reported.
-            None => program.add_function(FunctionInfo::named("(inlined)", FunctionKind::Script)),
+            None => {
+                program.add_function(FunctionInfo::named(UNNAMED_INLINING, FunctionKind::Script))
+            }
         }
     }
 }

@@ -6,16 +6,15 @@ mod catalog;
 mod compiled;
 mod lookup;
 mod native;
-mod native_names;
 
 use std::time::Duration;
 
 pub(crate) use address_space::{AddressSpace, Resolved, Tables};
 pub(crate) use catalog::Catalog;
-pub(crate) use compiled::{AddrKind, Compiled};
+pub(crate) use compiled::Compiled;
+pub(crate) use jitscope_core::internal::AddrKind;
 pub use lookup::Lookup;
 pub use native::{NativeLibrary, Symbols};
-pub use native_names::NativeNames;
 
 /// One VM instance: a process's main thread, or a worker.
 #[derive(Clone, Debug, Default)]

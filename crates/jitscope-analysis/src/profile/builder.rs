@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jitscope::event::{CodeAddr, Tick, Tier, VmState};
+use jitscope_core::internal::{Callers, Heading, StackEntry, StackFrame, StackTop};
 use rustc_hash::FxHashMap;
 
 use super::tree::{FrameIdx, Frames, NodeIdx, ROOT, Tree};
@@ -10,8 +11,6 @@ use super::{Activity, LineTicks, Profile, StackIdx, TickCounts};
 use crate::isolate::{AddrKind, AddressSpace, Resolved, Tables};
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Originals, Point, Program};
 use crate::role::{Access, Role};
-
-const GC: &str = "(garbage collector)";
 
 #[derive(Default)]
 pub(crate) struct ProfileBuilder {
@@ -22,7 +21,8 @@ pub(crate) struct ProfileBuilder {
     addresses: Vec<CodeAddr>,
     levels: Vec<Level>,
     space_version: u32,
-    labels: BTreeMap<&'static str, FrameIdx>,
+    headings: BTreeMap<Heading, FrameIdx>,
+    latest: NodeIdx,
 }
 
 #[derive(Clone, Copy)]
@@ -60,23 +60,16 @@ impl ProfileBuilder {
         tables: &mut Tables,
     ) -> Charged {
         self.follow_frames(tick.frames, space, tables);
-        let mut leaf = space.resolve(tick.pc, AddrKind::Running, tables);
-        if let Some(leaf) = leaf.as_mut().filter(|leaf| leaf.role == Role::Native) {
+        let callers = self.levels.iter().rev().filter_map(|level| level.resolved);
+        let mut top =
+            StackTop::of(tick, callers.clone(), |at, kind| space.resolve(at, kind, tables));
+        if let Some(leaf) = top.leaf.as_mut().filter(|leaf| leaf.role == Role::Native) {
             leaf.role = Role::of_native_in(tick.state);
         }
-        let leaf_role = leaf.map(|leaf| leaf.role);
-        let callback = (tick.callback)
-            .and_then(|entry| space.resolve(entry, AddrKind::Running, tables))
-            .filter(|callback| !self.is_on_top(callback, leaf));
-        // The word is a return address only while the running code has no frame of its own.
-        let frameless_caller = (tick.top_of_stack)
-            .filter(|word| leaf_role != Some(Role::Program) && tick.frames.first() != Some(word))
-            .and_then(|word| space.resolve(word, AddrKind::Return, tables))
-            .filter(|caller| caller.role == Role::Program);
-        let head = [leaf, callback, frameless_caller];
+        let (leaf, leaf_role) = (top.leaf, top.leaf.map(|leaf| leaf.role));
 
-        let outer_frames = self.levels.iter().rev().filter_map(|level| level.resolved);
-        let mut stack = head.into_iter().flatten().chain(outer_frames).peekable();
+        let head = [leaf, top.callback, top.frameless_caller];
+        let mut stack = head.into_iter().flatten().chain(callers).peekable();
         let engine_frames =
             std::iter::from_fn(|| stack.next_if(|frame| frame.role != Role::Program));
         let (activity, access) =
@@ -85,13 +78,23 @@ impl ProfileBuilder {
         let caller = stack.find(|frame| frame.role == Role::Program);
         let owner_is_sure = call_sites || !matches!(leaf_role, Some(Role::Ic(_) | Role::Builtin));
 
-        let node = self.leaf_node(activity, head, owner.is_some(), tables);
+        // Only the frames tell that native code is writing the log.
+        let state = if activity == Activity::Logging { VmState::Logging } else { tick.state };
+        let node = self.leaf_node(top, state, owner.is_some(), tables);
+        self.latest = node;
         self.tree.add_ticks(node, 1);
         self.count(tick, activity, leaf, &tables.program);
         if let Some(owner) = owner.filter(|_| owner_is_sure && activity.is_program_time()) {
             *self.points.entry((owner.function, owner.point)).or_default() += 1;
         }
         Charged { stack: StackIdx(node), activity, access, owner, owner_is_sure, caller }
+    }
+
+    /// The functions on the latest tick's stack, innermost first.
+    pub fn latest_stack(&self, frames: &Frames) -> impl Iterator<Item = FunctionIdx> {
+        std::iter::successors(Some(self.latest), |&node| Some(self.tree.node(node).parent))
+            .take_while(|&node| node != ROOT)
+            .flat_map(|node| frames.get(self.tree.node(node).key).functions.iter().rev().copied())
     }
 
     pub fn finish(
@@ -133,9 +136,7 @@ impl ProfileBuilder {
         let mut node = self.levels.last().map_or(ROOT, |level| level.node);
         for &addr in outermost_first.skip(shared) {
             let resolved = space.resolve(addr, AddrKind::Return, tables);
-            if let Some(frame) =
-                resolved.filter(|frame| !matches!(frame.role, Role::Interpreter | Role::Glue))
-            {
+            if let Some(frame) = resolved.filter(|frame| frame.kind().shows_as_caller()) {
                 node = self.tree.child(node, frame.frame);
             }
             self.addresses.push(addr);
@@ -143,50 +144,43 @@ impl ProfileBuilder {
         }
     }
 
-    /// Whether a callback already shows among the native frames.
-    fn is_on_top(&self, callback: &Resolved, leaf: Option<Resolved>) -> bool {
-        let frames =
-            leaf.into_iter().chain(self.levels.iter().rev().filter_map(|level| level.resolved));
-        frames
-            .take_while(|frame| frame.role != Role::Program)
-            .any(|frame| frame.function == callback.function)
-    }
-
     fn leaf_node(
         &mut self,
-        activity: Activity,
-        [leaf, callback, frameless_caller]: [Option<Resolved>; 3],
+        top: StackTop<Resolved>,
+        state: VmState,
         has_owner: bool,
         tables: &mut Tables,
     ) -> NodeIdx {
-        let mut node = match activity {
-            // None of these is the fault of whatever happened to be on the stack.
-            Activity::Logging => return self.label(ROOT, FunctionInfo::LOGGING, tables),
-            Activity::Idle => return self.label(ROOT, FunctionInfo::IDLE, tables),
-            Activity::Gc => self.label(ROOT, GC, tables),
-            _ => {
-                let outer = self.levels.last().map_or(ROOT, |level| level.node);
-                let between = [frameless_caller, callback].into_iter().flatten();
-                between.fold(outer, |node, frame| self.tree.child(node, frame.frame))
-            }
+        let (callers, entries) = top.layout(state, has_owner);
+        let is_program = |level: &&Level| level.resolved.is_some_and(|it| it.role == Role::Program);
+        let innermost = match callers {
+            Callers::None => None,
+            Callers::UpToProgram => self.levels.iter().rfind(is_program),
+            Callers::All => self.levels.last(),
         };
-        match leaf {
-            None => node = self.label(node, "(unresolved)", tables),
-            Some(leaf) if leaf.role == Role::Interpreter && has_owner => {}
-            // A .cpuprofile has only the heading.
-            Some(leaf)
-                if activity == Activity::Gc && *tables.program[leaf.function].name == *GC => {}
-            Some(leaf) => node = self.tree.child(node, leaf.frame),
+        let mut node = innermost.map_or(ROOT, |level| level.node);
+        for entry in entries.into_iter().flatten() {
+            let frame = match entry {
+                StackEntry::Heading(heading) => self.heading(heading, tables),
+                // A .cpuprofile gives the heading as if it were the running function.
+                StackEntry::Frame(frame)
+                    if state == VmState::Gc
+                        && *tables.program[frame.function].name == *FunctionInfo::GC =>
+                {
+                    continue;
+                }
+                StackEntry::Frame(frame) => frame.frame,
+            };
+            node = self.tree.child(node, frame);
         }
         node
     }
 
-    fn label(&mut self, parent: NodeIdx, name: &'static str, tables: &mut Tables) -> NodeIdx {
-        let frame = *self.labels.entry(name).or_insert_with(|| {
-            let label = tables.program.add_function(FunctionInfo::named(name, FunctionKind::Label));
-            tables.frames.add(std::iter::once(label), Tier::Unknown)
-        });
-        self.tree.child(parent, frame)
+    fn heading(&mut self, heading: Heading, tables: &mut Tables) -> FrameIdx {
+        *self.headings.entry(heading).or_insert_with(|| {
+            let label = FunctionInfo::named(heading.name(), FunctionKind::Label);
+            tables.frames.add(std::iter::once(tables.program.add_function(label)), Tier::Unknown)
+        })
     }
 
     fn count(

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::tree::{Frame, NodeIdx, ROOT, Visit};
 use super::{Charge, Profile};
 use crate::notation::Origin;
-use crate::program::{FunctionIdx, FunctionKind, Program, ScriptIdx};
+use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Program, ScriptIdx};
 use crate::role::Role;
 
 /// The ticks of one function, script or package.
@@ -70,7 +70,9 @@ impl Profile {
         }
         for (index, node) in self.tree.nodes.iter().enumerate().skip(1) {
             let function = self.frames.get(node.key).functions[0];
-            if !self.keeps_its_ticks(function, program) && node.parent != ROOT {
+            // The function that a collection interrupted may not have made the garbage.
+            let is_gc = *program[function].name == *FunctionInfo::GC;
+            if !self.keeps_its_ticks(function, program) && !is_gc && node.parent != ROOT {
                 charged[index] = charged[node.parent as usize];
             }
         }

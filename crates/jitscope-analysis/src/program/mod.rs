@@ -4,11 +4,13 @@
 mod originals;
 mod source_text;
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::Index;
 use std::sync::Arc;
 
-pub(crate) use originals::Originals;
+use jitscope_core::internal::Heading;
+pub(crate) use originals::{Originals, ScriptMaps};
 pub use originals::{SourceMap, SourceMaps};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use source_text::SourceText;
@@ -190,12 +192,22 @@ impl Program {
 }
 
 impl FunctionInfo {
-    pub(crate) const LOGGING: &str = "(logging)";
-    pub(crate) const IDLE: &str = "(idle)";
+    pub(crate) const GC: &str = Heading::GarbageCollector.name();
+
+    /// Its name as people read it, or a word for one that has none.
+    pub fn display_name(&self) -> Cow<'_, str> {
+        match (&*self.name, self.kind) {
+            (pattern, FunctionKind::RegExp) => format!("/{pattern}/").into(),
+            ("", _) if (self.line, self.column) == (1, 1) => "(top level)".into(),
+            ("", _) => "(anonymous)".into(),
+            (name, _) => name.into(),
+        }
+    }
 
     /// Whether it is the heading for time that is no part of the program's: logging or waiting.
     pub fn is_apart(&self) -> bool {
-        self.kind == FunctionKind::Label && [Self::LOGGING, Self::IDLE].contains(&&*self.name)
+        self.kind == FunctionKind::Label
+            && [Heading::Logging.name(), Heading::Idle.name()].contains(&&*self.name)
     }
 
     pub(crate) fn named(name: &str, kind: FunctionKind) -> Self {

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FunctionIdx, FunctionInfo, Place, Program, ScriptIdx};
 use crate::notation::Origin;
@@ -16,7 +16,7 @@ pub trait SourceMaps: Send + Sync {
 }
 
 /// Says where the parts of a generated script came from.
-pub trait SourceMap {
+pub trait SourceMap: Send {
     /// The name and text of each original file.
     fn files(&self) -> &[(String, Option<Arc<str>>)];
 
@@ -32,11 +32,11 @@ pub trait SourceMap {
     ) -> Option<(usize, u32, u32, String)>;
 }
 
-pub(crate) struct Originals<'p> {
-    pub program: &'p mut Program,
+/// The source maps that have been loaded, by their generated script.
+#[derive(Default)]
+pub(crate) struct ScriptMaps {
     maps: FxHashMap<ScriptIdx, Mapped>,
-    /// What each generated function will become.
-    functions: FxHashMap<FunctionIdx, FunctionInfo>,
+    searched: FxHashSet<ScriptIdx>,
 }
 
 struct Mapped {
@@ -44,34 +44,85 @@ struct Mapped {
     scripts: Vec<ScriptIdx>,
 }
 
-impl<'p> Originals<'p> {
-    pub fn new(program: &'p mut Program, finder: &[(ScriptIdx, Arc<dyn SourceMaps>)]) -> Self {
-        let mut originals =
-            Self { program, maps: FxHashMap::default(), functions: FxHashMap::default() };
-        finder.iter().for_each(|(script, maps)| originals.add_map(*script, &**maps));
-        if !originals.is_empty() {
-            let moved = |function| Some((function, originals.original_function(function)?));
-            originals.functions = originals.program.functions().filter_map(moved).collect();
+/// Moves the results of an analysis that has ended.
+pub(crate) struct Originals<'p> {
+    pub program: &'p mut Program,
+    maps: ScriptMaps,
+    /// What each generated function will become.
+    functions: FxHashMap<FunctionIdx, FunctionInfo>,
+}
+
+impl ScriptMaps {
+    /// Looks for the map of a script, unless that has been done.
+    pub fn load(&mut self, script: ScriptIdx, finder: &dyn SourceMaps, program: &mut Program) {
+        let info = &program[script];
+        if !self.searched.insert(script) || info.origin == Origin::Runtime {
+            return;
         }
-        originals
+        match finder.find(&info.name, info.source.as_ref().map(|source| source.text())) {
+            Ok(None) => {}
+            Err(problem) => program.scripts[script.as_usize()].map_problem = Some(problem),
+            Ok(Some(map)) => {
+                let owner = info.origin.clone();
+                let add = |(name, text): &(String, Option<Arc<str>>)| {
+                    let file = program.add_script(name, text.as_deref());
+                    // A package's map may name its files by a made-up URL.
+                    if program[file].origin == Origin::User {
+                        program.scripts[file.as_usize()].origin = owner.clone();
+                    }
+                    file
+                };
+                let scripts: Vec<_> = map.files().iter().map(add).collect();
+                self.searched.extend(&scripts);
+                self.maps.insert(script, Mapped { map, scripts });
+            }
+        }
+    }
+
+    /// The original file, line and column of a position in a generated script.
+    pub fn position(
+        &self,
+        script: ScriptIdx,
+        line: u32,
+        column: u32,
+    ) -> Option<(ScriptIdx, u32, u32)> {
+        let Mapped { map, scripts } = self.maps.get(&script)?;
+        let (file, line, column) = map.original(line, column)?;
+        Some((scripts[file], line, column))
+    }
+
+    /// A generated function as it was written.
+    pub fn function(&self, generated: &FunctionInfo) -> Option<FunctionInfo> {
+        let Mapped { map, scripts } = self.maps.get(&generated.script?)?;
+        let (file, line, column, name) =
+            map.original_function(&generated.name, generated.line, generated.column)?;
+        let (name, script) = (name.into(), Some(scripts[file]));
+        Some(FunctionInfo { name, script, line, column, ..generated.clone() })
+    }
+}
+
+impl<'p> Originals<'p> {
+    pub fn new(program: &'p mut Program, maps: ScriptMaps) -> Self {
+        let moved = |function| Some((function, maps.function(&program[function])?));
+        let functions = program.functions().filter_map(moved).collect();
+        Self { program, maps, functions }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.maps.is_empty()
+        self.maps.maps.is_empty()
     }
 
     pub fn place(&mut self, place: Place) -> Place {
         let generated = &self.program[place.function];
-        let Some(Mapped { map, scripts }) = generated.script.and_then(|it| self.maps.get(&it))
-        else {
+        let Some(mapped) = generated.script.filter(|it| self.maps.maps.contains_key(it)) else {
             return place;
         };
         let function = self.functions.get(&place.function).unwrap_or(generated);
-        let (script, line, column) = match map.original(place.line, place.column) {
+        let (script, line, column) = match self.maps.position(mapped, place.line, place.column) {
             _ if (place.line, place.column) == (generated.line, generated.column) => {
                 return Place { line: function.line, column: function.column, ..place };
             }
-            Some((file, line, column)) => (scripts[file], line, column),
+            Some(original) => original,
             // Something that the compiler added. The nearest true thing is its function.
             None => {
                 return self.functions.get(&place.function).map_or(place, |it| Place {
@@ -98,43 +149,5 @@ impl<'p> Originals<'p> {
         for (index, function) in self.functions {
             self.program.functions[index.as_usize()] = function;
         }
-    }
-
-    fn add_map(&mut self, script: ScriptIdx, maps: &dyn SourceMaps) {
-        let info = &self.program[script];
-        if info.origin == Origin::Runtime {
-            return;
-        }
-        match maps.find(&info.name, info.source.as_ref().map(|source| source.text())) {
-            Ok(None) => {}
-            Err(problem) => self.program.scripts[script.as_usize()].map_problem = Some(problem),
-            Ok(Some(map)) => {
-                let owner = info.origin.clone();
-                let add = |(name, text): &(String, Option<Arc<str>>)| {
-                    let file = self.program.add_script(name, text.as_deref());
-                    // A package's map may name its files by a made-up URL.
-                    if self.program[file].origin == Origin::User {
-                        self.program.scripts[file.as_usize()].origin = owner.clone();
-                    }
-                    file
-                };
-                let scripts = map.files().iter().map(add).collect();
-                self.maps.insert(script, Mapped { map, scripts });
-            }
-        }
-    }
-
-    fn original_function(&self, function: FunctionIdx) -> Option<FunctionInfo> {
-        let info = &self.program[function];
-        let Mapped { map, scripts } = self.maps.get(&info.script?)?;
-        let (file, line, column, name) =
-            map.original_function(&info.name, info.line, info.column)?;
-        Some(FunctionInfo {
-            name: name.into(),
-            script: Some(scripts[file]),
-            line,
-            column,
-            ..info.clone()
-        })
     }
 }

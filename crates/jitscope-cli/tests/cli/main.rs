@@ -22,6 +22,7 @@ mod prof_process;
 mod sampling;
 mod signals;
 mod source_maps;
+mod stacks;
 mod stored;
 mod support;
 mod terminal;

@@ -1,19 +1,19 @@
 //! One timeline from every log and trace of the inputs.
 
-mod originals;
+mod names;
 mod threads;
 
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, bail};
 use jitscope::Event;
 use jitscope::event::ClockOrigin;
 use jitscope::ic_stats::{self, IcStatsReplay};
 use jitscope::trace::{Arg, Filter, Phase, Sink, Sorter, Thread, Timeline, TraceEvent};
-use jitscope_analysis::NativeNames;
+use jitscope_analysis::{Analyzer, TimeRange};
 use jitscope_recording::Recording;
-use originals::OriginalEvents;
+use jitscope_report::Report;
+use names::{Frames, with_originals};
 use rustc_hash::FxHashSet;
 use threads::Threads;
 
@@ -40,7 +40,9 @@ struct Merger<S> {
     options: Options,
     sorter: Sorter<S>,
     threads: Threads,
-    originals: OriginalEvents,
+    /// It names the stacks, so that they are those of every other export.
+    analyzer: Analyzer,
+    frames: Frames,
     isolate: Option<IsolateTrack>,
     /// Node repeats all of its metadata whenever it flushes.
     metadata: FxHashSet<String>,
@@ -52,7 +54,6 @@ struct Merger<S> {
 struct IsolateTrack {
     thread: Thread,
     engine: String,
-    names: Arc<Mutex<NativeNames>>,
     timeline: Timeline<'static>,
     statistics: Option<IcStatsReplay>,
 }
@@ -72,16 +73,17 @@ pub fn write(sources: &[Source], options: Options, sink: impl Sink) -> Result<Ve
         options,
         sorter: Sorter::new(sink),
         threads: Threads::default(),
-        originals: OriginalEvents::default(),
+        analyzer: Analyzer::new(TimeRange::default(), jitscope_v8::knowledge_of),
+        frames: Frames::default(),
         isolate: None,
         metadata: FxHashSet::default(),
         has_trace_events: false,
         has_own_clock: false,
     };
-    let mut notes = import(sources, &mut merger)?.0.all_notes();
+    let (input, _) = import(sources, &mut merger)?;
     merger.sorter.finish()?;
 
-    notes.extend(jitscope_report::source_map_note(&merger.originals.problems));
+    let mut notes = Report::new(merger.analyzer.finish(), input).input_notes();
     let is_untraced = |Recording { manifest, .. }: &Recording| {
         manifest.pid.is_none() && manifest.trace_categories.is_empty()
     };
@@ -112,33 +114,35 @@ impl<S: Sink> Consumer for Merger<S> {
             });
         let placement = self.threads.place(isolate);
         let thread = placement.thread;
-        let notation = &jitscope_v8::V8;
-        let names = NativeNames::new(isolate.lookups.symbols.clone(), notation);
-        let names = Arc::new(Mutex::new(names));
         self.isolate = Some(IsolateTrack {
             thread,
             engine: "V8".into(),
-            names: names.clone(),
-            timeline: Timeline::new(thread).native_names(move |addr| names.lock().ok()?.name(addr)),
+            timeline: Timeline::new(thread),
             statistics: (self.options.ic_stats || was_traced).then(|| IcStatsReplay::new(thread)),
         });
-        self.originals.finder =
-            (!self.options.no_source_maps).then(|| isolate.lookups.source_maps.clone() as _);
+        self.analyzer.start_isolate(isolate.for_analysis(self.options.no_source_maps));
         self.has_own_clock |= !placement.is_on_system_clock;
         self.event(&ClockOrigin::new(placement.origin_nanos).into())
     }
 
     fn event(&mut self, event: &Event<'_>) -> io::Result<()> {
         let Some(track) = &mut self.isolate else { return Ok(()) };
-        match event {
-            Event::Library(library) => {
-                track.names.lock().unwrap_or_else(PoisonError::into_inner).add(library)
-            }
-            Event::Engine(engine) => track.engine = engine.name.into(),
-            _ => {}
-        }
         let sink = &mut LogSink(&mut self.sorter, &self.options.without);
-        self.originals.pass_on(event, |event| {
+        match event {
+            Event::Tick(tick) => {
+                let stack = self.frames.stack_of(tick, &mut self.analyzer);
+                track.timeline.add_sample(tick, &stack, sink)?;
+                return track.statistics.as_mut().map_or(Ok(()), |it| it.add(event, sink));
+            }
+            Event::Engine(engine) => {
+                track.engine = engine.name.into();
+                self.analyzer.handle(event);
+            }
+            // These are the commonest events, and no stack depends on them.
+            Event::Ic(_) | Event::ShapeCreated(_) | Event::ShapeChanged(_) => {}
+            _ => self.analyzer.handle(event),
+        }
+        with_originals(event, &mut self.analyzer, |event| {
             track.timeline.add(event, sink)?;
             track.statistics.as_mut().map_or(Ok(()), |it| it.add(event, sink))
         })

@@ -110,7 +110,7 @@ impl Preprocessed {
     /// `code` has taken the event already.
     pub fn follow(&mut self, event: &Event<'_>, code: &CodeTable, lookup: Lookup<'_>) {
         match event {
-            Event::Engine(engine) => {
+            Event::Engine(engine) if engine.name == "V8" => {
                 let major = engine.version.split('.').next().and_then(|major| major.parse().ok());
                 self.says_baseline = major.is_some_and(|major: u32| major <= 10);
             }

@@ -1,6 +1,7 @@
 use foldhash::HashMap;
 use jitscope_core::Event;
 use jitscope_core::event::{IcTransition, ShapeId, Tier};
+use jitscope_core::internal::AddrKind;
 
 use super::IcRecord;
 use crate::code_index::CodeIndex;
@@ -52,7 +53,7 @@ impl Resolver {
             .line(ic.line)
             .column(ic.column)
             .shape(ic.shape);
-        if let Some(place) = self.code.find_call(ic.pc)
+        if let Some(place) = self.code.find(ic.pc, AddrKind::Return)
             && let Some(frame) = place.frames().next()
         {
             record = record
@@ -61,7 +62,7 @@ impl Resolver {
                 .offset((ic.pc.0 - place.start.0) as u32)
                 .optimized(place.code.tier >= Tier::MidTier);
             if ic.line == 0 {
-                record = record.line(place.source.line).column(place.source.column);
+                record = record.line(place.point().line).column(place.point().column);
             }
         }
         if let Some(layout) = ic.shape.and_then(|shape| self.shapes.get(&shape)) {

@@ -4,6 +4,7 @@ use std::io;
 
 use jitscope_core::Event;
 use jitscope_core::event::{Code, CodeAddr, Deopt, Description};
+use jitscope_core::internal::AddrKind;
 
 use super::track::{Topic, Track};
 use crate::code_index::CodeIndex;
@@ -23,7 +24,9 @@ pub(super) fn write(
     if !track.wants(topic) {
         return Ok(());
     }
-    let name_at = |addr: CodeAddr| Arg::new("name", index.find(addr).map(|it| &it.code.frame.name));
+    let name_at = |addr: CodeAddr| {
+        Arg::new("name", index.find(addr, AddrKind::Running).map(|it| &it.code.frame().name))
+    };
     let (name, args) = match *event {
         Event::CodeCreated(code) => ("code created", describe_code(code)),
         Event::CallbackCreated(callback) => ("code created", describe_code(callback.as_code())),
@@ -63,8 +66,8 @@ fn describe_code(code: Code<'_>) -> Vec<Arg<'_>> {
 }
 
 fn describe_deopt<'a>(deopt: Deopt<'a>, index: &'a CodeIndex) -> Vec<Arg<'a>> {
-    let frame = index.find(deopt.code).and_then(|mut place| {
-        place.source = deopt.source;
+    let frame = index.find(deopt.code, AddrKind::Running).and_then(|mut place| {
+        place.spot = deopt.source.into();
         place.frames().next()
     });
     let (script, line, column) = match deopt.locations.first() {

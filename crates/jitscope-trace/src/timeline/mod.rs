@@ -9,14 +9,14 @@ mod track;
 mod work;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::{fmt, io};
 
 use jitscope_core::Event;
 use jitscope_core::clock::monotonic_nanos;
-use jitscope_core::event::CodeAddr;
+use jitscope_core::event::{CodeAddr, Tick};
 
-use super::call_tree::{NativeNames, stack_of};
-use super::code_index::CodeIndex;
+use super::code_index::{CodeIndex, Frame, NativeNames};
 use super::stream_clock::StreamClock;
 use super::{Filter, Sink, Thread};
 pub use listener::TimelineListener;
@@ -116,17 +116,8 @@ impl<'h> Timeline<'h> {
         let track = &mut self.track(sink);
         match event {
             Event::Tick(tick) if track.wants(Topic::Profile) || track.wants(Topic::Stacks) => {
-                let stack = stack_of(tick, &self.index, &mut self.native_names);
-                let time = time.unwrap_or_else(monotonic_nanos);
-                track.thread.tid = tick.thread.unwrap_or(self.thread.tid);
-                if self.samples.len() >= MAX_THREADS
-                    && !self.samples.contains_key(&track.thread.tid)
-                {
-                    self.flush_samples(track.sink)?;
-                    self.samples.clear();
-                }
-                let samples = self.samples.entry(track.thread.tid).or_default();
-                samples.add(&stack, time, self.interval_nanos, track)
+                let stack = self.index.stack_of(tick, &mut self.native_names);
+                self.add_sample(tick, &stack, sink)
             }
             Event::SamplingStarted(sampling) => {
                 self.interval_nanos = sampling.interval.as_nanos() as u64;
@@ -148,6 +139,27 @@ impl<'h> Timeline<'h> {
                 result
             }
         }
+    }
+
+    /// Takes a tick in place of [`add`](Self::add), with the stack that an analysis made of it.
+    #[doc(hidden)]
+    pub fn add_sample(
+        &mut self,
+        tick: &Tick<'_>,
+        stack: &[Arc<Frame>],
+        sink: &mut dyn Sink,
+    ) -> io::Result<()> {
+        self.clock.observe(&Event::Tick(*tick));
+        let is_now = tick.time.is_none() && self.is_live;
+        let time = if is_now { monotonic_nanos() } else { self.clock.latest_nanos() };
+        let tid = tick.thread.unwrap_or(self.thread.tid);
+        if self.samples.len() >= MAX_THREADS && !self.samples.contains_key(&tid) {
+            self.flush_samples(sink)?;
+            self.samples.clear();
+        }
+        let track = &mut self.track(sink);
+        track.thread.tid = tid;
+        self.samples.entry(tid).or_default().add(stack, time, self.interval_nanos, track)
     }
 
     /// Writes the last samples, and the spans that never ended. The sink is left open.

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::profile::Profile;
 use super::stacks::Stacks;
 use super::track::{Topic, Track};
-use crate::call_tree::IDLE;
 use crate::code_index::Frame;
 use crate::{Arg, Phase};
 
@@ -46,7 +45,7 @@ impl Samples {
             return Ok(());
         };
         if track.wants(Topic::Profile) {
-            self.profile.add(&[Frame::named(IDLE)], end, track)?;
+            self.profile.add(&[Frame::idle()], end, track)?;
         }
         self.stacks.end_all(end, track)
     }
