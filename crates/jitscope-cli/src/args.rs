@@ -65,7 +65,7 @@ impl RunArgs {
 #[derive(Args)]
 pub struct TypeArgs {
     /// Record the types that each function receives and returns, and nothing else
-    #[arg(id = "types", long, conflicts_with_all = ["deep", "rate", "tool", "trace", "delay", "duration", "max_size"], help_heading = "Types")]
+    #[arg(id = "types", long, conflicts_with_all = ["deep", "rate", "tool", "trace", "delay", "duration"], help_heading = "Types")]
     pub is_on: bool,
     /// Only files that match this, even in node_modules. May be repeated [default: all outside node_modules]
     #[arg(long, value_name = "GLOB", value_parser = glob, requires = "types", help_heading = "Types")]

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, slice};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
 use jitscope_compare::check::{Check, Config};
 use jitscope_compare::diff::Diff;
 use jitscope_compare::{Summary, baseline};
-use jitscope_import::{Format, Reading, Source, analyse};
+use jitscope_import::{Format, Reading, Source, analyse, name_of};
+use jitscope_report::gap_warning;
 
 use crate::args::RangeArgs;
 use crate::destination::Destination;
@@ -62,14 +63,21 @@ pub struct CheckArgs {
     range: RangeArgs,
 }
 
+/// Reads runs, and gathers what they lack.
+struct Runs {
+    reading: Reading,
+    gaps: Vec<String>,
+    notes: Vec<String>,
+}
+
 pub fn diff(args: &DiffArgs) -> Result<ExitCode> {
     let (before, after) =
         if args.pair.is_empty() { (&*args.before, &*args.after) } else { args.pair.split_at(1) };
-    let (reading, mut notes) = (args.range.checked()?, Vec::new());
-    let (before, after) =
-        (summarise(before, reading, &mut notes)?, summarise(after, reading, &mut notes)?);
+    let mut runs = Runs::new(args.range.checked()?);
+    let (before, after) = (runs.summarise(before)?, runs.summarise(after)?);
     let mut diff = Diff::between(&before, &after);
-    diff.add_notes(notes);
+    diff.add_gaps(runs.gaps);
+    diff.add_notes(runs.notes);
     print(&match args {
         DiffArgs { json: true, .. } => format!("{}\n", diff.json()),
         DiffArgs { markdown: true, .. } => diff.markdown(),
@@ -79,13 +87,13 @@ pub fn diff(args: &DiffArgs) -> Result<ExitCode> {
 }
 
 pub fn check(args: &CheckArgs) -> Result<ExitCode> {
-    let (reading, mut notes) = (args.range.checked()?, Vec::new());
+    let mut runs = Runs::new(args.range.checked()?);
     if let Some(path) = &args.save_baseline {
-        let run = summarise(&args.inputs, reading, &mut notes)?;
+        let run = runs.summarise_whole(&args.inputs)?;
         Destination::fill(path, &Source::all(&args.inputs)?, |out| {
             Ok(baseline::write(&run, out)?)
         })?;
-        notes.iter().for_each(|note| complain(note));
+        runs.notes.iter().for_each(|note| complain(note));
         return Ok(ExitCode::SUCCESS);
     }
     let config_path = args.config.clone().or_else(find_config);
@@ -99,13 +107,12 @@ pub fn check(args: &CheckArgs) -> Result<ExitCode> {
         !baselines.is_empty() || config.has_budgets(),
         "nothing to check: give --baseline, or write budgets in {CONFIG_FILE}"
     );
-    let baseline =
-        (!baselines.is_empty()).then(|| summarise(baselines, reading, &mut notes)).transpose()?;
-    let run = summarise(&args.inputs, reading, &mut notes)?;
+    let baseline = (!baselines.is_empty()).then(|| runs.summarise_whole(baselines)).transpose()?;
+    let run = runs.summarise_whole(&args.inputs)?;
     let config_name = config_path.unwrap_or_default().display().to_string();
     let mut check = Check::of(&run, baseline.as_ref(), &config, &config_name)
         .map_err(|reason| anyhow!(reason))?;
-    check.add_notes(notes);
+    check.add_notes(runs.notes);
     if env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
         print(&check.annotations(&env::var("GITHUB_WORKSPACE").unwrap_or_default()))?;
     }
@@ -113,23 +120,46 @@ pub fn check(args: &CheckArgs) -> Result<ExitCode> {
     Ok(if check.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Each input is one run, or a baseline of several.
-fn summarise(paths: &[PathBuf], reading: Reading, notes: &mut Vec<String>) -> Result<Summary> {
-    let one = |source: &Source| {
+impl Runs {
+    fn new(reading: Reading) -> Self {
+        Self { reading, gaps: Vec::new(), notes: Vec::new() }
+    }
+
+    /// Each input is one run, or a baseline of several.
+    fn summarise(&mut self, paths: &[PathBuf]) -> Result<Summary> {
+        let runs: Result<Vec<_>> = Source::all(paths)?.iter().map(|it| self.read(it)).collect();
+        Ok(Summary::join(runs?))
+    }
+
+    /// What is missing from a run might be just what a check is looking for.
+    fn summarise_whole(&mut self, paths: &[PathBuf]) -> Result<Summary> {
+        let summary = self.summarise(paths)?;
+        if let Some(warning) = gap_warning(&self.gaps) {
+            bail!("{warning} A check needs the whole run.");
+        }
+        Ok(summary)
+    }
+
+    fn read(&mut self, source: &Source) -> Result<Summary> {
         if let Source::Log(file) = source
             && Format::of_file(&file.path) == Some(Format::Baseline)
         {
             return baseline::read(&read_text(&file.path)?)
                 .map_err(|error| anyhow!("{} {error}", file.path.display()));
         }
-        let report = analyse(slice::from_ref(source), reading)?;
+        let mut report = analyse(slice::from_ref(source), self.reading)?;
+        let summary = Summary::of(&report).map_err(|reason| {
+            let warning = gap_warning(&report.input.gaps).map_or(String::new(), |it| it + " ");
+            anyhow!("{warning}{} has no times to compare. {reason}", report.input.title)
+        });
+        let folder = source.recording().map(|it| format!("in {}, ", name_of(&it.folder)));
+        let folder = folder.unwrap_or_default();
+        self.gaps.extend(report.input.gaps.drain(..).map(|reason| format!("{folder}{reason}")));
         for note in report.input_notes() {
-            notes.extend((!notes.contains(&note)).then_some(note));
+            self.notes.extend((!self.notes.contains(&note)).then_some(note));
         }
-        Summary::of(&report)
-            .map_err(|reason| anyhow!("{} has no times to compare. {reason}", report.input.title))
-    };
-    Ok(Summary::join(Source::all(paths)?.iter().map(one).collect::<Result<Vec<_>>>()?))
+        summary
+    }
 }
 
 fn read_text(path: &Path) -> Result<String> {

@@ -77,7 +77,7 @@ fn start_recording(args: &RunArgs) -> Result<Recorder> {
 }
 
 fn pass_on_notes(recorder: Recorder, args: &RunArgs) -> Result<()> {
-    Recording::open(recorder.folder())?.notes.iter().for_each(|note| complain(note));
+    Recording::open(recorder.folder())?.all_notes().iter().for_each(|note| complain(note));
     if args.perf {
         complain(&format!("perf's jitdump is in {}", recorder.folder().display()));
         return Ok(());
@@ -90,7 +90,7 @@ fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
     if recording.logs.is_empty() && recording.types_file.is_none() {
         let _ = recorder.discard();
         let name = args.command[0].to_string_lossy();
-        match (&recording.notes[..], recording.manifest.exit) {
+        match (&recording.all_notes()[..], recording.manifest.exit) {
             ([], Some(Exit::Signal(_))) => {
                 anyhow::bail!("{name} was stopped before it started a Node process")
             }
@@ -101,8 +101,11 @@ fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
     let sources = [Source::Recording(recording)];
     let for_page = args.page.is_wanted();
     let reading = Reading { history: for_page, spans: for_page, ..Reading::default() };
-    let (report, lookups) = analyse_with(&sources, reading)?;
-    let saved = lookups.iter().try_for_each(|lookups| lookups.save_in(recorder.folder()));
+    let (mut report, lookups) = analyse_with(&sources, reading)?;
+    let saved = lookups.iter().try_for_each(|lookups| {
+        report.input.notes.extend(lookups.save_in(&recorder)?.map(String::from));
+        Ok(())
+    });
     let mut screen = output::screen(terminal_size::terminal_size_of(io::stderr()));
     screen.height = screen.height.saturating_sub(2);
     let summary = terminal::render(&report, View::Summary, screen);

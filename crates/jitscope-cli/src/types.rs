@@ -81,7 +81,7 @@ fn typings(args: &TypesArgs, report: &Report) -> Result<String> {
     } else {
         jsdoc_patch(&project, root.as_ref(), |path| fs::read(path).ok())
     };
-    report.input.notes.iter().chain(&notes).for_each(|note| output::complain(note));
+    report.input.all_notes().iter().chain(&notes).for_each(|note| output::complain(note));
     if text.is_empty() {
         output::complain("There is no comment to add, so the patch is empty.");
     }

@@ -10,7 +10,8 @@ use jitscope_analysis::{Analyzer, SpanCollector, TimeRange};
 use jitscope_recording::Recording;
 use jitscope_report::Report;
 
-use crate::pipeline::{Consumer, Isolate, Lookups, import};
+use crate::lookups::Lookups;
+use crate::pipeline::{Consumer, Isolate, import};
 use crate::source::Source;
 
 /// How to read the inputs.

@@ -7,6 +7,8 @@
 
 mod analyse;
 mod format;
+mod gaps;
+mod lookups;
 mod pipeline;
 mod progress;
 mod source;
@@ -15,6 +17,7 @@ pub mod timeline;
 
 pub use analyse::{Reading, analyse, analyse_with};
 pub use format::Format;
-pub use pipeline::{Lookups, describe, unreadable_note};
+pub use lookups::{Lookups, unreadable_note};
+pub use pipeline::describe;
 pub use source::{Source, name_of};
 pub use ticks::process_ticks;

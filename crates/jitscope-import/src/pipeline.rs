@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
@@ -13,11 +12,13 @@ use jitscope::reading::Tally;
 use jitscope::trace::TraceEvent;
 use jitscope::type_profile::TypeProfile;
 use jitscope_analysis::IsolateStart;
-use jitscope_recording::{LogFile, NativeSymbols, SourceMapFiles};
+use jitscope_recording::{Extent, LogFile};
 use jitscope_report::Input;
 use jitscope_tracejson::IcStats;
 
 use crate::format::{Format, Text, look_ahead};
+use crate::gaps::{self, SamplingSigns};
+use crate::lookups::{Lookups, unreadable_note};
 use crate::progress::Progress;
 use crate::source::{STANDARD_INPUT, Source, name_of};
 
@@ -65,15 +66,6 @@ pub(crate) struct Isolate<'a> {
     pub samples_head: &'a [u8],
 }
 
-/// Where the native names and source maps of one input are found.
-#[derive(Clone, Default)]
-pub struct Lookups {
-    /// It remembers the names that were asked for.
-    pub symbols: Arc<NativeSymbols>,
-    /// It remembers the files that were read.
-    pub source_maps: Arc<SourceMapFiles>,
-}
-
 impl Isolate<'_> {
     pub fn for_analysis(&self, no_source_maps: bool) -> IsolateStart {
         let Lookups { symbols, source_maps } = self.lookups.clone();
@@ -86,13 +78,6 @@ impl Isolate<'_> {
             symbols: Some(symbols),
             source_maps: (!no_source_maps).then_some(source_maps as _),
         }
-    }
-}
-
-impl Lookups {
-    /// Saves all that was looked up in a recording, which then needs no other file.
-    pub fn save_in(&self, folder: &Path) -> Result<()> {
-        Ok(self.symbols.save_in(folder).and(self.source_maps.save_in(folder))?)
     }
 }
 
@@ -110,9 +95,13 @@ pub fn describe(sources: &[Source]) -> Result<Input> {
     let here = || std::env::current_dir().ok().map(|cwd| cwd.to_string_lossy().into());
     let recordings = || sources.iter().filter_map(Source::recording);
     let mut types: Option<TypeProfile> = None;
+    let mut gaps: Vec<_> = recordings().flat_map(|recording| recording.gaps.clone()).collect();
     for recording in recordings() {
-        if let Some(profile) = recording.types()? {
-            types.get_or_insert_default().merge(profile);
+        match recording.types() {
+            Ok(None) => {}
+            Ok(Some(profile)) => types.get_or_insert_default().merge(profile),
+            Err(error) if recording.logs.is_empty() => return Err(error.into()),
+            Err(error) => gaps.push(format!("{error}.")),
         }
     }
     Ok(Input {
@@ -124,17 +113,10 @@ pub fn describe(sources: &[Source]) -> Result<Input> {
         only_traces: true,
         all_flags: recordings().count() == sources.len(),
         notes: recordings().flat_map(|recording| recording.notes.clone()).collect(),
+        gaps,
         types,
         ..Input::default()
     })
-}
-
-/// A sentence on the libraries whose functions could not be named.
-pub fn unreadable_note(libraries: &[Arc<str>]) -> Option<String> {
-    let (first, others) = libraries.split_first()?;
-    let others =
-        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-    Some(format!("No native names for {first}{others}: not on this machine, or another build."))
 }
 
 /// Gives all of `sources` to `consumer`. Returns the account, and the lookups of each source.
@@ -173,10 +155,7 @@ impl<C: Consumer> Pipeline<'_, C> {
         loose: &Lookups,
     ) -> Result<Lookups> {
         let lookups = match source.recording() {
-            Some(recording) => Lookups {
-                symbols: Arc::new(NativeSymbols::saved_in(&recording.folder)?),
-                source_maps: Arc::new(SourceMapFiles::saved_in(&recording.folder)?),
-            },
+            Some(recording) => Lookups::saved_in(&recording.folder, &mut self.input),
             None => loose.clone(),
         };
         let mut any_read = false;
@@ -185,9 +164,13 @@ impl<C: Consumer> Pipeline<'_, C> {
                 Isolate { source, lookups: &lookups, file, pid: file.pid, samples_head: &[] };
             match self.read_file(isolate) {
                 Ok(()) => any_read = true,
-                // A process can be killed before it has written anything.
                 Err(error) if source.recording().is_some() && !error.is::<io::Error>() => {
-                    self.input.notes.push(format!("Left out: {error}."))
+                    // A process can be killed before it has written a log or a trace.
+                    let is_log = source.logs().iter().any(|log| log.path == file.path);
+                    match is_log && !gaps::was_always_empty(file) {
+                        true => self.input.gaps.push(format!("{error}.")),
+                        false => self.input.notes.push(format!("Left out: {error}.")),
+                    }
                 }
                 Err(error) => return Err(error),
             }
@@ -196,7 +179,7 @@ impl<C: Consumer> Pipeline<'_, C> {
             source.recording().filter(|it| !any_read && it.types_file.is_none())
         {
             let reasons =
-                self.input.notes.iter().fold(String::new(), |text, note| text + " " + note);
+                self.input.all_notes().iter().fold(String::new(), |text, note| text + " " + note);
             bail!("{} holds no log that can be read.{reasons}", recording.folder.display());
         }
         Ok(lookups)
@@ -205,7 +188,7 @@ impl<C: Consumer> Pipeline<'_, C> {
     /// Only the consumer's own failure is returned as an [`io::Error`].
     fn read_file(&mut self, isolate: Isolate<'_>) -> Result<()> {
         let name = name_of(&isolate.file.path);
-        let mut text = self.open(&isolate.file.path, isolate.file.lengths[0])?;
+        let mut text = self.open(&isolate.file.path, isolate.file.extents[0])?;
         let format = Format::of(&mut text);
         self.consumer.accept(format).map_err(|reason| anyhow!("{name} {reason}"))?;
         self.input.only_traces &= format == Format::Trace;
@@ -219,26 +202,28 @@ impl<C: Consumer> Pipeline<'_, C> {
             Format::Trace => self.read_trace(text, isolate.source, &name)?,
             Format::Baseline => bail!("{name} is a baseline, which only `diff` and `check` read"),
         };
-        let file = name.rsplit('/').next().unwrap_or(&name);
-        self.input.records.merge(&tally, file);
-        let note = |why| format!("{file} is cut short ({why}).");
-        self.input.notes.extend(tally.cut_short.map(note));
+        let file = gaps::file_name(&isolate.file.path);
+        self.input.records.merge(&tally, &file);
+        // Node is often killed in the middle of a trace event, and the recording has a note on that.
+        let is_gap = is_loose || format == Format::Log;
+        let sentences = if is_gap { &mut self.input.gaps } else { &mut self.input.notes };
+        sentences.extend(tally.cut_short.map(|why| format!("{file} is cut short ({why}).")));
         Ok(())
     }
 
-    fn open(&self, path: &Path, length: u64) -> Result<Text> {
+    fn open(&self, path: &Path, extent: Extent) -> Result<Text> {
         let open = || {
             let is_stdin = path == Path::new(STANDARD_INPUT);
             let raw: Text =
                 if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-            jitscope_v8log::decode(self.progress.watch(raw).take(length))
+            jitscope_v8log::decode(self.progress.watch(raw)).map(|text| gaps::within(extent, text))
         };
         open().map_err(|error| anyhow!("{} cannot be read: {error}", name_of(path)))
     }
 
     fn read_log(&mut self, mut text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
-        let LogFile { samples, lengths, .. } = isolate.file;
-        let mut samples = samples.as_ref().map(|path| self.open(path, lengths[1])).transpose()?;
+        let LogFile { samples, extents, .. } = isolate.file;
+        let mut samples = samples.as_ref().map(|path| self.open(path, extents[1])).transpose()?;
         // A VM that records itself puts its ticks in its log.
         let has_own_ticks = isolate.source.recording().is_some_and(|it| it.manifest.pid.is_some());
         let mut head = Vec::new();
@@ -246,7 +231,9 @@ impl<C: Consumer> Pipeline<'_, C> {
             look_ahead(ticks, |ticks| ticks.take(HEAD_BYTES).read_to_end(&mut head))?;
         }
         self.consumer.start_isolate(&Isolate { samples_head: &head, ..isolate })?;
+        let mut sampling = SamplingSigns::default();
         let outcome = jitscope_v8log::try_read(text, samples, |event| {
+            sampling.follow(event);
             self.consumer.event(event).map_or_else(ControlFlow::Break, ControlFlow::Continue)
         });
         if let Ok(ControlFlow::Break(error)) = outcome {
@@ -254,7 +241,10 @@ impl<C: Consumer> Pipeline<'_, C> {
         }
         let records = outcome.map_err(|error| anyhow!("{name} {error}"))?;
         self.consumer.end_isolate()?;
-        Ok(records.continue_value().as_ref().map(Tally::from).unwrap_or_default())
+        let records = records.continue_value().unwrap_or_default();
+        let recording = isolate.source.recording();
+        self.input.gaps.extend(gaps::in_log(isolate.file, recording, &records, &sampling));
+        Ok(Tally::from(&records))
     }
 
     fn read_profile(&mut self, text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {

@@ -21,6 +21,7 @@ mod probe;
 mod session;
 mod settings;
 mod shim;
+mod size_limits;
 mod types;
 
 use std::process::ExitCode;
@@ -52,10 +53,10 @@ pub fn record(options: &Options, recorder: &mut Recorder) -> Result<Ended> {
     recorder.set_window(options.start, options.end)?;
     let session = Session::create(recorder, options)?;
     let settings = session.settings();
-    let watch = growth::Watch::start(settings.clone(), options.max_bytes, options.end);
+    let watch = growth::Watch::start(recorder, session.folder(), options);
     let exit = child::run(session.command(&options.command)?, session.folder())
         .map_err(|cause| StartError::new(&options.command[0], cause))?;
-    drop(watch);
+    watch.stop(recorder);
     node_trace::note_unfinished(settings);
 
     let mut problems = Vec::from_iter(recorder.finish(exit).err().map(Into::into));

@@ -61,6 +61,7 @@ pub fn act() -> Option<StartError> {
     {
         prepare(&mut command, &node, &args, session, &settings);
     }
+    crate::size_limits::pass_on(session);
     let error = command.args(args).exec();
     Some(StartError::new(node, error))
 }

@@ -3,17 +3,20 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use jitscope::clock::monotonic_nanos;
+use jitscope::reading::MAX_JSON_BYTES;
 use jitscope::recording::format::Folder;
 use jitscope::type_profile::TypeProfile;
 
+use crate::disk::json_bytes;
 use crate::prune::prune;
-use crate::{Exit, Manifest, RecordingError};
+use crate::{Exit, Lengths, Manifest, RecordingError};
 
 /// A recording that is being written. No other run can take its folder.
 #[derive(Debug)]
 pub struct Recorder {
     folder: Folder,
     manifest: Manifest,
+    max_bytes: u64,
 }
 
 impl Recorder {
@@ -40,7 +43,8 @@ impl Recorder {
     /// Starts a recording in `folder`, replacing one that is there. Anything else in it is refused.
     pub fn at(folder: &Path, command: Vec<String>) -> Result<Self, RecordingError> {
         let folder = Folder::claim(folder)?;
-        let recorder = Self { folder, manifest: Manifest::new(command, monotonic_nanos()) };
+        let manifest = Manifest::new(command, monotonic_nanos());
+        let recorder = Self { folder, manifest, max_bytes: u64::MAX };
         recorder.save().map(|()| recorder)
     }
 
@@ -75,15 +79,55 @@ impl Recorder {
         Ok(self.folder.save_manifest(&self.manifest)?)
     }
 
-    /// Stores a type profile, in place of any earlier one.
-    pub fn save_types(&self, profile: &TypeProfile) -> Result<(), RecordingError> {
-        Ok(self.folder.save_types(profile)?)
+    /// Sets how much the recording may hold.
+    pub fn set_max_bytes(&mut self, max_bytes: u64) {
+        self.max_bytes = max_bytes;
     }
 
-    /// Notes that the command has ended.
+    /// How large one more JSON file may be.
+    pub fn room(&self) -> u64 {
+        self.max_bytes.saturating_sub(Lengths::of(self.folder()).total()).min(MAX_JSON_BYTES)
+    }
+
+    /// Notes a reason why the recording is not whole. [`finish`](Self::finish) saves it.
+    pub fn add_gap(&mut self, reason: String) {
+        self.manifest.gaps.push(reason);
+    }
+
+    /// Stores a type profile, without its largest scripts if there is no room for all.
+    pub fn save_types(&mut self, mut profile: TypeProfile) -> Result<(), RecordingError> {
+        let (mut excess, all) =
+            (json_bytes(&profile).saturating_sub(self.room()), profile.scripts.len());
+        let mut sizes: Vec<_> = profile.scripts.iter().map(|it| (json_bytes(it), it.id)).collect();
+        sizes.sort_unstable();
+        while let Some((bytes, id)) = sizes.pop().filter(|_| excess > 0) {
+            profile.scripts.retain(|script| script.id != id);
+            excess = excess.saturating_sub(bytes);
+        }
+        if let lost @ 1.. = all - profile.scripts.len() {
+            self.add_gap(format!(
+                "the types of {lost} of {all} scripts, the largest, did not fit in its size limit. \
+                 --max-size raises the limit, and --exclude leaves files out."
+            ));
+            self.save()?;
+        }
+        Ok(self.folder.save_types(&profile)?)
+    }
+
+    /// Notes that the command has ended, and seals the recording with the length of each file.
     pub fn finish(&mut self, exit: Exit) -> Result<(), RecordingError> {
         self.manifest.exit = Some(exit);
         self.manifest.wall_millis = self.manifest.elapsed_millis();
+        let kept = Lengths::are_saved_in(self.folder()).then(|| Lengths::readable(self.folder()));
+        let kept = kept.transpose()?;
+        let length_of = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            kept.as_ref().map_or(u64::MAX, |kept| kept.of_file(&name))
+        };
+        match self.folder.line_counts(length_of) {
+            Ok(counts) => self.manifest.line_counts = Some(counts),
+            Err(error) => self.add_gap(format!("{error}.")),
+        }
         self.save()
     }
 

@@ -39,6 +39,11 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Reco
     Ok(replace_file(path, serde_json::to_vec_pretty(value))?)
 }
 
+/// The length of a value as a line of JSON.
+pub(crate) fn json_bytes(value: &impl Serialize) -> u64 {
+    serde_json::to_vec(value).map_or(0, |json| json.len() as u64 + 1)
+}
+
 /// A folder's entries, by name.
 pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, RecordingError> {
     let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();

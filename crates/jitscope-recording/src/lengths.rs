@@ -39,6 +39,11 @@ impl Lengths {
         self.0.values().sum()
     }
 
+    /// Whether some file is exactly this long.
+    pub fn contains(&self, length: u64) -> bool {
+        self.0.values().any(|&it| it == length)
+    }
+
     /// Leaves out each file's unfinished line.
     #[must_use]
     pub fn at_line_ends(mut self, folder: &Path) -> Self {
@@ -70,7 +75,7 @@ impl Lengths {
     /// Cuts the files back, and empties those that are newer.
     pub fn enforce(&self, folder: &Path) {
         for (name, length) in Self::of(folder).0 {
-            let kept = self.0.get(&name).copied().unwrap_or(0);
+            let kept = self.of_file(&name);
             if length > kept {
                 let _ = File::options()
                     .write(true)
@@ -88,7 +93,7 @@ impl Lengths {
         }
     }
 
-    pub(crate) fn of_file(&self, path: &Path) -> u64 {
-        path.file_name().and_then(|name| self.0.get(name.to_str()?)).copied().unwrap_or(0)
+    pub(crate) fn of_file(&self, name: &str) -> u64 {
+        self.0.get(name).copied().unwrap_or(0)
     }
 }

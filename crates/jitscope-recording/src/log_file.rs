@@ -13,8 +13,17 @@ pub struct LogFile {
     pub pid: Option<u32>,
     /// When it was opened, in milliseconds since 1970.
     pub opened_at: Option<u64>,
-    /// How many bytes to read of the log and of its samples, which may still be growing.
-    pub lengths: [u64; 2],
+    /// How much there is of the log, and of its samples.
+    pub extents: [Extent; 2],
+}
+
+/// What a recording says of the length of one file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    /// How many lines it had when the run ended.
+    pub lines: Option<u64>,
+    /// How many bytes to read, if it may be growing or have a hole after them.
+    pub bytes: Option<u64>,
 }
 
 impl LogFile {
@@ -29,7 +38,7 @@ impl LogFile {
             samples: stem(name, ".log")
                 .and_then(|stem| beside(stem).into_iter().find(|file| file.exists())),
             pid: parts.next().and_then(|pid| pid.parse().ok()),
-            lengths: [u64::MAX; 2],
+            extents: Default::default(),
             opened_at: parts.next().and_then(|time| time.parse().ok()),
         }
     }

@@ -1,13 +1,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use jitscope::recording::format::COMPRESSED;
 use jitscope::type_profile::TypeProfile;
 
 use crate::disk::{entries, read_json};
 use crate::manifest::read_manifest;
 use crate::{
-    DEFAULT_FOLDER, Lengths, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE, RecordingError,
-    TYPES_FILE, TraceFile, stem,
+    DEFAULT_FOLDER, Extent, GAP_PREFIX, Lengths, LogFile, MANIFEST_FILE, Manifest, NOTES_FILE,
+    RecordingError, TYPES_FILE, TraceFile, gaps, stem,
 };
 
 /// A recording, opened for reading.
@@ -25,6 +26,9 @@ pub struct Recording {
     pub types_file: Option<PathBuf>,
     /// What could not be recorded, each said once.
     pub notes: Vec<String>,
+    /// Why it is not whole, as far as that shows before its logs are read. Each reason reads well
+    /// after [`GAP_PREFIX`].
+    pub gaps: Vec<String>,
 }
 
 impl Recording {
@@ -39,31 +43,46 @@ impl Recording {
         logs.iter_mut().for_each(|log| log.pid = log.pid.or(manifest.pid));
         logs.sort_by_key(|log| log.opened_at);
         // A process that outlived the command may have written on, past a hole.
-        if manifest.is_unfinished() || Lengths::are_saved_in(folder) {
-            let lengths = Lengths::readable(folder)?;
-            for log in
-                logs.iter_mut().filter(|log| log.path.extension().is_some_and(|it| it == "log"))
-            {
-                log.lengths = [
-                    lengths.of_file(&log.path),
-                    log.samples.as_ref().map_or(0, |it| lengths.of_file(it)),
-                ];
+        let is_bounded = manifest.is_unfinished() || Lengths::are_saved_in(folder);
+        let lengths = is_bounded.then(|| Lengths::readable(folder)).transpose()?;
+        let extent = |path: &Path| {
+            let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+            let plain = COMPRESSED.iter().rev().find_map(|suffix| name.strip_suffix(suffix));
+            let plain = plain.unwrap_or(name);
+            Extent {
+                lines: manifest.line_counts.as_ref().and_then(|it| it.get(plain)).copied(),
+                // The lengths of compressed files say nothing of their text.
+                bytes: (lengths.as_ref().filter(|it| plain == name || it.of_file(plain) > 0))
+                    .map(|lengths| lengths.of_file(plain)),
             }
-            logs.retain(|log| log.lengths[0] > 0);
+        };
+        for log in &mut logs {
+            log.extents =
+                [extent(&log.path), log.samples.as_deref().map(extent).unwrap_or_default()];
         }
+        logs.retain(|log| log.extents[0].bytes != Some(0));
         let mut traces: Vec<_> = files.iter().filter_map(|path| TraceFile::at(path)).collect();
         traces.sort();
         let text = fs::read(folder.join(NOTES_FILE)).unwrap_or_default();
-        let mut notes: Vec<_> = String::from_utf8_lossy(&text).lines().map(str::to_owned).collect();
-        notes.sort();
-        notes.dedup();
-        if manifest.is_unfinished() {
-            notes.push(
-                "The run has not ended, or was killed. This is what it has recorded so far.".into(),
-            );
+        let (mut notes, mut gaps) = (Vec::new(), gaps::in_folder(&manifest, &files));
+        for note in String::from_utf8_lossy(&text).trim_start_matches('\u{feff}').lines() {
+            match gaps::in_note(note) {
+                Some(reason) => gaps.push(reason),
+                None => notes.push(note.to_owned()),
+            }
+        }
+        for sentences in [&mut notes, &mut gaps] {
+            sentences.sort();
+            sentences.dedup();
         }
         let types_file = Some(folder.join(TYPES_FILE)).filter(|file| file.exists());
-        Ok(Self { folder: folder.to_owned(), manifest, logs, traces, types_file, notes })
+        Ok(Self { folder: folder.to_owned(), manifest, logs, traces, types_file, notes, gaps })
+    }
+
+    /// Its gaps and its notes, as whole sentences.
+    pub fn all_notes(&self) -> Vec<String> {
+        let gaps = self.gaps.iter().map(|reason| format!("{GAP_PREFIX}{reason}"));
+        gaps.chain(self.notes.iter().cloned()).collect()
     }
 
     /// Reads its type profile.

@@ -1,5 +1,6 @@
 //! What a report lacks or cannot be sure of, and what would supply it.
 
+use jitscope::reading::GAP_PREFIX;
 use jitscope_analysis::{Activity, Analysis, IsolateInfo, MIN_SHARE, MIN_TICKS, Origin};
 use rustc_hash::FxHashSet;
 
@@ -10,6 +11,20 @@ use crate::{Input, Report};
 const FEW_TICKS: u64 = MIN_TICKS * 20;
 /// Inline caches that take this much are worth a mention, however thinly it is spread.
 const SPREAD_SHARE: f64 = 0.05;
+
+/// A warning gives at most this many reasons.
+const GAPS_SHOWN: usize = 3;
+
+/// The warning that goes first in a report, if there are any reasons for one.
+pub fn gap_warning(gaps: &[String]) -> Option<String> {
+    let shown = gaps.iter().take(GAPS_SHOWN).map(String::as_str);
+    let more = match gaps.len().saturating_sub(GAPS_SHOWN) as u64 {
+        0 => String::new(),
+        count => format!(" The JSON report lists {}.", counted(count, "more reason")),
+    };
+    let reasons = Vec::from_iter(shown).join(" Also, ");
+    (!gaps.is_empty()).then(|| format!("{GAP_PREFIX}{reasons}{more}"))
+}
 
 /// A sentence on the scripts whose source maps could not be used, each given with the reason.
 fn source_map_note(problems: &[(String, String)]) -> Option<String> {
@@ -24,9 +39,10 @@ fn source_map_note(problems: &[(String, String)]) -> Option<String> {
 }
 
 impl Input {
-    /// Sentences on what could not be read.
+    /// Sentences on what could not be read. The warning about gaps comes first.
     pub fn all_notes(&self) -> Vec<String> {
-        self.notes.iter().cloned().chain(self.what_was_skipped()).collect()
+        let warning = gap_warning(&self.gaps).into_iter();
+        warning.chain(self.notes.iter().cloned()).chain(self.what_was_skipped()).collect()
     }
 
     /// A sentence on the records that gave no event, if there are any.
@@ -44,12 +60,15 @@ impl Input {
 impl Report {
     /// Why there are no ticks, if there are none.
     pub fn why_no_ticks(&self) -> Option<&'static str> {
-        let sampled =
-            self.input.all_flags || self.any_isolate(|isolate| isolate.interval.is_some());
+        let sampled = self.any_isolate(|isolate| isolate.interval.is_some());
         (self.analysis.profile.ticks.total == 0).then_some(if self.has_only_types() {
             crate::types::PROBES_DISTURB
+        } else if !self.input.gaps.is_empty() {
+            "No ticks are in the part that could be read."
         } else if sampled {
             "No ticks: nothing was running when the samples were due."
+        } else if self.input.all_flags {
+            "No ticks: no thread was sampled."
         } else if self.input.only_traces {
             "No ticks: they are not read from a trace. Record with `jitscope run`."
         } else if self.is_javascript() {
@@ -60,7 +79,9 @@ impl Report {
     }
 
     pub(crate) fn why_no_ics(&self) -> Option<&'static str> {
-        (!self.any_isolate(|isolate| isolate.has_ics)).then_some(if self.input.all_flags {
+        (!self.any_isolate(|isolate| isolate.has_ics)).then_some(if !self.input.gaps.is_empty() {
+            "No inline-cache records are in the part that could be read."
+        } else if self.input.all_flags {
             "No inline cache missed."
         } else if self.is_javascript() {
             "No inline-cache records: record with --log-ic."
@@ -70,7 +91,9 @@ impl Report {
     }
 
     pub(crate) fn why_no_deopts(&self) -> Option<&'static str> {
-        (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if self.input.all_flags {
+        (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if !self.input.gaps.is_empty() {
+            "No deopts are in the part that could be read."
+        } else if self.input.all_flags {
             "Nothing was deoptimised."
         } else if self.input.only_traces {
             "No deopts: they are not read from a trace. Record with `jitscope run`."
@@ -102,6 +125,9 @@ impl Report {
         let (ticks, in_ics) = (counts.program_time(), counts.of(Activity::InlineCaches));
         if self.filter.names_something() {
             "No finding matches the filter.".into()
+        } else if !self.input.gaps.is_empty() {
+            "Nothing was found in the part that could be read, which says nothing of the rest."
+                .into()
         } else if ticks < FEW_TICKS {
             format!(
                 "Too few samples to say what to fix ({}). Give the program more work.",

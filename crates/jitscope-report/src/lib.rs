@@ -14,6 +14,7 @@ mod types;
 
 use std::time::Duration;
 
+pub use caveats::gap_warning;
 pub use explain::Explained;
 pub use filter::Filter;
 use jitscope::reading::Tally;
@@ -50,6 +51,8 @@ pub struct Input {
     pub only_traces: bool,
     /// What became of the records.
     pub records: Tally,
+    /// Why it does not hold the whole run. [`gap_warning`] makes a sentence of these.
+    pub gaps: Vec<String>,
     /// Whatever else is missing or in doubt, in whole sentences.
     pub notes: Vec<String>,
     /// The spans of its traces, if they were read.

@@ -136,6 +136,9 @@ fn replay(
         samples.replay_before(u64::MAX, &mut parser)?;
     }
     let mut records = parser.finish();
+    records.lines = lines.count();
+    records.sample_lines = samples.as_ref().map_or(0, Samples::line_count);
+    records.samples_past_end = samples.as_ref().is_some_and(|it| it.position() > position);
     let interruption = lines.take_interruption().or_else(|| samples?.take_interruption());
     records.interrupted = interruption.map(|error| error.to_string());
     Ok(records)

@@ -84,6 +84,11 @@ impl Lines {
         Ok(Some(line))
     }
 
+    /// How many lines with an end have been returned.
+    pub fn count(&self) -> u64 {
+        self.number - 1
+    }
+
     /// The error that ended the input early.
     pub fn take_interruption(&mut self) -> Option<io::Error> {
         self.interruption.take()

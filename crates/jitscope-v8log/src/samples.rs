@@ -15,18 +15,19 @@ pub(crate) struct Samples {
     lines: Lines,
     /// The log's length for the samples that come next.
     position: u64,
+    has_ended: bool,
 }
 
 impl Samples {
     pub fn new(lines: Lines) -> Self {
-        Self { lines, position: 0 }
+        Self { lines, position: 0, has_ended: false }
     }
 
     /// Replays the samples taken while the log was shorter than `length`.
     pub fn replay_before(&mut self, length: u64, parser: &mut Parser<'_>) -> Result<(), ReadError> {
-        while self.position < length && !parser.sink.is_stopped {
+        while self.position < length && !self.has_ended && !parser.sink.is_stopped {
             let Some(line) = self.lines.next()? else {
-                self.position = u64::MAX;
+                self.has_ended = true;
                 break;
             };
             match line.text.strip_prefix(b"jitscope-position,").and_then(decimal) {
@@ -36,6 +37,15 @@ impl Samples {
             parser.within_limits(line.number)?;
         }
         Ok(())
+    }
+
+    /// The log's length when the latest of the samples so far were taken.
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    pub fn line_count(&self) -> u64 {
+        self.lines.count()
     }
 
     pub fn take_interruption(mut self) -> Option<io::Error> {

@@ -18,6 +18,12 @@ pub struct Records {
     pub skipped: BTreeMap<SkipReason, Skipped>,
     /// The error that ended reading early, as in a compressed file that was cut short.
     pub interrupted: Option<String>,
+    /// How many lines of the log have an end.
+    pub lines: u64,
+    /// The same for the samples beside it.
+    pub sample_lines: u64,
+    /// Whether some of the samples were taken when the log was longer than it is now.
+    pub samples_past_end: bool,
 }
 
 /// The records skipped for one reason.

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 pub const MAX_FRAMES: usize = 10_000;
 /// The longest JSON document that is accepted where all of it is held in memory.
 pub const MAX_JSON_BYTES: u64 = 512 << 20;
+/// How a sentence starts that says why a recording is not whole, in its notes and in a report.
+pub const GAP_PREFIX: &str = "The recording is incomplete: ";
 
 /// What became of the records of one or more files: each was used, or skipped for a reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

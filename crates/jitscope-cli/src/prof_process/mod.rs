@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow};
 pub use args::ProfProcessArgs;
 use jitscope_analysis::NativeLibrary;
 use jitscope_import::{name_of, process_ticks, unreadable_note};
-use jitscope_recording::SymbolLists;
+use jitscope_recording::{MAX_SOURCE_MAP_BYTES, SymbolLists, parse_source_map, read_text};
 use jitscope_report::prof_process::{Layout, NativeFunctions, Originals, Output, TickProcessor};
 
 use crate::output;
@@ -63,8 +63,12 @@ fn wanted_output(args: &ProfProcessArgs) -> Result<Output> {
 
 fn source_map(path: &Path) -> Result<Originals> {
     let name = path.to_string_lossy();
-    let json = std::fs::read(path).map_err(|error| anyhow!("{name} cannot be read: {error}"))?;
-    Originals::parse(&json, &name).map_err(|error| anyhow!("{name} is no source map: {error}"))
+    let json = read_text(path, MAX_SOURCE_MAP_BYTES)
+        .map_err(|error| anyhow!("{name} cannot be read: {error}"))?;
+    let (map, script) =
+        parse_source_map(&json).map_err(|error| anyhow!("{name} is no source map: {error}"))?;
+    // A map that does not name its script is taken to be named after it, as `app.js.map` is.
+    Ok(Originals::new(map, script.as_deref().unwrap_or(name.trim_end_matches(".map"))))
 }
 
 impl NativeFunctions for OnDisk {

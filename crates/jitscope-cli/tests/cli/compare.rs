@@ -109,7 +109,9 @@ fn a_planted_regression_is_found_and_moved_or_renamed_code_is_not() {
     let config = "baseline = 'base.json'\r\n[[accept]]\r\nscript = 'src'\r\nkey = 'price'\r\nreason = 'plugins'\r\n";
     project.write("jitscope.toml", config);
     assert_eq!(check(&project, &["worse"]), (Some(0), "Passed.\n".into()));
-    assert!(check(&project, &["old"]).1.contains("jitscope.toml:2 accepts nothing"));
+    assert!(
+        check(&project, &["old"]).1.contains("warning: jitscope.toml:2: this [[accept]] entry")
+    );
     project.write("jitscope.toml", "[budget]\nsite = '1%'\ninline-caches = '1%'\ncpu-time = '1ms'\ngc = '90%'\nfunctions = { hash = '1%', nobody = '1%' }\n");
     let (status, said) = check(&project, &["old"]);
     let known = format!(

@@ -137,3 +137,22 @@ fn an_exported_cpuprofile_reads_back_the_same() {
         );
     }
 }
+
+#[test]
+fn a_cpuprofile_is_recognised_whatever_its_first_key() {
+    let project = Project::any();
+    let mut fields = vec![
+        format!(r#""$vscode":{{"nodes":0,"traceEvents":"{}"}}"#, "x".repeat(100_000)),
+        r#""startTime":0,"endTime":2000"#.into(),
+        r#""samples":[2,2]"#.into(),
+        r#""timeDeltas":[1000,1000]"#.into(),
+        r#""nodes":[{"id":1,"callFrame":{"functionName":"(root)"},"children":[2]},
+            {"id":2,"callFrame":{"functionName":"f","url":"a.js","lineNumber":0}}]"#
+            .into(),
+    ];
+    for _ in 0..fields.len() {
+        project.write("profile", format!("{{{}}}", fields.join(",")));
+        assert_eq!(self_ticks(&project.report(&["profile"]), "f"), 2);
+        fields.rotate_left(1);
+    }
+}

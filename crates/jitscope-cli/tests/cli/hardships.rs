@@ -28,9 +28,9 @@ fn on_a_full_disk_the_program_runs_on_and_the_recording_says_where_it_ends() {
     let run = format!("$JITSCOPE run -o disk/it -- node fill.js 300 {}", program("two-sites.js"));
     let output = with_disk(&project, "size=16m", &format!("{run} && cp -r disk/it {RECORDING}"));
     assert_eq!(text(&output.stdout), "done\n", "{}", text(&output.stderr));
-    assert!(text(&output.stderr).contains("The disk was nearly full"), "{}", text(&output.stderr));
+    assert!(text(&output.stderr).contains("the disk was nearly full"), "{}", text(&output.stderr));
     let report = project.report(&[RECORDING]);
-    assert!(has_note(&report, "The disk was nearly full"));
+    assert!(has_note(&report, "the disk was nearly full"));
     let skipped = report["records"]["skipped"].as_object().unwrap();
     assert!(skipped.keys().all(|why| why.contains("cut-off")), "{skipped:?}");
     assert!(in_script(&report["ics"][0], "two-sites.js"));
@@ -74,4 +74,28 @@ fn two_recordings_at_once_stay_apart() {
         assert_eq!(names.map(|it| ticks_under(&report, it) > 0), names.map(|it| it == name));
         assert_eq!(report["notes"], serde_json::json!([]));
     }
+}
+
+#[test]
+fn a_recording_that_cannot_save_its_lengths_has_no_hole_and_is_not_whole() {
+    let project = Project::any();
+    // As under a quota, the disk reports free space but takes no new file.
+    let script = "
+        const wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+        const log = (mark) => new Function(`/*${mark.repeat(1e5)}*/`)();
+        wait();
+        fs.mkdirSync('disk/own');
+        try { for (let i = 0; ; i++) fs.writeFileSync(`disk/own/${i}`, ''); } catch {}
+        wait(), log('x'), wait();
+        fs.rmSync('disk/own', { recursive: true });
+        wait(), log('y');";
+    project.write("fill.js", format!("const fs = require('fs'); {script}"));
+    let run = format!("$JITSCOPE run -o disk/it -- node fill.js && cp -r disk/it {RECORDING}");
+    let output = with_disk(&project, "size=64m,nr_inodes=64", &run);
+    let report = project.report(&[RECORDING]);
+    assert!(has_note(&report, "incomplete: the disk was nearly full"), "{output:?}");
+    assert_eq!(
+        (rows(&report["gaps"]).len(), &report["records"]["skipped"]),
+        (1, &serde_json::json!({}))
+    );
 }

@@ -29,6 +29,7 @@ fn only_the_window_is_sampled() {
     succeed(&mut project.run(&["--delay", "3s", "--duration", "600ms"], &["node", "-e", script]));
     // Asking for all of it shows that no other sample was taken.
     let report = project.report(&[RECORDING, "--from", "0", "--to", "1h"]);
+    assert_eq!(report["gaps"], serde_json::json!([]));
     assert_eq!([ticks_under(&report, "early"), ticks_under(&report, "late")], [0, 0]);
     assert!(
         ticks_under(&report, "middle") > 0 && number(&report["ticks"]["total"]) <= 610,
@@ -46,9 +47,13 @@ fn a_running_program_can_be_reported_on() {
     let project = Project::any();
     let mut child = start(&project, &[], &format!("require({:?})", program("two-sites.js")));
     let report = project.report(&[RECORDING]);
+    let refusal = project.refusal(&["check", "--baseline", RECORDING, RECORDING]);
+    assert!(refusal.contains("has not ended"), "{refusal}");
     drop(child.stdin.take());
     assert!(child.wait().unwrap().success());
-    assert!(has_note(&report, "The run has not ended") && ticks_under(&report, "often") > 0);
+    assert!(
+        has_note(&report, "incomplete: the run has not ended") && ticks_under(&report, "often") > 0
+    );
     assert_eq!(report["records"]["skipped"], serde_json::json!({}));
     assert!(!has_note(&project.report(&[RECORDING]), "has not ended"));
 }
@@ -77,7 +82,7 @@ fn past_the_size_limit_the_program_runs_on_and_nothing_is_kept() {
     );
     let report = project.report(&[RECORDING]);
     assert!(
-        has_note(&report, "reached its limit of 8.0 MB")
+        has_note(&report, "incomplete: it reached its limit of 8.0 MB")
             && has_note(&report, "after the recording had ended"),
         "{}",
         report["notes"]

@@ -10,6 +10,7 @@ mod diagnoses;
 mod exports;
 mod fuzz_cases;
 mod hardships;
+mod incomplete;
 mod inputs;
 mod install;
 mod limits;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::problems::POOLED;
-use crate::summary::{Summary, Timed};
+use crate::summary::{Identity, Summary};
 
 /// The budgets, and the problems that are accepted.
 #[derive(Debug, Default, Deserialize)]
@@ -80,8 +80,22 @@ impl Config {
 }
 
 impl Accepted {
-    pub fn covers(&self, problem: &Timed, run: &Summary) -> bool {
-        let (id, script) = (&problem.id, self.script.replace('\\', "/"));
+    /// Whether it covers any megamorphic site or repeated deopt of the run, however cheap.
+    pub fn covers_any(&self, run: &Summary) -> bool {
+        let known = run.known.iter().flat_map(|(script, functions)| {
+            functions.iter().flat_map(move |(function, subjects)| {
+                subjects.keys().map(move |subject| Identity {
+                    script: script.clone(),
+                    function: function.clone(),
+                    subject: subject.clone(),
+                })
+            })
+        });
+        known.chain(run.problems.iter().map(|it| it.id.clone())).any(|id| self.covers(&id, run))
+    }
+
+    pub fn covers(&self, id: &Identity, run: &Summary) -> bool {
+        let script = self.script.replace('\\', "/");
         let script = script.trim_start_matches("./");
         let in_folder = id
             .script

@@ -17,6 +17,8 @@ const MIN_RUN_TICKS: f64 = 20.0 * MIN_TICKS as f64;
 #[derive(Debug, Default)]
 pub struct Check {
     failures: Vec<Failure>,
+    /// These are about the configuration, and do not fail the check.
+    warnings: Vec<Failure>,
     notes: Vec<String>,
 }
 
@@ -44,7 +46,7 @@ impl Check {
         }
         let mut check = Self::default();
         let is_open = |problem: &Timed| {
-            !config.accept.iter().any(|accepted| accepted.get_ref().covers(problem, run))
+            !config.accept.iter().any(|accepted| accepted.get_ref().covers(&problem.id, run))
         };
         if let Some(baseline) = baseline {
             check.notes = baseline.mismatches(run);
@@ -112,15 +114,7 @@ impl Check {
     }
 
     fn totals(&mut self, run: &Summary, config: &Config, config_name: &str) {
-        let in_config = |offset| {
-            let mut at = Timed {
-                line: config.line_at(offset) as u32,
-                path: config_name.into(),
-                ..Timed::default()
-            };
-            at.id.script = config_name.into();
-            at
-        };
+        let in_config = |offset| place_in(config, config_name, offset);
         let ms = run.mean(|run| run.ms);
         if let Some(budget) =
             config.budget.cpu_time.as_ref().filter(|budget| ms > budget.get_ref().0)
@@ -159,15 +153,23 @@ impl Check {
                 "Without jitscope's sampler few sites have a cost, so a slow one can pass.".into(),
             );
         }
-        for accepted in &config.accept {
-            if !run.problems.iter().any(|problem| accepted.get_ref().covers(problem, run)) {
-                let line = config.line_at(accepted.span().start);
-                self.notes.push(format!(
-                    "{config_name}:{line} accepts nothing that cost time in this run."
-                ));
-            }
+        for accepted in config.accept.iter().filter(|it| !it.get_ref().covers_any(run)) {
+            self.warnings.push(Failure {
+                at: place_in(config, config_name, accepted.span().start),
+                message: "this [[accept]] entry matches no megamorphic site or repeated deopt of \
+                          the run: correct it, or remove it"
+                    .into(),
+            });
         }
     }
+}
+
+/// The line of the configuration that holds this byte.
+fn place_in(config: &Config, config_name: &str, offset: usize) -> Timed {
+    let line = config.line_at(offset) as u32;
+    let mut at = Timed { line, path: config_name.into(), ..Timed::default() };
+    at.id.script = config_name.into();
+    at
 }
 
 fn describe(run: &Summary, problem: &Timed) -> String {

@@ -10,8 +10,8 @@ impl Check {
     /// As plain text.
     pub fn text(&self) -> String {
         let mut text = String::new();
-        for Failure { at, message } in &self.failures {
-            let _ = writeln!(text, "error: {}: {}", inert(&at.place()), inert(message));
+        for (level, Failure { at, message }) in self.by_level() {
+            let _ = writeln!(text, "{level}: {}: {}", inert(&at.place()), inert(message));
             at.cause.iter().for_each(|cause| _ = writeln!(text, "  why: {}", inert(cause)));
         }
         self.notes.iter().for_each(|note| _ = writeln!(text, "note: {}", inert(note)));
@@ -25,7 +25,7 @@ impl Check {
     /// As the commands of a GitHub Actions job whose checkout is in `workspace`.
     pub fn annotations(&self, workspace: &str) -> String {
         let data = |text: &str| inert(text).replace('%', "%25");
-        let annotation = |Failure { at, message }: &Failure| {
+        let annotation = |(level, Failure { at, message }): (&str, &Failure)| {
             let path = at.path.trim_start_matches("file://");
             let file = path
                 .strip_prefix(workspace)
@@ -35,13 +35,18 @@ impl Check {
             let cause =
                 at.cause.as_ref().map_or(String::new(), |cause| format!("%0A{}", data(cause)));
             format!(
-                "::error file={file},line={},col={},title=jitscope::{}{cause}\n",
+                "::{level} file={file},line={},col={},title=jitscope::{}{cause}\n",
                 at.line.max(1),
                 at.column.max(1),
                 data(message)
             )
         };
-        self.failures.iter().map(annotation).collect()
+        self.by_level().map(annotation).collect()
+    }
+
+    fn by_level(&self) -> impl Iterator<Item = (&str, &Failure)> {
+        let errors = self.failures.iter().map(|it| ("error", it));
+        errors.chain(self.warnings.iter().map(|it| ("warning", it)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! A diff for programs, which rely on these fields: add, but never rename or remove.
 
+use jitscope_report::gap_warning;
 use serde_json::{Value, json};
 
 use super::{Change, Diff};
@@ -23,13 +24,15 @@ impl Diff<'_> {
         };
         json!({
             "schema": 1,
+            "complete": self.gaps.is_empty(),
+            "gaps": self.gaps,
             "before": side(self.before),
             "after": side(self.after),
             "total": change(self.total),
             "functions": Value::from_iter(self.functions.iter().map(|(function, it)| at(function, change(*it)))),
             "appeared": problems(self.after, &self.appeared),
             "disappeared": problems(self.before, &self.disappeared),
-            "notes": self.notes,
+            "notes": Vec::from_iter(gap_warning(&self.gaps).iter().chain(&self.notes)),
         })
     }
 }

@@ -20,6 +20,7 @@ pub struct Diff<'s> {
     functions: Vec<(&'s Timed, Change)>,
     appeared: Vec<Timed>,
     disappeared: Vec<Timed>,
+    gaps: Vec<String>,
     notes: Vec<String>,
 }
 
@@ -71,8 +72,14 @@ impl<'s> Diff<'s> {
             functions,
             appeared: after.problems_not_in(before, MIN_SHARE, |_| true),
             disappeared: before.problems_not_in(after, MIN_SHARE, |_| true),
+            gaps: Vec::new(),
             notes: before.mismatches(after),
         }
+    }
+
+    /// Adds reasons why an input is not whole.
+    pub fn add_gaps(&mut self, gaps: impl IntoIterator<Item = String>) {
+        self.gaps.extend(gaps);
     }
 
     /// Adds sentences on what the inputs lack.

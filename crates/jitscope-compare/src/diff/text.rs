@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use jitscope_report::gap_warning;
 use jitscope_report::terminal::printable;
 
 use super::{Change, Diff};
@@ -19,7 +20,8 @@ struct Section {
 impl Diff<'_> {
     /// As plain text.
     pub fn text(&self) -> String {
-        let mut text = format!("{}\n", self.verdict());
+        let warning = gap_warning(&self.gaps).map(|it| format!("{}\n\n", printable(&it)));
+        let mut text = format!("{}{}\n", warning.unwrap_or_default(), self.verdict());
         for Section { heading, rows, .. } in self.sections() {
             let _ = writeln!(text, "\n{heading}");
             let shown = &rows[..rows.len().min(MOST_ROWS)];
@@ -37,7 +39,9 @@ impl Diff<'_> {
 
     /// As GitHub's Markdown.
     pub fn markdown(&self) -> String {
-        let mut text = format!("### jitscope: {}\n\n{}\n", code(&self.after.title), self.verdict());
+        let warning = gap_warning(&self.gaps).map(|it| format!("> {}\n\n", code(&it)));
+        let (title, warning) = (code(&self.after.title), warning.unwrap_or_default());
+        let mut text = format!("### jitscope: {title}\n\n{warning}{}\n", self.verdict());
         for Section { heading, columns, rows } in self.sections() {
             let _ =
                 writeln!(text, "\n**{heading}**\n\n| {} |\n|--:|--:|---|---|", columns.join(" | "));

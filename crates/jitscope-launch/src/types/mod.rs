@@ -22,7 +22,7 @@ use jitscope_recording::Recorder;
 pub use settings::TypeSettings;
 
 /// Puts what the probes saw in the recording.
-pub fn save(settings: &TypeSettings, recorder: &Recorder) -> Result<()> {
+pub fn save(settings: &TypeSettings, recorder: &mut Recorder) -> Result<()> {
     let notes = &settings.notes;
     let profile = gather::gather(&settings.folder, |sentence| notes.add(sentence))?;
     let names = profile.scripts.iter().map(|script| &*script.name);
@@ -30,5 +30,5 @@ pub fn save(settings: &TypeSettings, recorder: &Recorder) -> Result<()> {
         notes.add(&format!("--include {glob} matches no file in which a function ran."));
     }
     cache::trim(&settings.cache);
-    Ok(recorder.save_types(&profile)?)
+    Ok(recorder.save_types(profile)?)
 }

@@ -1,20 +1,22 @@
 //! The maps and original sources of a run: from its recording if that saved them, else from disk.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::disk::{read_json, write_json};
-use crate::{RecordingError, SOURCES_FILE};
+use jitscope::recording::format::{SOURCES_FILE, replace_file};
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
+use crate::RecordingError;
+use crate::disk::{read_json, read_text};
+
+/// The longest source map, or original source, that is read.
+pub const MAX_SOURCE_MAP_BYTES: u64 = 256 << 20;
+pub(super) const MISSING: &str = "is missing";
 
 #[derive(Default)]
 pub(super) struct Files {
     known: Mutex<BTreeMap<String, Arc<str>>>,
-    /// By now the disk may hold another build.
+    /// The disk is not consulted then, since by now it may hold another build.
     is_saved: bool,
 }
 
@@ -25,24 +27,34 @@ impl Files {
         Ok(Self { known: if is_saved { read_json(&path)? } else { Mutex::default() }, is_saved })
     }
 
-    pub fn save_in(&self, folder: &Path) -> Result<(), RecordingError> {
-        write_json(&folder.join(SOURCES_FILE), &self.known)
+    pub fn save_in(&self, folder: &Path, room: u64) -> Result<bool, RecordingError> {
+        let json = serde_json::to_vec_pretty(&self.known);
+        let fits =
+            self.known().is_empty() || json.as_ref().is_ok_and(|it| (it.len() as u64) < room);
+        if fits {
+            replace_file(&folder.join(SOURCES_FILE), json)?;
+        }
+        Ok(fits)
     }
 
-    pub fn read(&self, path: &Path) -> Option<Arc<str>> {
-        self.read_as(path.to_str()?, path)
+    /// An error reads well after the file's name.
+    pub fn read(&self, path: &Path) -> Result<Arc<str>, String> {
+        self.read_as(path.to_str().ok_or(MISSING)?, path)
     }
 
-    /// For a file whose path would be another on another machine.
-    pub fn read_as(&self, name: &str, path: &Path) -> Option<Arc<str>> {
-        let mut known = self.known.lock().ok()?;
+    /// Reads a file that is saved under another name, since its path differs between machines.
+    pub fn read_as(&self, name: &str, path: &Path) -> Result<Arc<str>, String> {
+        let mut known = self.known();
         // A map can name anything, and opening a pipe would block.
         if !self.is_saved && !known.contains_key(name) && path.is_absolute() && path.is_file() {
-            let mut bytes = Vec::new();
-            let file = File::open(path).and_then(jitscope_v8log::decode).ok()?;
-            file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
-            known.insert(name.into(), String::from_utf8_lossy(&bytes).into());
+            let text = read_text(path, MAX_SOURCE_MAP_BYTES)
+                .map_err(|error| format!("cannot be read ({error})"))?;
+            known.insert(name.into(), text.into());
         }
-        known.get(name).cloned()
+        known.get(name).cloned().ok_or_else(|| MISSING.into())
+    }
+
+    fn known(&self) -> MutexGuard<'_, BTreeMap<String, Arc<str>>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

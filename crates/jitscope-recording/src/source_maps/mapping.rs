@@ -47,6 +47,11 @@ impl Mapping {
         Ok(Self { map, generated, files })
     }
 
+    pub fn unchecked(map: sourcemap::SourceMap) -> Self {
+        let files = map.sources().map(|name| (name.into(), None)).collect();
+        Self { map, generated: Units::of(""), files }
+    }
+
     /// The token that holds a position, or else the first on its line.
     fn token(&self, line: u32, column: u32) -> Option<Token<'_>> {
         let on_the_line = |token: &Token<'_>| token.get_dst_line() == line;

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use data_url::DataUrl;
-use files::Files;
+pub use files::MAX_SOURCE_MAP_BYTES;
+use files::{Files, MISSING};
 use jitscope_analysis::{SourceMap, SourceMaps};
 use mapping::Mapping;
 use path_clean::PathClean;
@@ -33,9 +34,10 @@ impl SourceMapFiles {
         Files::saved_in(folder).map(Self)
     }
 
-    /// Saves every file that was read, so that the recording needs none of them again.
-    pub fn save_in(&self, folder: &Path) -> Result<(), RecordingError> {
-        self.0.save_in(folder)
+    /// Saves every file that was read, so that the recording needs none of them again. If that
+    /// would take `room` bytes or more, it saves none and returns false.
+    pub fn save_in(&self, folder: &Path, room: u64) -> Result<bool, RecordingError> {
+        self.0.save_in(folder, room)
     }
 
     /// Deno gives V8 the compiled text without its map, and keeps both in its cache.
@@ -48,7 +50,7 @@ impl SourceMapFiles {
             .or(cache.map(|cache| cache.join("deno")))
             .unwrap_or_default();
         let name = format!("gen/file{}.js", path.display());
-        self.0.read_as(&format!("deno:{name}"), &home.join(name))
+        self.0.read_as(&format!("deno:{name}"), &home.join(name)).ok()
     }
 
     fn load(&self, path: &Path, text: &str, url: &str) -> Result<Box<dyn SourceMap>, String> {
@@ -57,7 +59,7 @@ impl SourceMapFiles {
             let name = map.get_source(index).unwrap_or_default();
             let file = is_local(name).then(|| beside(&map_path, name));
             let text = map.get_source_contents(index).map(Into::into);
-            let text = text.or_else(|| self.0.read(file.as_ref()?));
+            let text = text.or_else(|| self.0.read(file.as_ref()?).ok());
             (file.map_or(name.into(), |file| file.to_string_lossy().into()), text)
         });
         let files = files.collect();
@@ -76,15 +78,10 @@ impl SourceMapFiles {
             Err(_) => {
                 let url = url.split(['?', '#']).next().unwrap_or(url);
                 let path = beside(script, &percent_decode_str(url).decode_utf8_lossy());
-                (self.0.read(&path).ok_or("is missing")?.as_bytes().into(), path)
+                (self.0.read(&path)?.as_bytes().into(), path)
             }
         };
-        let flat = sourcemap::decode_slice(&bytes).and_then(|decoded| match decoded {
-            DecodedMap::Regular(map) => Ok(map),
-            DecodedMap::Index(sections) => sections.flatten(),
-            DecodedMap::Hermes(map) => Ok((*map).clone()),
-        });
-        Ok((flat.map_err(|error| format!("is broken ({error})"))?, path))
+        Ok((flat_map(&bytes).map_err(|error| format!("is broken ({error})"))?, path))
     }
 }
 
@@ -92,7 +89,7 @@ impl SourceMaps for SourceMapFiles {
     fn find(&self, script: &str, text: Option<&str>) -> Result<Option<Box<dyn SourceMap>>, String> {
         let path = path_of(script);
         // A profile has no text, so the script on disk must do.
-        let on_disk = text.is_none().then(|| self.0.read(&path)).flatten();
+        let on_disk = text.is_none().then(|| self.0.read(&path).ok()).flatten();
         let Some(text) = text.or(on_disk.as_deref()) else { return Ok(None) };
         if let Some(url) = map_url(text) {
             return self.load(&path, text, url).map(Some);
@@ -101,15 +98,31 @@ impl SourceMaps for SourceMapFiles {
         {
             return Ok(None);
         }
-        match self.0.read(&path) {
+        match self.0.read(&path).ok() {
             Some(written) if stripped::is_stripped(&written, text) => {
                 Ok(Some(stripped::map(script, written)))
             }
             written => match self.compiled_by_deno(&path).as_deref().and_then(map_url) {
                 Some(url) => self.load(&path, text, url).map(Some),
-                None => written.map_or(Ok(None), |_| Err("is missing".into())),
+                None => written.map_or(Ok(None), |_| Err(MISSING.into())),
             },
         }
+    }
+}
+
+/// Reads a map that is taken on trust, since the text of its script is not at hand. Returns it with
+/// the name of that script, if it gives one.
+pub fn parse_source_map(json: &str) -> Result<(Box<dyn SourceMap>, Option<String>), String> {
+    let map = flat_map(json.as_bytes()).map_err(|error| error.to_string())?;
+    let script = map.get_file().filter(|name| !name.is_empty()).map(String::from);
+    Ok((Box::new(Mapping::unchecked(map)), script))
+}
+
+fn flat_map(json: &[u8]) -> Result<sourcemap::SourceMap, sourcemap::Error> {
+    match sourcemap::decode_slice(json)? {
+        DecodedMap::Regular(map) => Ok(map),
+        DecodedMap::Index(sections) => sections.flatten(),
+        DecodedMap::Hermes(map) => Ok((*map).clone()),
     }
 }
 

@@ -40,6 +40,8 @@ impl Report {
         let unoptimizable = unoptimizable.iter().filter(|row| self.keeps(Some(row.function)));
         schema::Document {
             schema: 1,
+            complete: self.input.gaps.is_empty(),
+            gaps: &self.input.gaps,
             title: &self.input.title,
             wall_ms: self.input.wall_time.map(millis),
             isolates: isolates.iter().map(isolate).collect(),

@@ -10,6 +10,8 @@ use serde::Serialize;
 #[serde(rename_all = "camelCase")]
 pub struct Document<'a> {
     pub schema: u32,
+    pub complete: bool,
+    pub gaps: &'a [String],
     pub title: &'a str,
     pub wall_ms: Option<f64>,
     pub isolates: Vec<Isolate<'a>>,

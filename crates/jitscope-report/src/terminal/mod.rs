@@ -66,7 +66,17 @@ pub struct Screen {
 }
 
 /// Lays out one view of a report.
-pub fn render(report: &Report, view: View, screen: Screen) -> String {
+pub fn render(report: &Report, view: View, mut screen: Screen) -> String {
+    let mut top = Page::new(screen.width);
+    if let Some(warning) = crate::gap_warning(&report.input.gaps) {
+        top.paragraph(0, WARNING, &warning);
+        top.gap();
+    }
+    screen.height = screen.height.saturating_sub(top.height());
+    top.text + &render_view(report, view, screen)
+}
+
+fn render_view(report: &Report, view: View, screen: Screen) -> String {
     let mut page = Page::new(screen.width);
     match view {
         View::Types { whole_files, only_mixed } => {
@@ -90,7 +100,9 @@ pub fn render(report: &Report, view: View, screen: Screen) -> String {
 }
 
 fn caveats(report: &Report, page: &mut Page) {
-    for (index, caveat) in report.caveats().iter().enumerate() {
+    // The first is the warning about gaps, if there are any, and that is at the top already.
+    let at_the_top = usize::from(!report.input.gaps.is_empty());
+    for (index, caveat) in report.caveats().iter().skip(at_the_top).enumerate() {
         if index == 0 {
             page.gap();
         }

@@ -3,11 +3,13 @@
 
 #![allow(missing_docs)]
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 pub use super::manifest::{Exit, FORMAT_VERSION, Manifest};
+pub use crate::reading::GAP_PREFIX;
 use crate::type_profile::TypeProfile;
 
 pub const MANIFEST_FILE: &str = "jitscope.json";
@@ -58,14 +60,35 @@ impl Folder {
         replace_file(&self.path.join(TYPES_FILE), serde_json::to_vec(profile))
     }
 
+    /// Counts the lines of each file that holds what was recorded, up to the length in bytes that
+    /// `length_of` gives for it.
+    pub fn line_counts(
+        &self,
+        length_of: impl Fn(&Path) -> u64,
+    ) -> io::Result<BTreeMap<String, u64>> {
+        let mut counts = BTreeMap::new();
+        for path in self.files()? {
+            let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+            if grows(name) || [NOTES_FILE, TYPES_FILE].contains(&name) {
+                let lines = File::open(&path).and_then(|it| count_lines(it.take(length_of(&path))));
+                counts.insert(name.into(), lines.map_err(naming(&path))?);
+            }
+        }
+        Ok(counts)
+    }
+
     pub fn remove(self) -> io::Result<()> {
         self.clear()?;
         fs::remove_dir(&self.path).map_err(naming(&self.path))
     }
 
-    fn clear(&self) -> io::Result<()> {
+    fn files(&self) -> io::Result<Vec<PathBuf>> {
         let list = || fs::read_dir(&self.path)?.map(|entry| Ok(entry?.path())).collect();
-        let files: Vec<PathBuf> = Result::map_err(list(), naming(&self.path))?;
+        Result::map_err(list(), naming(&self.path))
+    }
+
+    fn clear(&self) -> io::Result<()> {
+        let files = self.files()?;
         let text = fs::read_to_string(self.path.join(MANIFEST_FILE)).unwrap_or_default();
         let is_recording = serde_json::from_str(text.trim_start_matches('\u{feff}'))
             .is_ok_and(|manifest: Manifest| (1..=FORMAT_VERSION).contains(&manifest.format));
@@ -110,13 +133,26 @@ pub(super) fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 
+/// Whether a file of this name is a log, a samples file or a trace.
+fn grows(name: &str) -> bool {
+    stem(name, "v8.log").or(stem(name, "v8.samples")).is_some() || trace_numbers(name).is_some()
+}
+
+fn count_lines(file: impl Read) -> io::Result<u64> {
+    let (mut file, mut lines) = (BufReader::with_capacity(256 << 10, file), 0);
+    while let block @ [_, ..] = file.fill_buf()? {
+        let length = block.len();
+        lines += memchr::memchr_iter(b'\n', block).count() as u64;
+        file.consume(length);
+    }
+    Ok(lines)
+}
+
 fn is_part_of_a_recording(file: &Path) -> bool {
     let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let grows = stem(name, "v8.log").or(stem(name, "v8.samples")).is_some()
-        || trace_numbers(name).is_some();
     // The second is what `perf inject` makes of the first.
     let is_for_perf = [("jit-", ".dump"), ("jitted-", ".so")]
         .iter()
         .any(|(start, end)| name.starts_with(start) && name.ends_with(end));
-    file.is_file() && (grows || is_for_perf || FIXED_NAMES.contains(&name))
+    file.is_file() && (grows(name) || is_for_perf || FIXED_NAMES.contains(&name))
 }

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,12 @@ pub struct Manifest {
     pub automatic_name: Option<String>,
     /// How it ended.
     pub exit: Option<Exit>,
+    /// The lines of each file when the run ended, by which a reader tells that none is lost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_counts: Option<BTreeMap<String, u64>>,
+    /// Why the recording does not hold the whole run, as far as its writer knew.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
 }
 
 /// How a command ended.

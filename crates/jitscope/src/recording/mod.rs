@@ -35,7 +35,7 @@ use std::{env, fmt, io, process};
 use jitscope_core::internal::TickDemand;
 use jitscope_trace::internal::OwnTrace;
 
-use format::{Folder, Manifest, NOTES_FILE, naming};
+use format::{Folder, GAP_PREFIX, Manifest, NOTES_FILE, naming};
 use log::Log;
 
 use crate::trace::{JsonWriter, Recorder};
@@ -174,10 +174,12 @@ impl Recording {
             self.log.status(),
             self.trace.take().map_or(Ok(()), |trace| trace.stop().finish()),
             self.save_types(),
-            self.folder.save_manifest(&self.manifest),
+            self.folder.line_counts(|_| u64::MAX).map(|it| self.manifest.line_counts = Some(it)),
         ];
-        outcomes.into_iter().collect::<io::Result<()>>().inspect_err(|error| {
-            let note = format!("The recording is incomplete: {error}.\n");
+        let written = outcomes.into_iter().collect::<io::Result<()>>();
+        self.manifest.gaps.extend(written.as_ref().err().map(|error| format!("{error}.")));
+        written.and(self.folder.save_manifest(&self.manifest)).inspect_err(|error| {
+            let note = format!("{GAP_PREFIX}{error}.\n");
             let _ = fs::write(self.folder().join(NOTES_FILE), note);
         })
     }

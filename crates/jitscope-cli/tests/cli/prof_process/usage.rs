@@ -35,7 +35,8 @@ fn notes_go_to_standard_error_and_control_characters_nowhere() {
         assert!(shown.contains("[2J") && !shown.contains(['\x1b', '\u{9b}']), "{shown:?}");
         assert_eq!(
             text(&output.stderr),
-            "jitscope: Skipped 1 of 3 records: 1 × broken tick (first at v8.log:3).\n"
+            "jitscope: The recording is incomplete: v8.log has a damaged line.\n\
+             jitscope: Skipped 1 of 3 records: 1 × broken tick (first at v8.log:3).\n"
         );
         let (_, closed) = pipe().unwrap();
         succeed(project.jitscope(&["prof-process", option]).stdout(closed));
