@@ -6,11 +6,9 @@ use jitscope::feedback::{
 };
 
 use crate::operators::Operator;
-use crate::value::Value;
+use crate::value::{Name, Value};
 
 pub type Register = u8;
-/// An index into [`Program::names`].
-pub type Name = u32;
 /// An index into [`Function::ops`].
 pub type Pc = usize;
 

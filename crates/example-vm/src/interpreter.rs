@@ -7,10 +7,13 @@ use jitscope::feedback::{CallSlot, Operands};
 use crate::builtins::BUILTINS;
 use crate::bytecode::{Op, Pc, Register};
 use crate::call_stack::Frame;
+use crate::instruments::span;
+use crate::routine::Routine;
 use crate::value::Value;
-use crate::vm::{Routine, Vm};
+use crate::vm::Vm;
 
 const WINDOW: usize = 1 << Register::BITS;
+const FRAMES_IN_AN_ERROR: usize = 10;
 
 /// One call that is under way.
 pub struct Activation<'v> {
@@ -20,6 +23,22 @@ pub struct Activation<'v> {
     pub registers: &'v [Cell<Value>; WINDOW],
     /// Where its window starts.
     base: usize,
+}
+
+impl Vm {
+    pub fn run(&self) -> Result<(), String> {
+        span!("vm.run", "run");
+        // An error leaves the frames as they were.
+        Activation::run(self, &self.routines[0], 0).map(drop).map_err(|message| {
+            self.calls.frames().take(FRAMES_IN_AN_ERROR).fold(message, |message, frame| {
+                let mut functions = self.routines.iter().map(|routine| &routine.function);
+                let found = functions.find_map(|it| Some((it, it.place_at(frame.instruction())?)));
+                let (function, place) = found.expect("a frame is in some function");
+                let (name, script) = (&function.name, &self.instruments.script);
+                format!("{message}\n  in {name} at {script}:{}:{}", place.line, place.column)
+            })
+        })
+    }
 }
 
 impl<'v> Activation<'v> {

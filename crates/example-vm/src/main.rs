@@ -20,6 +20,7 @@ mod interpreter;
 mod jit;
 mod operators;
 mod properties;
+mod routine;
 mod shapes;
 mod tools;
 mod value;

@@ -4,36 +4,13 @@
 //! each access searches a cache that all sites share. The vector reports its own misses.
 
 use jitscope::event::IcState;
-use jitscope::feedback::{self, PropertySlot};
+use jitscope::feedback::PropertySlot;
 
-use crate::bytecode::Name;
 use crate::heap::MAX_PROPERTIES;
 use crate::interpreter::Activation;
+use crate::routine::{Access, Handler};
 use crate::shapes::Shape;
-use crate::value::Value;
-
-/// Names the types that this VM keeps in its feedback vectors.
-pub struct Toy;
-
-impl feedback::Vm for Toy {
-    type Shape = Shape;
-    type Handler = Handler;
-    type Value = Value;
-}
-
-/// How to carry out an access on one shape.
-#[derive(Clone, Copy, Default)]
-pub struct Handler {
-    pub field: u8,
-    /// A store that adds a property changes the shape.
-    shape_after: Shape,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Access {
-    Load(Name),
-    Store(Name),
-}
+use crate::value::{Name, Value};
 
 impl Activation<'_> {
     #[inline]

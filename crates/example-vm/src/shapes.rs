@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::bytecode::Name;
+use crate::value::Name;
 
 /// Counts from 1, since logs take 0 for "no shape".
 pub type Shape = u32;

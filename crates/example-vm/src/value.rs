@@ -1,5 +1,8 @@
 use jitscope::feedback::Operands;
 
+/// A property's name, as an index into the program's list of names.
+pub type Name = u32;
+
 /// The numbers are indexes into the heap, the program's functions or the builtins.
 ///
 /// Machine code relies on the layout: a 64-bit tag, then the payload.

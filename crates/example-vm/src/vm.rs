@@ -2,25 +2,21 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use jitscope::event::VmState;
-use jitscope::feedback::FeedbackVector;
 
-use crate::bytecode::{Function, Program};
+use crate::bytecode::Program;
 use crate::call_stack::CallStack;
 use crate::compiler::{SyntaxError, compile};
 use crate::heap::Heap;
 use crate::instruments::{Instruments, counter, span};
-use crate::interpreter::Activation;
-use crate::jit::{Jit, MachineCode};
-use crate::properties::{Access, Handler, Toy};
+use crate::jit::Jit;
+use crate::routine::{Access, Handler, Routine};
 use crate::shapes::{Shape, Shapes};
 use crate::value::Value;
 
 const REGISTERS: usize = 1 << 15;
-const FRAMES_IN_AN_ERROR: usize = 10;
 
 /// Machine code calls back into the VM, so all of it is reached by shared reference.
 pub struct Vm {
@@ -34,15 +30,6 @@ pub struct Vm {
     pub calls: Arc<CallStack>,
     pub jit: Option<Jit>,
     pub instruments: Instruments,
-}
-
-/// A function, and what running it has brought about.
-pub struct Routine {
-    pub function: Function,
-    pub feedback: RefCell<FeedbackVector<Toy>>,
-    /// The calls and turns of loops since it was last compiled.
-    pub heat: Cell<u32>,
-    pub machine_code: RefCell<Option<Rc<MachineCode>>>,
 }
 
 impl Vm {
@@ -74,20 +61,6 @@ impl Vm {
         })
     }
 
-    pub fn run(&self) -> Result<(), String> {
-        span!("vm.run", "run");
-        // An error leaves the frames as they were.
-        Activation::run(self, &self.routines[0], 0).map(drop).map_err(|message| {
-            self.calls.frames().take(FRAMES_IN_AN_ERROR).fold(message, |message, frame| {
-                let mut functions = self.routines.iter().map(|routine| &routine.function);
-                let found = functions.find_map(|it| Some((it, it.place_at(frame.instruction())?)));
-                let (function, place) = found.expect("a frame is in some function");
-                let (name, script) = (&function.name, &self.instruments.script);
-                format!("{message}\n  in {name} at {script}:{}:{}", place.line, place.column)
-            })
-        })
-    }
-
     /// Call it only while every live value is in a register.
     #[inline]
     pub fn collect_if_due(&self) {
@@ -105,12 +78,5 @@ impl Vm {
             counter!("vm.gc", "heap", survivors = survivors);
             self.jit.iter().for_each(|jit| jit.compact(&self.instruments));
         });
-    }
-}
-
-impl Routine {
-    fn new(function: Function) -> Self {
-        let feedback = FeedbackVector::new(Arc::new(function.metadata.clone())).into();
-        Self { function, feedback, heat: Cell::new(0), machine_code: RefCell::default() }
     }
 }

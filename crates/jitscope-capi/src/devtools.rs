@@ -7,8 +7,8 @@ use std::sync::Arc;
 use jitscope::devtools::{Options, Server, ServerOptions, Target};
 
 use crate::dispatcher::{JitscopeDispatcher, hub};
-use crate::foreign::{JitscopeText, c_string, give, growable, read, required};
-use crate::status::{Error, JitscopeStatus, free, guard};
+use crate::foreign::{JitscopeText, give, growable, read, required};
+use crate::status::{Error, JitscopeStatus, c_string, free, guard};
 use crate::types::{JitscopeTypes, collector};
 
 /// Serves the DevTools protocol on 127.0.0.1.

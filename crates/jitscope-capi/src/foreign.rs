@@ -9,7 +9,7 @@ use std::{ptr, slice};
 
 use jitscope::event::CodeAddr;
 
-use crate::status::{Error, JITSCOPE_BAD_LENGTH, JITSCOPE_BAD_VALUE, Result};
+use crate::status::{Error, JITSCOPE_BAD_LENGTH, JITSCOPE_BAD_VALUE, Result, c_string};
 
 /// Above any real array or code, and far below a negative number.
 const MAX_BYTES: usize = i32::MAX as usize;
@@ -127,10 +127,6 @@ pub(crate) fn address(pointer: *const c_void, what: &str) -> Result<CodeAddr> {
 
 pub(crate) fn pointer(address: CodeAddr) -> *const c_void {
     ptr::with_exposed_provenance(address.0 as usize)
-}
-
-pub(crate) fn c_string(text: &str) -> CString {
-    CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
 unsafe fn size_at<T: Growable>(pointer: *const T) -> Result<usize> {

@@ -48,7 +48,7 @@ pub(crate) fn guard(body: impl FnOnce() -> Result) -> JitscopeStatus {
     }) else {
         return JITSCOPE_OK;
     };
-    let _ = LAST_ERROR.try_with(|last| last.replace(crate::foreign::c_string(&error.message)));
+    let _ = LAST_ERROR.try_with(|last| last.replace(c_string(&error.message)));
     error.status
 }
 
@@ -58,6 +58,11 @@ pub(crate) fn free<T>(handle: Option<Box<T>>) {
         drop(handle);
         Ok(())
     });
+}
+
+/// Text as C wants it. A NUL would end it early, so each becomes a space.
+pub(crate) fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
 impl Error {

@@ -10,9 +10,9 @@ use jitscope::type_profile::{
     FunctionProfile, Role, ScriptSlots, Site, Type, TypeCollector, TypeSlot,
 };
 
-use crate::foreign::{JitscopeText, c_string, growable, items, read, read_all, required};
+use crate::foreign::{JitscopeText, growable, items, read, read_all, required};
 use crate::script::JitscopeScript;
-use crate::status::{Error, JITSCOPE_BAD_VALUE, JitscopeStatus, Result, free, guard};
+use crate::status::{Error, JITSCOPE_BAD_VALUE, JitscopeStatus, Result, c_string, free, guard};
 
 /// A site that sees the argument for one parameter.
 pub const JITSCOPE_ROLE_PARAMETER: u32 = 0;

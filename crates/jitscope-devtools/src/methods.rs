@@ -1,14 +1,28 @@
 //! Every method and event that a session knows.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
-use super::Session;
+use super::Target;
 use super::message::{Answer, done};
-use super::{profiler, sources, tracing};
+use super::profiler::Profiler;
+use super::sources::{self, Debugger};
+use super::tracing::{self, Tracing};
 
 const VERSION: (&str, &str) = ("1", "3");
 
-type Method = fn(&mut Session, Value) -> Answer;
+/// What one session remembers for each domain of the protocol, and the events that it has to send.
+pub(super) struct Agents {
+    pub target: Arc<Target>,
+    pub debugger: Debugger,
+    pub profiler: Profiler,
+    pub tracing: Tracing,
+    pub before_answer: Vec<String>,
+    pub after_answer: Vec<String>,
+}
+
+type Method = fn(&mut Agents, Value) -> Answer;
 
 struct Domain {
     name: &'static str,
@@ -20,33 +34,36 @@ const DOMAINS: &[Domain] = &[
     Domain {
         name: "Debugger",
         methods: &[
-            ("enable", sources::enable),
-            ("disable", sources::disable),
-            ("getScriptSource", sources::text),
+            ("enable", |it, _| it.debugger.enable()),
+            ("disable", |it, _| it.debugger.disable()),
+            ("getScriptSource", |it, params| sources::text(&it.target, params)),
         ],
         events: &["scriptParsed"],
     },
     Domain {
         name: "Profiler",
         methods: &[
-            ("enable", profiler::enable),
-            ("disable", profiler::disable),
-            ("setSamplingInterval", profiler::set_interval),
-            ("start", profiler::start),
-            ("stop", profiler::stop),
-            ("startTypeProfile", profiler::start_types),
-            ("takeTypeProfile", profiler::take_types),
-            ("stopTypeProfile", profiler::stop_types),
+            ("enable", |it, _| it.profiler.enable()),
+            ("disable", |it, _| it.profiler.disable()),
+            ("setSamplingInterval", |it, params| it.profiler.set_interval(params)),
+            ("start", |it, _| it.profiler.start(&it.target)),
+            ("stop", |it, _| it.profiler.stop(&it.target)),
+            ("startTypeProfile", |it, _| it.profiler.start_types(&it.target)),
+            ("takeTypeProfile", |it, _| it.profiler.take_types()),
+            ("stopTypeProfile", |it, _| it.profiler.stop_types()),
         ],
         events: &[],
     },
     Domain {
         name: "Runtime",
         methods: &[
-            ("enable", sources::announce_context),
+            ("enable", |it, _| {
+                it.before_answer.push(sources::context_created(&it.target));
+                done()
+            }),
             ("disable", |_, _| done()),
-            ("runIfWaitingForDebugger", |session, _| {
-                session.target.update(|clients| clients.have_said_run = true);
+            ("runIfWaitingForDebugger", |it, _| {
+                it.target.update(|clients| clients.have_said_run = true);
                 done()
             }),
         ],
@@ -56,13 +73,23 @@ const DOMAINS: &[Domain] = &[
     Domain {
         name: "Tracing",
         methods: &[
-            ("start", tracing::start),
-            ("end", tracing::end),
-            ("getCategories", tracing::categories),
+            ("start", |it, params| it.tracing.start(&it.target, params)),
+            ("end", |it, _| {
+                it.after_answer = it.tracing.end(&it.target)?;
+                done()
+            }),
+            ("getCategories", |_, _| tracing::categories()),
         ],
         events: &["dataCollected", "tracingComplete"],
     },
 ];
+
+impl Agents {
+    pub fn new(target: Arc<Target>) -> Self {
+        let (debugger, profiler, tracing, before_answer, after_answer) = Default::default();
+        Self { target, debugger, profiler, tracing, before_answer, after_answer }
+    }
+}
 
 pub(super) fn find(full_name: &str) -> Option<Method> {
     let (domain, method) = full_name.split_once('.')?;
@@ -88,7 +115,7 @@ pub(super) fn version() -> String {
     format!("{}.{}", VERSION.0, VERSION.1)
 }
 
-fn list_domains(_: &mut Session, _: Value) -> Answer {
+fn list_domains(_: &mut Agents, _: Value) -> Answer {
     let domains = DOMAINS.iter().map(|domain| json!({ "name": domain.name, "version": version() }));
     Ok(json!({ "domains": domains.collect::<Value>() }))
 }

@@ -10,7 +10,7 @@ use jitscope_feedback::type_profile::{NotStarted, TypeCollector};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Session;
+use super::Target;
 use super::cpu_profile::CpuProfile;
 use super::message::{Answer, Refusal, done, parameters};
 
@@ -29,81 +29,82 @@ struct Running {
 
 struct StartedTypes(Arc<TypeCollector>);
 
-pub(super) fn enable(session: &mut Session, _: Value) -> Answer {
-    session.profiler.is_enabled = true;
-    done()
-}
-
-pub(super) fn disable(session: &mut Session, _: Value) -> Answer {
-    session.profiler = Profiler::default();
-    done()
-}
-
-pub(super) fn set_interval(session: &mut Session, params: Value) -> Answer {
-    #[derive(Deserialize)]
-    struct Params {
-        interval: u64,
+impl Profiler {
+    pub fn enable(&mut self) -> Answer {
+        self.is_enabled = true;
+        done()
     }
 
-    let Params { interval } = parameters(params)?;
-    if session.profiler.running.is_some() {
-        return Err(Refusal::because("Cannot change sampling interval when profiling."));
+    pub fn disable(&mut self) -> Answer {
+        *self = Self::default();
+        done()
     }
-    session.profiler.interval = Some(Duration::from_micros(interval));
-    done()
-}
 
-pub(super) fn start(Session { profiler, target, .. }: &mut Session, _: Value) -> Answer {
-    if !profiler.is_enabled {
-        return Err(Refusal::because("Profiler is not enabled"));
-    }
-    if profiler.running.is_none() {
-        let profile = target.observed.start_profile();
-        let demands = target.dispatcher.tick_sources().demand(profiler.interval);
-        profiler.running = Some(Running { profile, demands: demands.map_err(Refusal::because)? });
-    }
-    done()
-}
-
-pub(super) fn stop(Session { profiler, target, .. }: &mut Session, _: Value) -> Answer {
-    let Running { profile, demands } =
-        profiler.running.take().ok_or_else(|| Refusal::because("No recording profiles found"))?;
-    target.dispatcher.tick_sources().report();
-    // Taken out, so that no sampler waits while it is described.
-    let end = Timestamp::now();
-    let profile = std::mem::replace(&mut *lock(&profile), CpuProfile::starting_at(end));
-    if demands.is_empty() && profile.is_empty() {
-        return Err(Refusal::because("This VM has no sampler, and reported no ticks"));
-    }
-    drop(demands);
-    Ok(Value::from_iter([("profile", profile.describe(end).map_err(Refusal::because)?)]))
-}
-
-pub(super) fn start_types(Session { profiler, target, .. }: &mut Session, _: Value) -> Answer {
-    match &target.options.types {
-        None => return Err(Refusal::because("This VM collects no types")),
-        Some(_) if profiler.types.is_some() => {}
-        // Taking the profile would empty it for its owner.
-        Some(types) if types.is_started() => {
-            return Err(Refusal::because("Types are being collected for someone else"));
+    pub fn set_interval(&mut self, params: Value) -> Answer {
+        #[derive(Deserialize)]
+        struct Params {
+            interval: u64,
         }
-        Some(types) => {
-            types.start();
-            profiler.types = Some(StartedTypes(types.clone()));
+
+        let Params { interval } = parameters(params)?;
+        if self.running.is_some() {
+            return Err(Refusal::because("Cannot change sampling interval when profiling."));
         }
+        self.interval = Some(Duration::from_micros(interval));
+        done()
     }
-    done()
-}
 
-pub(super) fn take_types(session: &mut Session, _: Value) -> Answer {
-    let profile =
-        session.profiler.types.as_ref().ok_or(NotStarted::ERROR).and_then(|it| it.0.take());
-    Ok(json!(profile.map_err(Refusal::because)?.to_protocol()))
-}
+    pub fn start(&mut self, target: &Target) -> Answer {
+        if !self.is_enabled {
+            return Err(Refusal::because("Profiler is not enabled"));
+        }
+        if self.running.is_none() {
+            let profile = target.observed.start_profile();
+            let demands = target.dispatcher.tick_sources().demand(self.interval);
+            self.running = Some(Running { profile, demands: demands.map_err(Refusal::because)? });
+        }
+        done()
+    }
 
-pub(super) fn stop_types(session: &mut Session, _: Value) -> Answer {
-    session.profiler.types = None;
-    done()
+    pub fn stop(&mut self, target: &Target) -> Answer {
+        let Running { profile, demands } =
+            self.running.take().ok_or_else(|| Refusal::because("No recording profiles found"))?;
+        target.dispatcher.tick_sources().report();
+        // Taken out, so that no sampler waits while it is described.
+        let end = Timestamp::now();
+        let profile = std::mem::replace(&mut *lock(&profile), CpuProfile::starting_at(end));
+        if demands.is_empty() && profile.is_empty() {
+            return Err(Refusal::because("This VM has no sampler, and reported no ticks"));
+        }
+        drop(demands);
+        Ok(Value::from_iter([("profile", profile.describe(end).map_err(Refusal::because)?)]))
+    }
+
+    pub fn start_types(&mut self, target: &Target) -> Answer {
+        match &target.options.types {
+            None => return Err(Refusal::because("This VM collects no types")),
+            Some(_) if self.types.is_some() => {}
+            // Taking the profile would empty it for its owner.
+            Some(types) if types.is_started() => {
+                return Err(Refusal::because("Types are being collected for someone else"));
+            }
+            Some(types) => {
+                types.start();
+                self.types = Some(StartedTypes(types.clone()));
+            }
+        }
+        done()
+    }
+
+    pub fn take_types(&mut self) -> Answer {
+        let profile = self.types.as_ref().ok_or(NotStarted::ERROR).and_then(|it| it.0.take());
+        Ok(json!(profile.map_err(Refusal::because)?.to_protocol()))
+    }
+
+    pub fn stop_types(&mut self) -> Answer {
+        self.types = None;
+        done()
+    }
 }
 
 impl Drop for StartedTypes {

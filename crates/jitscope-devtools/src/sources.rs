@@ -6,36 +6,50 @@ use jitscope_core::internal::lock;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Session;
+use super::Target;
 use super::message::{Answer, Refusal, done, notification, parameters};
 use super::observed::KnownScript;
 
 const CONTEXT_ID: u32 = 1;
 
-pub(super) fn announce_context(session: &mut Session, _: Value) -> Answer {
+#[derive(Default)]
+pub(super) struct Debugger {
+    /// How many scripts the client has heard of. It is `None` while the domain is disabled.
+    announced_scripts: Option<usize>,
+}
+
+impl Debugger {
+    pub fn enable(&mut self) -> Answer {
+        self.announced_scripts.get_or_insert(0);
+        Ok(json!({ "debuggerId": std::process::id().to_string() }))
+    }
+
+    pub fn disable(&mut self) -> Answer {
+        self.announced_scripts = None;
+        done()
+    }
+
+    /// An event for each script that the client has not heard of.
+    pub fn new_scripts(&mut self, target: &Target) -> Vec<String> {
+        let Some(announced) = &mut self.announced_scripts else { return Vec::new() };
+        let scripts = lock(&target.observed.scripts)[*announced..].to_vec();
+        *announced += scripts.len();
+        scripts.iter().map(|it| notification("Debugger.scriptParsed", describe(it))).collect()
+    }
+}
+
+pub(super) fn context_created(target: &Target) -> String {
     let context = json!({
         "id": CONTEXT_ID,
         "uniqueId": format!("{}.{CONTEXT_ID}", std::process::id()),
         "origin": "",
-        "name": session.target.options.title,
+        "name": target.options.title,
         "auxData": { "isDefault": true },
     });
-    let params = json!({ "context": context });
-    session.before_answer.push(notification("Runtime.executionContextCreated", params));
-    done()
+    notification("Runtime.executionContextCreated", json!({ "context": context }))
 }
 
-pub(super) fn enable(session: &mut Session, _: Value) -> Answer {
-    session.announced_scripts.get_or_insert(0);
-    Ok(json!({ "debuggerId": std::process::id().to_string() }))
-}
-
-pub(super) fn disable(session: &mut Session, _: Value) -> Answer {
-    session.announced_scripts = None;
-    done()
-}
-
-pub(super) fn text(session: &mut Session, params: Value) -> Answer {
+pub(super) fn text(target: &Target, params: Value) -> Answer {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Params {
@@ -44,19 +58,10 @@ pub(super) fn text(session: &mut Session, params: Value) -> Answer {
 
     let Params { script_id } = parameters(params)?;
     let id = script_id.parse().ok();
-    let script =
-        lock(&session.target.observed.scripts).iter().rfind(|it| Some(it.id.0) == id).cloned();
+    let script = lock(&target.observed.scripts).iter().rfind(|it| Some(it.id.0) == id).cloned();
     let script =
         script.ok_or_else(|| Refusal::because(format!("No script for id: {script_id}")))?;
     Ok(json!({ "scriptSource": script.source }))
-}
-
-pub(super) fn announce_scripts(session: &mut Session) {
-    let Some(announced) = &mut session.announced_scripts else { return };
-    let scripts = lock(&session.target.observed.scripts)[*announced..].to_vec();
-    *announced += scripts.len();
-    let events = scripts.iter().map(|it| notification("Debugger.scriptParsed", describe(it)));
-    session.before_answer.extend(events);
 }
 
 fn describe(script: &KnownScript) -> Value {

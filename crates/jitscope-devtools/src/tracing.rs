@@ -8,7 +8,7 @@ use jitscope_trace::{Category, Filter, JsonWriter, Recorder};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Session;
+use super::Target;
 use super::message::{Answer, Refusal, done, notification, parameters};
 
 const DEFAULT_BUFFER_KB: usize = 64 << 10;
@@ -18,7 +18,10 @@ const EVENTS_PER_MESSAGE: usize = 1000;
 const V8_SAMPLES: &str = "disabled-by-default-v8.cpu_profiler";
 const OUR_SAMPLES: &str = "jitscope.profile";
 
-pub(super) struct Tracing {
+#[derive(Default)]
+pub(super) struct Tracing(Option<Running>);
+
+struct Running {
     // Dropped first, so that the last samples reach the trace.
     demands: Vec<TickDemand>,
     trace: OwnTrace,
@@ -42,41 +45,44 @@ struct Config {
     excluded_categories: Vec<String>,
 }
 
-pub(super) fn start(session: &mut Session, params: Value) -> Answer {
-    let start: Start = parameters(params)?;
-    if start.transfer_mode.as_ref().is_some_and(|mode| mode != "ReportEvents") {
-        return Err(Refusal::because("The only transferMode is ReportEvents"));
+impl Tracing {
+    pub fn start(&mut self, target: &Target, params: Value) -> Answer {
+        let start: Start = parameters(params)?;
+        if start.transfer_mode.as_ref().is_some_and(|mode| mode != "ReportEvents") {
+            return Err(Refusal::because("The only transferMode is ReportEvents"));
+        }
+        let config = &start.trace_config;
+        let bytes =
+            config.trace_buffer_size_in_kb.unwrap_or(DEFAULT_BUFFER_KB).min(MAX_BUFFER_KB) << 10;
+        let is_ring = config.record_mode == "recordContinuously"
+            || start.options.contains("record-continuously");
+        let recorder = if is_ring { Recorder::ring(bytes) } else { Recorder::until_full(bytes) };
+        let filter = start.filter();
+        let trace = OwnTrace::start(recorder, &filter).map_err(Refusal::because)?;
+        let demands = match Filter::new(&filter).matches("jitscope.profile,jitscope.stacks") {
+            true => target.dispatcher.tick_sources().demand(None).map_err(Refusal::because)?,
+            false => Vec::new(),
+        };
+        self.0 = Some(Running { demands, trace });
+        done()
     }
-    let config = &start.trace_config;
-    let bytes =
-        config.trace_buffer_size_in_kb.unwrap_or(DEFAULT_BUFFER_KB).min(MAX_BUFFER_KB) << 10;
-    let is_ring =
-        config.record_mode == "recordContinuously" || start.options.contains("record-continuously");
-    let recorder = if is_ring { Recorder::ring(bytes) } else { Recorder::until_full(bytes) };
-    let filter = start.filter();
-    let trace = OwnTrace::start(recorder, &filter).map_err(Refusal::because)?;
-    let demands = match Filter::new(&filter).matches("jitscope.profile,jitscope.stacks") {
-        true => session.target.dispatcher.tick_sources().demand(None).map_err(Refusal::because)?,
-        false => Vec::new(),
-    };
-    session.tracing = Some(Tracing { demands, trace });
-    done()
+
+    /// Returns the events that carry the trace to the client.
+    pub fn end(&mut self, target: &Target) -> Result<Vec<String>, Refusal> {
+        let Running { demands, trace } =
+            self.0.take().ok_or_else(|| Refusal::because("Tracing is not started"))?;
+        target.dispatcher.tick_sources().report();
+        drop(demands);
+        let recorder = trace.stop();
+        let mut events = collected(&recorder).map_err(Refusal::because)?;
+        let params = json!({ "dataLossOccurred": recorder.dropped() > 0 });
+        events.push(notification("Tracing.tracingComplete", params));
+        Ok(events)
+    }
 }
 
-pub(super) fn end(session: &mut Session, _: Value) -> Answer {
-    let Tracing { demands, trace } =
-        session.tracing.take().ok_or_else(|| Refusal::because("Tracing is not started"))?;
-    session.target.dispatcher.tick_sources().report();
-    drop(demands);
-    let recorder = trace.stop();
-    session.after_answer = collected(&recorder).map_err(Refusal::because)?;
-    let params = json!({ "dataLossOccurred": recorder.dropped() > 0 });
-    session.after_answer.push(notification("Tracing.tracingComplete", params));
-    done()
-}
-
-/// Those that the VM has reached so far.
-pub(super) fn categories(_: &mut Session, _: Value) -> Answer {
+/// Lists the categories that the VM has reached so far.
+pub(super) fn categories() -> Answer {
     let names = Category::all().into_iter().flat_map(|group| group.name().split(','));
     let mut names: Vec<_> = names.map(str::trim).filter(|name| !name.starts_with("__")).collect();
     names.sort_unstable();

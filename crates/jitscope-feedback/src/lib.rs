@@ -52,4 +52,4 @@ pub use operands::Operands;
 pub use shape::{Shape, Vm, WeakShape};
 pub use slots::*;
 pub use stored::Stored;
-pub use vector::FeedbackVector;
+pub use vector::{FeedbackVector, TypedSlot};

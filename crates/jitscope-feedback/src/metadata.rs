@@ -110,7 +110,7 @@ impl FeedbackMetadata {
         self.slots.get(self.families.place_of(slot)?)
     }
 
-    fn add<S: TypedSlot>(
+    fn add<S: Copy + Into<Slot>>(
         &mut self,
         family: fn(&mut Families) -> &mut Vec<usize>,
         handle: fn(u32) -> S,

@@ -6,12 +6,8 @@ use jitscope_core::Dispatcher;
 use jitscope_core::clock::Timestamp;
 use jitscope_core::event::{CodeAddr, FeedbackDump, IcState, IcTransition, ShapeId};
 
+use super::vector::Reporter;
 use super::{FeedbackVector, Slot, Vm};
-
-pub(super) struct Reporter {
-    dispatcher: Arc<Dispatcher>,
-    code: CodeAddr,
-}
 
 impl<V: Vm> FeedbackVector<V> {
     /// Reports every miss from now on to `dispatcher`, as happening in the code that starts at

@@ -1,24 +1,8 @@
 //! Handles to slots. A vector keeps each family of slots in an array of its own, so a handle is an
 //! index whose type says which array, and no access has to test a slot's kind.
 
-use super::{CallFeedback, FeedbackVector, InlineCache, KeyedCache, Operands, Stored, Vm};
-use crate::type_profile::TypeSlot;
-
-/// A handle that [`FeedbackVector::get`] takes. It cannot be implemented outside this crate.
-pub trait TypedSlot: Copy + Into<Slot> + sealed::Sealed {
-    /// What such a slot holds.
-    type Feedback<V: Vm>;
-
-    #[doc(hidden)]
-    fn of<V: Vm>(self, vector: &FeedbackVector<V>) -> Option<&Self::Feedback<V>>;
-}
-
-mod sealed {
-    pub trait Sealed {}
-}
-
 macro_rules! slots {
-    ($($(#[$doc:meta])* $variant:ident($handle:ident) in $array:ident: $feedback:ty;)*) => {
+    ($($(#[$doc:meta])* $variant:ident($handle:ident) in $array:ident;)*) => {
         /// A handle to a slot of any kind.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -52,34 +36,23 @@ macro_rules! slots {
                     Self::$variant(handle)
                 }
             }
-
-            impl sealed::Sealed for $handle {}
-
-            impl TypedSlot for $handle {
-                type Feedback<V: Vm> = $feedback;
-
-                #[inline]
-                fn of<V: Vm>(self, vector: &FeedbackVector<V>) -> Option<&$feedback> {
-                    vector.$array.get(self.0 as usize)
-                }
-            }
         )*
     };
 }
 
 slots! {
     /// The slot of a call.
-    Call(CallSlot) in calls: CallFeedback<V::Value>;
+    Call(CallSlot) in calls;
     /// The slot of an access to a named property.
-    Property(PropertySlot) in properties: InlineCache<V::Shape, V::Handler>;
+    Property(PropertySlot) in properties;
     /// The slot of an access with a computed key.
-    Keyed(KeyedSlot) in keyed: KeyedCache<V::Shape, V::Handler>;
+    Keyed(KeyedSlot) in keyed;
     /// The slot of a load of a global.
-    Global(GlobalSlot) in globals: Option<V::Handler>;
+    Global(GlobalSlot) in globals;
     /// The slot of an operator.
-    Operation(OperationSlot) in operations: Operands;
+    Operation(OperationSlot) in operations;
     /// A closure, literal or general slot.
-    Storage(StorageSlot) in storage: Stored<V::Value>;
+    Storage(StorageSlot) in storage;
     /// A type-profile slot.
-    TypeProfile(TypeProfileSlot) in type_profiles: TypeSlot;
+    TypeProfile(TypeProfileSlot) in type_profiles;
 }

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use jitscope_core::event::IcState;
+use jitscope_core::Dispatcher;
+use jitscope_core::event::{CodeAddr, IcState};
 
-use super::report::Reporter;
 use super::*;
 use crate::type_profile::TypeSlot;
 
@@ -20,6 +20,12 @@ pub struct FeedbackVector<V: Vm> {
     pub(super) type_profiles: Box<[TypeSlot]>,
     pub(super) reporter: Option<Reporter>,
     metadata: Arc<FeedbackMetadata>,
+}
+
+/// Where a vector reports its misses, and the code that they happen in.
+pub(super) struct Reporter {
+    pub dispatcher: Arc<Dispatcher>,
+    pub code: CodeAddr,
 }
 
 impl<V: Vm> FeedbackVector<V> {
@@ -235,4 +241,42 @@ impl<V: Vm> FeedbackVector<V> {
             }
         }
     }
+}
+
+/// A handle that [`FeedbackVector::get`] takes. It cannot be implemented outside this crate.
+pub trait TypedSlot: Copy + Into<Slot> + sealed::Sealed {
+    /// What such a slot holds.
+    type Feedback<V: Vm>;
+
+    #[doc(hidden)]
+    fn of<V: Vm>(self, vector: &FeedbackVector<V>) -> Option<&Self::Feedback<V>>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! typed_slots {
+    ($($handle:ident in $array:ident: $feedback:ty;)*) => {$(
+        impl sealed::Sealed for $handle {}
+
+        impl TypedSlot for $handle {
+            type Feedback<V: Vm> = $feedback;
+
+            #[inline]
+            fn of<V: Vm>(self, vector: &FeedbackVector<V>) -> Option<&$feedback> {
+                vector.$array.get(self.0 as usize)
+            }
+        }
+    )*};
+}
+
+typed_slots! {
+    CallSlot in calls: CallFeedback<V::Value>;
+    PropertySlot in properties: InlineCache<V::Shape, V::Handler>;
+    KeyedSlot in keyed: KeyedCache<V::Shape, V::Handler>;
+    GlobalSlot in globals: Option<V::Handler>;
+    OperationSlot in operations: Operands;
+    StorageSlot in storage: Stored<V::Value>;
+    TypeProfileSlot in type_profiles: TypeSlot;
 }

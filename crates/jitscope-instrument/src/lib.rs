@@ -25,71 +25,25 @@
 #![forbid(unsafe_code)]
 
 mod edits;
+mod error;
+mod exit;
 pub mod names;
 mod parameters;
 mod parse;
 mod positions;
 mod primitives;
+mod reserved;
 mod returns;
 mod rewriter;
 mod tokens;
+mod walk;
 
-use jitscope::type_profile::FunctionProfile;
+pub use error::{Error, MAX_SOURCE_BYTES};
 pub use parse::{Dialect, Goal, with_program};
 pub use positions::Positions;
 pub use primitives::Primitive;
-
-/// Starts every insertion.
-pub const OPEN: &str = "/*<$*/";
-/// Ends every insertion.
-pub const CLOSE: &str = "/*$>*/";
-
-/// Makes the counter's name of the probe's.
-pub const COUNTER_SUFFIX: &str = "c";
-
-/// The object whose members rewritten code calls for the rarer constructs.
-///
-/// | Member | Does |
-/// |---|---|
-/// | `promise` | Is a promise. |
-/// | `each(probe, site, list)` | Probes each element. |
-/// | `values(object)` | Returns its values as an array. |
-/// | `hold(value)` | Returns `{ value }`. |
-/// | `resolved(probe, site, value)` | Probes what `value` resolves to, and returns it. |
-/// | `made(probe, site, value, getThis)` | Probes `value`, or `this` for `undefined`, and returns `value`. |
-/// | `yielded(onReturn, value)` | Returns an iterator that yields `value` and reports `return`. |
-pub const HELPERS: &str = "$jitscope";
-
-/// The longest source that is rewritten, in bytes.
-pub const MAX_SOURCE_BYTES: usize = 64 << 20;
-
-/// A rewritten source.
-#[derive(Debug)]
-pub struct Instrumented {
-    /// The new text.
-    pub code: String,
-    /// The functions, with their sites at the offsets that V8's type profile gave them. For a
-    /// classic script, the first stands for the script itself: whoever runs it should pass its
-    /// completion value to site 0.
-    ///
-    /// A function's line and column are, as in V8, those of its parameter list; an arrow's are of
-    /// its start, and those of a constructor that is not written are of its class.
-    pub functions: Vec<FunctionProfile>,
-}
-
-/// Why a source cannot be rewritten.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum Error {
-    #[error("syntax error at line {line}, column {column}: {message}")]
-    Syntax { line: u32, column: u32, message: String },
-    #[error("it is longer than {} MiB", MAX_SOURCE_BYTES >> 20)]
-    TooLong,
-    #[error("it holds `{0}`, which probes use")]
-    Reserved(&'static str),
-    #[error("no thread could be started to parse it: {0}")]
-    Thread(std::io::Error),
-}
+pub use reserved::{CLOSE, COUNTER_SUFFIX, HELPERS, OPEN};
+pub use walk::Instrumented;
 
 /// Adds calls to the function named `probe`.
 pub fn instrument(source: &str, dialect: Dialect, probe: &str) -> Result<Instrumented, Error> {
@@ -97,5 +51,5 @@ pub fn instrument(source: &str, dialect: Dialect, probe: &str) -> Result<Instrum
     if let Some(reserved) = [OPEN, CLOSE, HELPERS].into_iter().find(is_used) {
         return Err(Error::Reserved(reserved));
     }
-    with_program(source, dialect, |program| rewriter::rewrite(program, dialect.goal, probe))
+    with_program(source, dialect, |program| walk::rewrite(program, dialect.goal, probe))
 }

@@ -3,121 +3,14 @@
 //! A `finally` block can replace or cancel a `return`. So a value that is returned through one is
 //! put in a variable, and passed on only if that block reaches its end.
 
-use std::fmt::{self, Display};
-
 use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
+use crate::HELPERS;
+use crate::exit::{FinallyVariable, Sink};
 use crate::primitives::Expected;
 use crate::rewriter::Rewriter;
-use crate::{HELPERS, Primitive};
-
-/// Holds a result while its type is tested.
-pub const RESULT: &str = "$jitscopeResult";
-
-/// Where the values go that the code being visited returns.
-#[derive(Clone, Copy, Default)]
-pub struct Exit {
-    /// `None` outside any function.
-    pub sink: Option<Sink>,
-    /// The variable of the nearest `finally` block on the way out.
-    held_in: Option<Holder>,
-    /// The one type that goes to the counter.
-    counted: Option<Primitive>,
-    /// The function must declare [`RESULT`].
-    pub has_variable: bool,
-}
-
-/// The site that gets a function's results, and how.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sink {
-    Plain(usize),
-    Generator(usize),
-    Async(usize),
-    DerivedConstructor(usize),
-}
-
-#[derive(Clone, Copy)]
-struct Holder {
-    /// Where its `try` starts.
-    id: u32,
-    is_used: bool,
-}
-
-impl Exit {
-    pub fn to(sink: Sink) -> Self {
-        Self { sink: Some(sink), ..Self::default() }
-    }
-
-    /// What goes before and after a returned expression. Together they have its value.
-    pub fn around(&mut self, probe: &str, expected: Expected) -> (String, String) {
-        match (self.held_in, self.sink, expected) {
-            (None, Some(Sink::Plain(site)), Expected::Always(kind)) if self.may_count(kind) => {
-                (kind.open_count(probe, site) + "(", "))".into())
-            }
-            (None, Some(Sink::Plain(site)), Expected::Maybe(kind))
-                if kind != Primitive::Null && self.may_count(kind) =>
-            {
-                self.has_variable = true;
-                let after = kind.count_or_probe(probe, site, "))", RESULT) + ")";
-                (["(typeof(", RESULT, "=("].concat(), after)
-            }
-            _ => {
-                let (before, after) = self.around_anything(probe);
-                (before.to_string(), after.into())
-            }
-        }
-    }
-
-    /// An expression that reports `undefined` as returned.
-    pub fn report_nothing(&mut self, probe: &str) -> String {
-        let (before, after) = self.around(probe, Expected::Always(Primitive::Undefined));
-        [&before, "void 0", &after].concat()
-    }
-
-    fn may_count(&mut self, kind: Primitive) -> bool {
-        *self.counted.get_or_insert(kind) == kind
-    }
-
-    fn around_anything<'p>(&mut self, probe: &'p str) -> (impl Display + use<'p>, &'static str) {
-        let (held_in, sink) = (self.use_holder(), self.sink);
-        let before = fmt::from_fn(move |f| match (held_in, sink) {
-            (Some(holder), _) => write!(f, "({holder}={HELPERS}.hold(("),
-            (_, Some(Sink::Plain(site) | Sink::Generator(site))) => write!(f, "{probe}({site},("),
-            (_, Some(Sink::Async(site))) => write!(f, "{HELPERS}.resolved({probe},{site},("),
-            (_, Some(Sink::DerivedConstructor(site))) => {
-                write!(f, "{HELPERS}.made({probe},{site},(")
-            }
-            (_, None) => f.write_str("(("),
-        });
-        let after = match (held_in, sink) {
-            (Some(_), _) => "))).value",
-            (_, Some(Sink::DerivedConstructor(_))) => "),()=>this)",
-            _ => "))",
-        };
-        (before, after)
-    }
-
-    /// An expression that reports `value` as returned.
-    fn report(&mut self, probe: &str, value: impl Display) -> String {
-        let (before, after) = self.around_anything(probe);
-        format!("{before}{value}{after}")
-    }
-
-    fn use_holder(&mut self) -> Option<Holder> {
-        self.held_in.as_mut().map(|holder| {
-            holder.is_used = true;
-            *holder
-        })
-    }
-}
-
-impl Display for Holder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{HELPERS}_{}", self.id)
-    }
-}
 
 impl<'a> Rewriter<'a> {
     pub fn probe_return(&mut self, statement: &ReturnStatement<'a>) {
@@ -157,17 +50,17 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn probe_finally(&mut self, statement: &TryStatement<'a>, finalizer: &BlockStatement<'a>) {
-        let holder = Holder { id: statement.span.start, is_used: false };
-        let outer = self.exit.held_in.replace(holder);
+        let variable = FinallyVariable { id: statement.span.start, is_used: false };
+        let outer = self.exit.held_in.replace(variable);
         self.visit_block_statement(&statement.block);
         statement.handler.iter().for_each(|handler| self.visit_catch_clause(handler));
         let inner = std::mem::replace(&mut self.exit.held_in, outer);
         self.visit_block_statement(finalizer);
-        if inner.is_some_and(|holder| holder.is_used) {
-            let report = self.exit.report(self.probe, format_args!("{holder}.value"));
+        if inner.is_some_and(|variable| variable.is_used) {
+            let report = self.exit.report(self.probe, format_args!("{variable}.value"));
             self.edits
-                .insert_first(statement.block.span.start + 1, format_args!("var {holder}=0;"));
-            self.edits.insert(finalizer.span.end - 1, format_args!(";if({holder}){report}"));
+                .insert_first(statement.block.span.start + 1, format_args!("var {variable}=0;"));
+            self.edits.insert(finalizer.span.end - 1, format_args!(";if({variable}){report}"));
         }
     }
 

@@ -13,8 +13,7 @@ use jitscope_core::internal::lock;
 use jitscope_core::internal::{TickDemand, TickSource};
 use jitscope_core::{Dispatcher, Event};
 
-use super::DEFAULT_INTERVAL;
-use super::demand::{Demand, Demands};
+use super::demand::{DEFAULT_INTERVAL, Demands, checked_interval};
 use super::libraries::LibraryWatch;
 use super::thread::{Entry, ThreadState};
 
@@ -25,6 +24,31 @@ const RING_LASTS: Duration = Duration::from_millis(200);
 
 thread_local! {
     static REPORTING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps a [`Sampler`](super::Sampler) running until it is dropped, on any thread.
+///
+/// The first demand sets the rate and later ones share it, because a listener weighs every tick
+/// between `SamplingStarted` and `SamplingStopped` alike.
+///
+/// ```
+/// use std::sync::Arc;
+/// use std::time::Duration;
+/// use jitscope::sampler::{Options, Sampler};
+///
+/// let sampler = Sampler::start(Arc::default(), Options::new().on_demand(true))?;
+/// let _thread = sampler.sample_this_thread()?;
+///
+/// let first = sampler.demand(Duration::from_micros(250))?;
+/// let second = sampler.demand(Duration::from_millis(5))?;
+/// assert_eq!(second.interval(), first.interval());
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Debug)]
+#[must_use = "the demand ends when this is dropped"]
+pub struct Demand {
+    collector: Arc<Collector>,
+    interval: Duration,
 }
 
 #[derive(Debug)]
@@ -53,6 +77,29 @@ struct Threads {
 struct Reporter {
     log_position: Option<u64>,
     frames: Vec<CodeAddr>,
+}
+
+impl Demand {
+    /// The time between samples, which stays the same while this lives.
+    pub fn interval(&self) -> Duration {
+        self.interval
+    }
+
+    /// `None` if the sampler has stopped.
+    pub(super) fn new(
+        collector: Arc<Collector>,
+        interval: Option<Duration>,
+    ) -> io::Result<Option<Self>> {
+        let wish = interval.map(checked_interval).transpose()?;
+        let interval = collector.change_demands(|demands| demands.add(wish)).flatten();
+        Ok(interval.map(|interval| Self { collector, interval }))
+    }
+}
+
+impl Drop for Demand {
+    fn drop(&mut self) {
+        self.collector.change_demands(Demands::remove);
+    }
 }
 
 impl Collector {

@@ -44,7 +44,7 @@ mod thread;
 
 use std::io;
 use std::marker::PhantomData;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
@@ -55,14 +55,11 @@ use jitscope_core::event::VmState;
 use jitscope_core::internal::record;
 
 use collector::Collector;
-pub use demand::Demand;
+pub use collector::Demand;
+use demand::{DEFAULT_INTERVAL, checked_interval};
 pub use hook::{Hook, Sample};
 pub use stack::{Frame, Stack};
 use thread::ThreadState;
-
-const DEFAULT_INTERVAL: Duration = Duration::from_millis(1);
-/// A signal takes up to 40 µs, so below the shortest a thread would do little else.
-const INTERVALS: RangeInclusive<Duration> = Duration::from_micros(50)..=Duration::from_secs(3600);
 
 record! {
     /// How to sample.
@@ -98,7 +95,7 @@ pub struct Sampler {
 #[must_use = "sampling stops when this is dropped"]
 pub struct SampledThread {
     /// Dropped first, so that the handler is done with `state`.
-    route: Option<signal::Route>,
+    registration: Option<signal::Registration>,
     state: Arc<ThreadState>,
     stays_on_its_thread: PhantomData<*const ()>,
 }
@@ -106,7 +103,7 @@ pub struct SampledThread {
 impl Sampler {
     /// Starts a sampler that reports to `dispatcher`.
     pub fn start(dispatcher: Arc<Dispatcher>, options: Options) -> io::Result<Self> {
-        let interval = checked(options.interval.unwrap_or(DEFAULT_INTERVAL))?;
+        let interval = checked_interval(options.interval.unwrap_or(DEFAULT_INTERVAL))?;
         let origin = options.origin_nanos.unwrap_or_else(jitscope_core::clock::origin_nanos);
         let collector = Collector::start(dispatcher, interval, options.on_demand, origin);
         let running = collector.clone();
@@ -125,10 +122,14 @@ impl Sampler {
 
     /// Samples the calling thread, and lets `hook` say what its stack holds.
     pub fn sample_this_thread_with(&self, hook: impl Hook) -> io::Result<SampledThread> {
-        let (state, route) =
+        let (state, registration) =
             ThreadState::new(self.collector.ring_samples, self.window.clone(), Box::new(hook))?;
         self.collector.add(state.clone());
-        Ok(SampledThread { route: Some(route), state, stays_on_its_thread: PhantomData })
+        Ok(SampledThread {
+            registration: Some(registration),
+            state,
+            stays_on_its_thread: PhantomData,
+        })
     }
 
     /// Keeps the sampler running for as long as the result lives. If it is idle, it starts at
@@ -143,12 +144,6 @@ impl Sampler {
     pub fn flush(&self) {
         self.collector.flush();
     }
-}
-
-fn checked(interval: Duration) -> io::Result<Duration> {
-    const REFUSAL: &str = "the interval must be from 50 µs to an hour";
-    let refuse = || io::Error::new(io::ErrorKind::InvalidInput, REFUSAL);
-    INTERVALS.contains(&interval).then_some(interval).ok_or_else(refuse)
 }
 
 impl Drop for Sampler {
@@ -175,7 +170,7 @@ impl SampledThread {
 
 impl Drop for SampledThread {
     fn drop(&mut self) {
-        self.route = None;
+        self.registration = None;
         self.state.end();
     }
 }

@@ -1,22 +1,20 @@
-//! The signal, its timers, and the way from a signal to its thread's state.
+//! The signal, its timers, and the table by which a signal finds its thread's handler.
 //!
 //! The handler cannot use a thread-local variable: in a shared library, reaching one may allocate.
 //! Each timer carries the index of a slot instead. Only the thread that owns a slot frees it, so a
-//! handler that finds itself the owner knows that the state is still there.
+//! handler that finds itself the owner knows that what the slot points to is still there.
 
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
-use std::io;
 use std::mem::zeroed;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
+use std::{fmt, io};
 
 use jitscope_core::internal::thread_id;
-
-use super::thread::ThreadState;
 
 const MAX_THREADS: usize = 4096;
 const FREE: usize = 0;
@@ -24,20 +22,22 @@ const FREE: usize = 0;
 const SIGNALS_LEFT_ALONE: c_int = 4;
 
 static SLOTS: [Slot; MAX_THREADS] =
-    [const { Slot { owner: AtomicUsize::new(FREE), state: AtomicPtr::new(null_mut()) } };
+    [const { Slot { owner: AtomicUsize::new(FREE), handler: AtomicPtr::new(null_mut()) } };
         MAX_THREADS];
 
 struct Slot {
     owner: AtomicUsize,
-    state: AtomicPtr<ThreadState>,
+    handler: AtomicPtr<Handler>,
 }
 
+/// What one thread does when its signal arrives.
+struct Handler(Box<dyn Fn(&libc::ucontext_t) + Send + Sync>);
+
 /// A slot that the calling thread owns. It must be dropped on that thread.
-#[derive(Debug)]
-pub(super) struct Route {
+pub(super) struct Registration {
     index: usize,
     /// Keeps alive what the slot points to.
-    state: Option<Arc<ThreadState>>,
+    handler: Option<Arc<Handler>>,
 }
 
 /// A timer that signals the thread that made it.
@@ -48,7 +48,7 @@ pub(super) struct Timer {
     process: u32,
 }
 
-impl Route {
+impl Registration {
     pub fn reserve() -> io::Result<Self> {
         let take = |slot: &Slot| {
             slot.owner
@@ -59,12 +59,14 @@ impl Route {
         let index = index.ok_or_else(|| {
             io::Error::other(format!("{MAX_THREADS} threads are being sampled already"))
         })?;
-        Ok(Self { index, state: None })
+        Ok(Self { index, handler: None })
     }
 
-    pub fn lead_to(&mut self, state: Arc<ThreadState>) {
-        SLOTS[self.index].state.store(Arc::as_ptr(&state).cast_mut(), Ordering::SeqCst);
-        self.state = Some(state);
+    /// `on_signal` runs in the signal handler, so it must neither lock nor allocate.
+    pub fn set_handler(&mut self, on_signal: impl Fn(&libc::ucontext_t) + Send + Sync + 'static) {
+        let handler = Arc::new(Handler(Box::new(on_signal)));
+        SLOTS[self.index].handler.store(Arc::as_ptr(&handler).cast_mut(), Ordering::SeqCst);
+        self.handler = Some(handler);
     }
 
     pub fn timer(&self, clock: libc::clockid_t) -> io::Result<Timer> {
@@ -87,9 +89,15 @@ impl Route {
     }
 }
 
-impl Drop for Route {
+impl fmt::Debug for Registration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Registration").field(&self.index).finish()
+    }
+}
+
+impl Drop for Registration {
     fn drop(&mut self) {
-        SLOTS[self.index].state.store(null_mut(), Ordering::SeqCst);
+        SLOTS[self.index].handler.store(null_mut(), Ordering::SeqCst);
         SLOTS[self.index].owner.store(FREE, Ordering::Release);
     }
 }
@@ -156,16 +164,16 @@ fn installed_signal() -> io::Result<c_int> {
 }
 
 unsafe extern "C" fn handle(_: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
-    // SAFETY: the kernel passes a valid `siginfo_t` and `ucontext_t`. The state is alive for the
+    // SAFETY: the kernel passes a valid `siginfo_t` and `ucontext_t`. The handler is alive for the
     // reason given at the top, and errno is this thread's own.
     unsafe {
         if (*info).si_code == libc::SI_TIMER
             && let Some(slot) = SLOTS.get((*info).si_value().sival_ptr.addr())
             && slot.owner.load(Ordering::Relaxed) == this_thread()
-            && let Some(state) = slot.state.load(Ordering::SeqCst).as_ref()
+            && let Some(Handler(on_signal)) = slot.handler.load(Ordering::SeqCst).as_ref()
         {
             let errno = *libc::__errno_location();
-            state.on_signal(&*context.cast());
+            on_signal(&*context.cast());
             *libc::__errno_location() = errno;
         }
     }

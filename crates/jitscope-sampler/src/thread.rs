@@ -12,7 +12,7 @@ use jitscope_core::event::{CodeAddr, VmState};
 
 use super::pace::{self, Elapsed};
 use super::ring::{HEAD_WORDS, Head, Ring};
-use super::signal::{self, Route, Timer};
+use super::signal::{self, Registration, Timer};
 use super::{Hook, Sample, Stack, stack};
 
 /// After this many signals in a row find the thread blocked, they stop until it runs again.
@@ -61,8 +61,8 @@ impl ThreadState {
         ring_samples: u32,
         window: Range<u64>,
         hook: Box<dyn Hook>,
-    ) -> io::Result<(Arc<Self>, Route)> {
-        let mut route = Route::reserve()?;
+    ) -> io::Result<(Arc<Self>, Registration)> {
+        let mut registration = Registration::reserve()?;
         let samples = ring_samples as usize;
         let state = Arc::new(Self {
             id: jitscope_core::internal::thread_id(),
@@ -75,15 +75,16 @@ impl ThreadState {
             window,
             bounds: stack::bounds()?,
             hook,
-            wall_timer: route.timer(libc::CLOCK_MONOTONIC)?,
-            cpu_timer: route.timer(libc::CLOCK_THREAD_CPUTIME_ID)?,
+            wall_timer: registration.timer(libc::CLOCK_MONOTONIC)?,
+            cpu_timer: registration.timer(libc::CLOCK_THREAD_CPUTIME_ID)?,
             last_wall: AtomicU64::new(monotonic_nanos()),
             last_cpu: AtomicU64::new(signal::thread_cpu_nanos()),
             waited: AtomicU64::new(0),
             waits_in_a_row: AtomicU64::new(0),
         });
-        route.lead_to(state.clone());
-        Ok((state, route))
+        let sampled = state.clone();
+        registration.set_handler(move |context| sampled.on_signal(context));
+        Ok((state, registration))
     }
 
     /// Called on the thread, when it is new.
@@ -108,7 +109,7 @@ impl ThreadState {
     }
 
     /// Runs in the signal handler.
-    pub fn on_signal(&self, context: &libc::ucontext_t) {
+    fn on_signal(&self, context: &libc::ucontext_t) {
         self.step(context);
         // The step may have stopped the timer that `resume` had just started.
         if self.resumed.load(SeqCst) {

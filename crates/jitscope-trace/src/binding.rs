@@ -1,15 +1,16 @@
 //! Each thread's link to the installed tracer.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use super::event::{METADATA_CATEGORY, THREAD_NAME};
 use super::guarded::Guarded;
-use super::recorder::Lane;
+use super::recorder::ThreadWriter;
 use super::slot::{Slot, View};
-use super::{Category, Flags, Handle, Recorder, Span, TraceEvent, Tracer, names};
+use super::{Arg, Category, Flags, Handle, Phase, Recorder, TraceEvent, Tracer};
 
 type Installed = Option<Arc<Guarded<dyn Tracer>>>;
 
@@ -17,13 +18,14 @@ static INSTALLED: LazyLock<Slot<Installed>> = LazyLock::new(Slot::default);
 
 thread_local! {
     static BINDING: View<Binding> = const { View::new() };
+    static GIVEN_THREAD_NAME: RefCell<Option<String>> = const { RefCell::new(None) };
     static INSIDE_TRACER: Cell<bool> = const { Cell::new(false) };
 }
 
 pub(super) enum Binding {
     Nobody,
     /// A [`Recorder`] is bypassed, to save finding the thread's buffer for every event.
-    Lane(Rc<Lane>),
+    Recorder(Rc<ThreadWriter>),
     Tracer(Arc<Guarded<dyn Tracer>>),
 }
 
@@ -41,7 +43,7 @@ pub(super) fn generation() -> u64 {
 pub(super) fn current() -> Rc<Binding> {
     let bind_and_introduce = |installed| {
         let binding = Binding::to(installed);
-        names::introduce_thread(&binding);
+        binding.introduce_thread();
         binding
     };
     let kept = BINDING.try_with(|view| view.get(&INSTALLED, bind_and_introduce));
@@ -49,19 +51,11 @@ pub(super) fn current() -> Rc<Binding> {
     kept.unwrap_or_else(|_| View::new().get(&INSTALLED, Binding::to))
 }
 
-pub(super) fn add(category: &'static Category, flags: Flags, event: &TraceEvent<'_>) -> Span {
-    let binding = current();
-    match binding.add(category, flags, event) {
-        Some(handle) if event.is_unfinished() => Span::new(binding, handle),
-        _ => Span::OFF,
-    }
-}
-
 impl Binding {
     fn to(installed: Installed) -> Self {
         let Some(tracer) = installed else { return Self::Nobody };
         match (&*tracer.inner as &dyn Any).downcast_ref::<Recorder>() {
-            Some(recorder) => Self::Lane(recorder.lane()),
+            Some(recorder) => Self::Recorder(recorder.thread_writer()),
             None => Self::Tracer(tracer),
         }
     }
@@ -74,7 +68,7 @@ impl Binding {
     ) -> Option<Handle> {
         match self {
             Self::Nobody => None,
-            Self::Lane(lane) => Some(lane.add(category, flags, event)),
+            Self::Recorder(writer) => Some(writer.add(category, flags, event)),
             Self::Tracer(tracer) => enter(tracer, |tracer| tracer.add(category, flags, event)),
         }
     }
@@ -83,8 +77,26 @@ impl Binding {
     pub(super) fn complete(&self, handle: Handle, duration: Option<Duration>) {
         match self {
             Self::Nobody => {}
-            Self::Lane(lane) => lane.complete(handle, duration),
+            Self::Recorder(writer) => writer.complete(handle, duration),
             Self::Tracer(tracer) => _ = enter(tracer, |tracer| tracer.complete(handle, duration)),
+        }
+    }
+
+    pub(super) fn rename_thread(&self, name: &str) {
+        let _ = GIVEN_THREAD_NAME.try_with(|given| given.replace(Some(name.into())));
+        self.report_name(THREAD_NAME, name);
+    }
+
+    pub(super) fn report_name(&self, what: &str, name: &str) {
+        let category = Category::get(METADATA_CATEGORY);
+        let args = [Arg::new("name", name)];
+        self.add(category, Flags::ALL, &category.event(Phase::Metadata, what).args(&args));
+    }
+
+    fn introduce_thread(&self) {
+        let given = GIVEN_THREAD_NAME.try_with(|given| given.borrow().clone()).ok().flatten();
+        if let Some(name) = given.or_else(|| std::thread::current().name().map(String::from)) {
+            self.report_name(THREAD_NAME, &name);
         }
     }
 }

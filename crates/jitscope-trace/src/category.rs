@@ -4,7 +4,7 @@ use std::sync::{LazyLock, Mutex, OnceLock};
 use foldhash::HashMap;
 use jitscope_core::internal::lock;
 
-use super::{Filter, Flags, Phase, Span, TraceEvent, binding};
+use super::{Filter, Flags, Phase, TraceEvent};
 
 /// A category group, such as `gc` or `gc,heap`, with the byte that says whether it is on.
 ///
@@ -92,17 +92,6 @@ impl Category {
     #[inline]
     pub fn event<'a>(&'a self, phase: Phase, name: &'a str) -> TraceEvent<'a> {
         TraceEvent::new(phase, &self.name, name)
-    }
-
-    /// Gives the event to the installed tracer, if this category is on.
-    ///
-    /// A [`Phase::Complete`] event without a duration lasts as long as the result. For any other
-    /// event the result does nothing.
-    pub fn add(&'static self, event: &TraceEvent<'_>) -> Span {
-        match self.flags() {
-            Flags::NONE => Span::OFF,
-            flags => binding::add(self, flags, event),
-        }
     }
 }
 

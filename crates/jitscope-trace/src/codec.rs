@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::value::tag;
 use super::{Arg, Phase, Scope, Sink, Thread, TraceEvent, Value};
 
 /// Events stored back to back.
@@ -55,18 +56,6 @@ impl Decoded<'_> {
 }
 
 const SCOPES: [Scope; 3] = [Scope::Thread, Scope::Process, Scope::Global];
-
-pub(super) mod tag {
-    pub const NULL: u8 = 0;
-    pub const BOOL: u8 = 1;
-    pub const INT: u8 = 2;
-    pub const UINT: u8 = 3;
-    pub const DOUBLE: u8 = 4;
-    pub const POINTER: u8 = 5;
-    pub const STR: u8 = 6;
-    pub const ARRAY: u8 = 7;
-    pub const DICT: u8 = 8;
-}
 
 pub(super) fn encode(event: &TraceEvent<'_>, out: &mut Vec<u8>) {
     let thread = event.thread.map(|thread| u64::from(thread.pid) << 32 | u64::from(thread.tid));

@@ -1,13 +1,11 @@
 //! Switching tracing on and off.
 
-use std::cell::Cell;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use jitscope_core::internal::lock;
 
 use super::category::{self, Filters};
-use super::guarded::Guarded;
-use super::{Filter, Flags, Observer, Tracer, binding, names};
+use super::{Filter, Flags, Tracer, binding, names, observers};
 
 /// Installs `tracer` and records the categories that `filter` chooses. Returns the tracer that it
 /// replaces.
@@ -40,11 +38,6 @@ pub fn disable(flags: Flags) {
     enable(flags, Filter::default());
 }
 
-/// Has the observers report what they hold back, such as IC statistics short of a full batch.
-pub fn flush() {
-    change(|_| ());
-}
-
 /// Like [`start`], but takes no trace away from anyone. Returns whether it started.
 pub(super) fn start_alone(tracer: Arc<dyn Tracer>, filter: &Filter) -> bool {
     change(|settings| {
@@ -53,7 +46,7 @@ pub(super) fn start_alone(tracer: Arc<dyn Tracer>, filter: &Filter) -> bool {
             settings.set_filter(Flags::RECORDING, filter);
         }
     });
-    lock(&STATE).settings.has(&*tracer)
+    lock(&SETTINGS).has(&*tracer)
 }
 
 /// Like [`stop`], unless `tracer` has been replaced.
@@ -65,43 +58,13 @@ pub(super) fn stop_own(tracer: &dyn Tracer) {
     });
 }
 
-/// Adds an observer, which stays until it is dropped. If tracing runs, it is told so at once.
-pub fn add_observer<O: Observer + 'static>(observer: &Arc<O>) {
-    let _turn = Turn::take();
-    let (member, started) = enlist(observer);
-    if started {
-        tell(&member, |observer| observer.on_start());
-    }
-}
-
-/// Adds an observer without waiting for a change that is under way, as a VM's thread must.
-pub(crate) fn enlist<O: Observer + 'static>(observer: &Arc<O>) -> (Member, bool) {
-    let observer: Weak<dyn Observer> = Arc::<O>::downgrade(observer);
-    let member = Member(Arc::new(Guarded::new("trace observer", Arc::new(observer))));
-    let mut state = lock(&STATE);
-    state.observers.retain(|member| member.0.inner.strong_count() > 0);
-    state.observers.push(member.clone());
-    (member, state.started)
-}
-
-#[derive(Clone)]
-pub(crate) struct Member(Arc<Guarded<Weak<dyn Observer>>>);
-
-#[derive(Default)]
-struct State {
-    settings: Settings,
-    observers: Vec<Member>,
-    /// What the observers were last told.
-    started: bool,
-}
-
 #[derive(Clone, Default)]
 struct Settings {
     tracer: Option<Arc<dyn Tracer>>,
     filters: Filters,
 }
 
-static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
+static SETTINGS: LazyLock<Mutex<Settings>> = LazyLock::new(Mutex::default);
 
 impl Settings {
     fn set_filter(&mut self, flags: Flags, new: &Filter) {
@@ -125,76 +88,28 @@ impl Settings {
     }
 }
 
-/// Returns the tracer from before. A change that an observer makes is applied at once, and
-/// announced by the outer call.
+/// Applies `edit` to the settings, and returns the tracer from before.
 fn change(edit: impl Fn(&mut Settings)) -> Option<Arc<dyn Tracer>> {
+    // An observer may change the settings in between, so each step reads them afresh.
     let edited = || {
-        let old = lock(&STATE).settings.clone();
+        let old = lock(&SETTINGS).clone();
         let mut new = old.clone();
         edit(&mut new);
         (old, new)
     };
-    let turn = Turn::take();
-    if turn.is_some() && lock(&STATE).started {
-        tell_all(|observer| observer.flush());
+    let ends_trace = || {
         let (old, new) = edited();
-        if !new.is_running() || !new.has_tracer_of(&old) {
-            announce(false);
+        !new.is_running() || !new.has_tracer_of(&old)
+    };
+    observers::around_change(ends_trace, || {
+        let (old, new) = edited();
+        *lock(&SETTINGS) = new.clone();
+        observers::set_running(new.is_running());
+        if !new.has_tracer_of(&old) {
+            binding::set_tracer(new.tracer.clone());
+            names::introduce_process();
         }
-    }
-
-    let (old, new) = edited();
-    lock(&STATE).settings = new.clone();
-    if !new.has_tracer_of(&old) {
-        binding::set_tracer(new.tracer.clone());
-        names::introduce_process();
-    }
-    category::set_filters(if new.is_running() { new.filters } else { Filters::default() });
-
-    while turn.is_some() {
-        let running = lock(&STATE).settings.is_running();
-        if !announce(running) {
-            break;
-        }
-    }
-    old.tracer
-}
-
-/// Returns whether this was news.
-fn announce(started: bool) -> bool {
-    let is_news = std::mem::replace(&mut lock(&STATE).started, started) != started;
-    if is_news {
-        tell_all(|observer| if started { observer.on_start() } else { observer.on_stop() });
-    }
-    is_news
-}
-
-fn tell_all(call: impl Fn(&dyn Observer)) {
-    let observers = lock(&STATE).observers.clone();
-    observers.iter().for_each(|member| tell(member, &call));
-}
-
-fn tell(member: &Member, call: impl Fn(&dyn Observer)) {
-    member.0.call(|observer| observer.upgrade().map(|observer| call(&*observer)));
-}
-
-/// The right to change the settings and call observers, which one thread has at a time.
-struct Turn {
-    _held: MutexGuard<'static, ()>,
-}
-
-thread_local!(static HAS_TURN: Cell<bool> = const { Cell::new(false) });
-
-impl Turn {
-    /// Returns `None` if the calling thread has it already.
-    fn take() -> Option<Self> {
-        static TURN: Mutex<()> = Mutex::new(());
-        (!HAS_TURN.replace(true)).then(|| Self { _held: lock(&TURN) })
-    }
-}
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        HAS_TURN.set(false);
-    }
+        category::set_filters(if new.is_running() { new.filters } else { Filters::default() });
+        old.tracer
+    })
 }

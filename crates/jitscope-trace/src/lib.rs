@@ -52,6 +52,7 @@ mod codec;
 mod control;
 #[doc(hidden)]
 mod cpu_profile;
+mod emit;
 mod event;
 mod filter;
 mod flags;
@@ -64,6 +65,7 @@ mod json;
 mod layer;
 mod macros;
 mod names;
+mod observers;
 mod os;
 #[cfg(any(feature = "json", feature = "perfetto"))]
 mod output;
@@ -84,7 +86,7 @@ mod tracer;
 mod value;
 
 pub use category::Category;
-pub use control::{add_observer, disable, enable, flush, install, start, stop};
+pub use control::{disable, enable, install, start, stop};
 pub use event::{Phase, Scope, Thread, TraceEvent};
 pub use filter::Filter;
 pub use flags::Flags;
@@ -94,6 +96,7 @@ pub use json::JsonWriter;
 #[cfg(feature = "tracing-layer")]
 pub use layer::TracingLayer;
 pub use names::{set_process_name, set_thread_name};
+pub use observers::{add_observer, flush};
 #[cfg(feature = "perfetto")]
 pub use perfetto::PerfettoWriter;
 pub use recorder::{Recorder, RecorderBuilder};
@@ -116,7 +119,8 @@ pub mod internal {
 #[doc(hidden)]
 pub mod __private {
     pub use super::category::CachedCategory;
-    pub use super::site::{Site, if_on};
+    pub use super::emit::if_on;
+    pub use super::site::Site;
 }
 
 /// What the lock-free modules are built on. The loom tests put loom's types in their place.

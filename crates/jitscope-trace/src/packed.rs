@@ -6,8 +6,11 @@
 //! ```
 
 use super::Value;
-use super::codec::tag;
-use super::site::SiteId;
+use super::value::tag;
+
+/// A call site's number. Numbers count from 0 in the order in which sites are first reached.
+#[derive(Clone, Copy)]
+pub(super) struct SiteId(pub(super) u32);
 
 const WORD: usize = size_of::<u64>();
 const SITE_BITS: usize = 32;

@@ -1,7 +1,7 @@
 //! A shared value that is replaced rarely, and that threads use without a lock or a shared write.
 //!
 //! Each thread keeps its own view of the value, and checks one counter to see if it is stale.
-//! `tests/trace_loom.rs` compiles this file against loom's primitives.
+//! `tests/loom.rs` compiles this file against loom's primitives.
 
 use std::cell::Cell;
 use std::rc::Rc;

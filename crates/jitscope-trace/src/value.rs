@@ -96,3 +96,15 @@ impl<'a, T: Into<Value<'a>>> FromIterator<T> for Value<'a> {
         Self::Array(items.into_iter().map(Into::into).collect())
     }
 }
+
+pub(super) mod tag {
+    pub const NULL: u8 = 0;
+    pub const BOOL: u8 = 1;
+    pub const INT: u8 = 2;
+    pub const UINT: u8 = 3;
+    pub const DOUBLE: u8 = 4;
+    pub const POINTER: u8 = 5;
+    pub const STR: u8 = 6;
+    pub const ARRAY: u8 = 7;
+    pub const DICT: u8 = 8;
+}

@@ -3,9 +3,9 @@ use jitscope::feedback::{Operation, PropertyAccess};
 use super::lexer::{Kind, Token};
 use super::{Compiler, Result, SyntaxError, UNPATCHED};
 use crate::builtins::BUILTINS;
-use crate::bytecode::{Name, Op, Place, Register};
+use crate::bytecode::{Op, Place, Register};
 use crate::operators::Operator;
-use crate::value::Value;
+use crate::value::{Name, Value};
 
 /// From the loosest to the tightest.
 const PRECEDENCE: [&[&str]; 5] =

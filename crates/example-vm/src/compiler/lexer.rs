@@ -1,7 +1,9 @@
-use super::SyntaxError;
 use crate::bytecode::Place;
 
 const PAIRS: [&str; 6] = ["==", "!=", "<=", ">=", "&&", "||"];
+
+#[derive(Debug)]
+pub struct SyntaxError(pub Place, pub String);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

@@ -16,6 +16,7 @@ mod lexer;
 mod statements;
 
 use jitscope::feedback::SlotSite;
+pub use lexer::SyntaxError;
 use lexer::{Kind, Token, tokenize};
 
 use crate::bytecode::{Function, Op, Pc, Place, Program, Register, byte_offset};
@@ -23,9 +24,6 @@ use crate::bytecode::{Function, Op, Pc, Place, Program, Register, byte_offset};
 const MAX_NESTING: u32 = 200;
 /// What a jump leads to until its target is known.
 const UNPATCHED: Pc = Pc::MAX;
-
-#[derive(Debug)]
-pub struct SyntaxError(pub Place, pub String);
 
 type Result<T = ()> = std::result::Result<T, SyntaxError>;
 

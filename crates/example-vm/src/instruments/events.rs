@@ -3,18 +3,40 @@
 use jitscope::event::*;
 use jitscope_cranelift::CodeInfo;
 
-use super::{Instruments, SCRIPT_ID};
+use super::{COMPILED_IN, Instruments, types};
 use crate::bytecode::{self, Place, byte_offset};
 use crate::jit::MachineCode;
+use crate::routine::Routine;
 use crate::shapes::{self, Shape};
+
+/// A program is one file.
+const SCRIPT_ID: ScriptId = ScriptId(1);
 
 pub fn point_of(place: Place) -> SourcePoint {
     SourcePoint::at_line(place.line).column(place.column).offset(place.offset)
 }
 
 impl Instruments {
+    pub fn program_loaded(&self, source: &str, routines: &[Routine]) {
+        if !COMPILED_IN {
+            return;
+        }
+        let script = Script::new(SCRIPT_ID, &self.script, source);
+        self.emit(|| Engine::new("example-vm", env!("CARGO_PKG_VERSION")));
+        self.emit(|| script);
+        self.empty_shape_created();
+        let typed_script = self.types.add_script(script);
+        for Routine { function, feedback, .. } in routines {
+            self.bytecode_created(function);
+            let feedback = &mut feedback.borrow_mut();
+            // From here on, the vector turns each miss into an event.
+            feedback.report_to(self.dispatcher.clone(), function.address_of(0));
+            types::describe(function, feedback, &typed_script);
+        }
+    }
+
     /// Bytecode is code too: samples and misses point into it.
-    pub(super) fn bytecode_created(&self, function: &bytecode::Function) {
+    fn bytecode_created(&self, function: &bytecode::Function) {
         if !self.is_active() {
             return;
         }
@@ -60,7 +82,7 @@ impl Instruments {
         self.emit(|| OptimizationDisabled::new(&function.name, reason));
     }
 
-    pub(super) fn empty_shape_created(&self) {
+    fn empty_shape_created(&self) {
         let shape = ShapeId(shapes::EMPTY.into());
         self.emit(|| ShapeCreate::new(shape));
         self.emit(|| ShapeChange::new(ShapeChangeKind::Literal).to(shape));

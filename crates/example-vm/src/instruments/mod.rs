@@ -9,17 +9,12 @@ use std::io;
 use std::sync::Arc;
 
 pub use events::point_of;
-use jitscope::event::{Engine, Script, ScriptId};
 use jitscope::sampler::{self, SampledThread, Sampler};
 use jitscope::type_profile::TypeCollector;
 use jitscope::{Dispatcher, Event};
 
-use crate::vm::Routine;
-
 /// A real VM would not need this. It is there to measure what the instruments cost.
 pub const COMPILED_IN: bool = cfg!(feature = "instruments");
-/// A program is one file.
-const SCRIPT_ID: ScriptId = ScriptId(1);
 
 pub struct Instruments {
     pub dispatcher: Arc<Dispatcher>,
@@ -37,24 +32,6 @@ impl Instruments {
         let dispatcher = Arc::new(Dispatcher::new());
         let sampler = Sampler::start(dispatcher.clone(), sampler::Options::new().on_demand(true))?;
         Ok(Self { dispatcher, types: Arc::default(), script, thread: None, sampler })
-    }
-
-    pub fn program_loaded(&self, source: &str, routines: &[Routine]) {
-        if !COMPILED_IN {
-            return;
-        }
-        let script = Script::new(SCRIPT_ID, &self.script, source);
-        self.emit(|| Engine::new("example-vm", env!("CARGO_PKG_VERSION")));
-        self.emit(|| script);
-        self.empty_shape_created();
-        let typed_script = self.types.add_script(script);
-        for Routine { function, feedback, .. } in routines {
-            self.bytecode_created(function);
-            let feedback = &mut feedback.borrow_mut();
-            // From here on, the vector turns each miss into an event.
-            feedback.report_to(self.dispatcher.clone(), function.address_of(0));
-            types::describe(function, feedback, &typed_script);
-        }
     }
 
     fn is_active(&self) -> bool {

@@ -8,9 +8,9 @@ use jitscope::type_profile::{FunctionProfile, Role, ScriptSlots, Site};
 
 use super::{COMPILED_IN, Instruments};
 use crate::bytecode::Function;
-use crate::properties::Toy;
+use crate::routine::Routine;
+use crate::routine::Toy;
 use crate::value::Value;
-use crate::vm::Routine;
 
 type Outcome = Result<Value, String>;
 

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use jitscope::event::CodeAddr;
 use memmap2::{Mmap, MmapMut};
 
+use super::MachineCode;
 use crate::instruments::Instruments;
 
 const CAPACITY: usize = 8 << 20;
@@ -19,17 +20,6 @@ pub struct CodeSpace {
     /// By address.
     pieces: Vec<Rc<MachineCode>>,
     used: usize,
-}
-
-/// It holds no address of its own, so it can be moved by copying. It is obsolete once only the code
-/// space refers to it.
-pub struct MachineCode {
-    start: Cell<*const u8>,
-    pub size: u32,
-    /// With its padding.
-    room: usize,
-    /// How many calls are inside it. Their return addresses pin it.
-    activations: Cell<u32>,
 }
 
 impl CodeSpace {
@@ -80,22 +70,5 @@ impl CodeSpace {
         let mut memory = memory.make_mut().expect("the code space can be made writable");
         change(&mut memory);
         self.memory = Some(memory.make_exec().expect("the code space was executable before"));
-    }
-}
-
-impl MachineCode {
-    pub fn start(&self) -> *const u8 {
-        self.start.get()
-    }
-
-    pub fn address(&self) -> CodeAddr {
-        self.start().into()
-    }
-
-    pub fn while_running<T>(&self, run: impl FnOnce() -> T) -> T {
-        self.activations.update(|count| count + 1);
-        let result = run();
-        self.activations.update(|count| count - 1);
-        result
     }
 }

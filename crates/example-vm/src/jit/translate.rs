@@ -12,17 +12,38 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use jitscope::event::IcState;
 use jitscope::feedback::{FeedbackVector, Operands, PropertySlot};
 
-use super::Exit;
 use crate::bytecode::{Op, Pc, Register};
 use crate::heap::Object;
 use crate::instruments::COMPILED_IN;
 use crate::operators::Operator;
-use crate::properties::Toy;
+use crate::routine::Routine;
+use crate::routine::Toy;
 use crate::value::{Value, tag};
-use crate::vm::Routine;
 
 const VALUE_BYTES: i32 = size_of::<Value>() as i32;
 const PAYLOAD: i32 = size_of::<u64>() as i32;
+
+/// Why machine code has stopped. It returns this in the low byte, and the [`Pc`] above it.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    AtReturn,
+    Failed,
+    NoFeedback,
+    NotAnInteger,
+    OutOfRange,
+    WrongShape,
+}
+
+impl Exit {
+    pub const ALL: [Self; 6] = [
+        Self::AtReturn,
+        Self::Failed,
+        Self::NoFeedback,
+        Self::NotAnInteger,
+        Self::OutOfRange,
+        Self::WrongShape,
+    ];
+}
 
 struct Translator<'t> {
     builder: FunctionBuilder<'t>,
@@ -30,14 +51,16 @@ struct Translator<'t> {
     /// One for each instruction.
     blocks: Vec<Block>,
     pc: Pc,
+    slow_path: *const (),
     execute: ir::SigRef,
     activation: ir::Value,
     registers: ir::Value,
     objects_start: ir::Value,
 }
 
-/// The result has the signature of [`Entry`](super::Entry). Its source locations are [`Pc`]s.
-pub fn translate(routine: &Routine, isa: &dyn TargetIsa) -> ir::Function {
+/// The result has the signature that `entry.rs` calls it with, and its source locations are
+/// [`Pc`]s. It calls `slow_path` for each instruction that it has no fast way for.
+pub fn translate(routine: &Routine, slow_path: *const (), isa: &dyn TargetIsa) -> ir::Function {
     let signature = |parameters, result| Signature {
         params: vec![AbiParam::new(I64); parameters],
         returns: vec![AbiParam::new(result)],
@@ -72,6 +95,7 @@ pub fn translate(routine: &Routine, isa: &dyn TargetIsa) -> ir::Function {
         feedback,
         blocks,
         pc: 0,
+        slow_path,
         execute,
         activation,
         registers,
@@ -169,7 +193,7 @@ impl Translator<'_> {
     }
 
     fn call_interpreter(&mut self) {
-        let address = (super::execute as *const ()).expose_provenance();
+        let address = self.slow_path.expose_provenance();
         let [callee, pc] = [address, self.pc].map(|it| self.builder.ins().iconst(I64, it as i64));
         let call = self.builder.ins().call_indirect(self.execute, callee, &[self.activation, pc]);
         let succeeded = self.builder.inst_results(call)[0];

@@ -45,7 +45,7 @@ growable!(JitscopeArg, first size 64);
 
 /// Owns what the arguments that C is given point to.
 #[derive(Default)]
-pub(super) struct Lent {
+pub(super) struct ArgStorage {
     pub texts: Texts,
     lists: Vec<Vec<JitscopeArg>>,
 }
@@ -95,7 +95,7 @@ fn owned(value: Value<'_>) -> Value<'static> {
     }
 }
 
-impl Lent {
+impl ArgStorage {
     pub fn args(&mut self, args: &[Arg<'_>]) -> (*const JitscopeArg, usize) {
         self.list(args.iter().map(|arg| (&*arg.name, &arg.value)).collect())
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use jitscope::trace::{Category, Phase, Scope, Span, Thread, TraceEvent};
 
-use super::arg::{JitscopeArg, Lent};
+use super::arg::{ArgStorage, JitscopeArg};
 use crate::foreign::{Growable, JitscopeText, growable, read, read_all, required};
 use crate::status::{Error, JITSCOPE_BAD_VALUE, JitscopeStatus, Result, guard};
 
@@ -158,7 +158,7 @@ impl JitscopeTraceEvent {
             .binds_to_next(has(JITSCOPE_EVENT_BINDS_TO_NEXT)))
     }
 
-    pub(super) fn of(event: &TraceEvent<'_>, lent: &mut Lent) -> Self {
+    pub(super) fn of(event: &TraceEvent<'_>, storage: &mut ArgStorage) -> Self {
         let bits = [
             (event.duration_nanos.is_some(), JITSCOPE_EVENT_HAS_DURATION),
             (event.id.is_some(), JITSCOPE_EVENT_HAS_ID),
@@ -169,9 +169,9 @@ impl JitscopeTraceEvent {
             (event.scope == Scope::Process, JITSCOPE_EVENT_PROCESS_SCOPE),
             (event.scope == Scope::Global, JITSCOPE_EVENT_GLOBAL_SCOPE),
         ];
-        let (args, arg_count) = lent.args(event.args);
+        let (args, arg_count) = storage.args(event.args);
         Self {
-            name: lent.texts.keep(event.name),
+            name: storage.texts.keep(event.name),
             args,
             arg_count,
             time_nanos: event.time_nanos.unwrap_or(0),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jitscope::trace::{Category, Flags, Handle, TraceEvent, Tracer};
 
-use super::arg::Lent;
+use super::arg::ArgStorage;
 use super::event::{JITSCOPE_NOW, JitscopeTraceEvent};
 use crate::foreign::{Context, JitscopeText, growable, required};
 use crate::status::Result;
@@ -52,9 +52,9 @@ impl ForeignTracer {
 
 impl Tracer for ForeignTracer {
     fn add(&self, category: &'static Category, flags: Flags, event: &TraceEvent<'_>) -> Handle {
-        let lent = &mut Lent::default();
+        let storage = &mut ArgStorage::default();
         let (group, event) =
-            (lent.texts.keep(category.name()), JitscopeTraceEvent::of(event, lent));
+            (storage.texts.keep(category.name()), JitscopeTraceEvent::of(event, storage));
         Handle((self.add)(self.context.pointer, group, flags.bits(), &event))
     }
 

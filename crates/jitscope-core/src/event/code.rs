@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::macros::record;
-use super::{CodeAddr, CodeTag, FunctionId, SourceInfo};
+use super::{CodeAddr, CodeTag, Function, FunctionId, SourceInfo};
 use crate::clock::Timestamp;
 
 record! {
@@ -56,24 +56,6 @@ pub enum Description<'a> {
     ArgumentCount(u32),
     /// The pattern of a regular expression.
     RegExp(&'a str),
-}
-
-record! {
-    /// A function of the program.
-    pub struct Function<'a> {
-        /// The same for all of its compiled versions.
-        id: FunctionId,
-        /// The bare name, empty if it has none.
-        name: &'a str,
-    }
-    defaults {
-        /// The path or URL of its script.
-        script: &'a str,
-        /// From 1; 0 is unknown.
-        line: u32,
-        /// From 1; 0 is unknown.
-        column: u32,
-    }
 }
 
 /// How far a function has come through the VM's compilers, lowest first.

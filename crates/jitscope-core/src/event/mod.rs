@@ -17,6 +17,7 @@
 mod activity;
 mod code;
 mod deopt;
+mod function;
 mod ic;
 mod ids;
 mod macros;
@@ -30,6 +31,7 @@ mod tick;
 pub use activity::*;
 pub use code::*;
 pub use deopt::*;
+pub use function::*;
 pub use ic::*;
 pub use ids::*;
 pub use owned::*;

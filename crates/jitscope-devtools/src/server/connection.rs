@@ -2,6 +2,8 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::net::TcpStream;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -10,13 +12,23 @@ use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
-use super::Endpoint;
+use super::ServerOptions;
 use super::request::Request;
-use crate::methods;
+use crate::{Target, methods};
 
 const POLL_PERIOD: Duration = Duration::from_millis(50);
 /// A client that reads nothing for this long is disconnected.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// What all connections of one server share.
+#[derive(Debug)]
+pub(super) struct Endpoint {
+    pub target: Arc<Target>,
+    pub options: ServerOptions,
+    /// The socket's path.
+    pub id: String,
+    pub is_stopping: AtomicBool,
+}
 
 pub(super) fn serve(endpoint: &Endpoint, stream: &TcpStream) -> tungstenite::Result<()> {
     stream.set_write_timeout(Some(WRITE_TIMEOUT))?;

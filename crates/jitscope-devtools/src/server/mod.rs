@@ -1,29 +1,23 @@
 //! Serves a target over a WebSocket, with the `/json` pages that clients find it by.
 
 mod connection;
+mod options;
 mod request;
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::Target;
+use connection::Endpoint;
+pub use options::ServerOptions;
 
 /// Each has a thread. More are closed at once.
 const MAX_CONNECTIONS: usize = 32;
 const RETRY_AFTER: Duration = Duration::from_millis(50);
-
-/// Where and whom a [`Server`] serves.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct ServerOptions {
-    address: SocketAddr,
-    origins: Vec<String>,
-    max_message_bytes: usize,
-}
 
 /// Serves one [`Target`] until it is dropped.
 ///
@@ -46,54 +40,6 @@ pub struct Server {
     address: SocketAddr,
     thread: Option<JoinHandle<()>>,
     pid: u32,
-}
-
-#[derive(Debug)]
-struct Endpoint {
-    target: Arc<Target>,
-    options: ServerOptions,
-    /// The socket's path.
-    id: String,
-    is_stopping: AtomicBool,
-}
-
-impl ServerOptions {
-    /// Listens on `127.0.0.1:9229`, where `chrome://inspect` looks.
-    pub fn new() -> Self {
-        Self {
-            address: (Ipv4Addr::LOCALHOST, 9229).into(),
-            origins: vec!["devtools://devtools".into()],
-            max_message_bytes: 1 << 20,
-        }
-    }
-
-    /// Another port. With 0, the system chooses.
-    pub fn port(mut self, port: u16) -> Self {
-        self.address.set_port(port);
-        self
-    }
-
-    /// Another address. Anyone who can reach it can connect.
-    pub fn address(self, address: SocketAddr) -> Self {
-        Self { address, ..self }
-    }
-
-    /// Also admits pages from this origin, such as `http://localhost:8000`.
-    pub fn allow_origin(mut self, origin: impl Into<String>) -> Self {
-        self.origins.push(origin.into());
-        self
-    }
-
-    /// A client that sends a longer message is disconnected. The default is 1 MiB.
-    pub fn max_message_bytes(self, max_message_bytes: usize) -> Self {
-        Self { max_message_bytes, ..self }
-    }
-}
-
-impl Default for ServerOptions {
-    fn default() -> Self {
-        Self::new()
-    }
 }
 
 impl Server {

@@ -28,17 +28,16 @@
 //! [`protocol::TakeTypeProfile`] as the DevTools protocol's result.
 
 mod collector;
+mod merge;
 mod profile;
 pub mod protocol;
 mod set;
 mod slot;
-mod structure;
 
 pub use collector::{FunctionSlots, NotStarted, ScriptSlots, TypeCollector};
 pub use profile::{FunctionProfile, Role, ScriptProfile, Site, TypeProfile};
-pub use set::{ObservedType, Type, TypeSet};
+pub use set::{Field, ObservedType, Structure, Type, TypeSet};
 pub use slot::TypeSlot;
-pub use structure::{Field, Structure};
 
 #[cfg(feature = "serde")]
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

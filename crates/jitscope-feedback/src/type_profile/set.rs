@@ -1,7 +1,5 @@
 use std::fmt;
 
-use super::Structure;
-
 /// The type of one value, as a VM describes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -52,6 +50,41 @@ pub struct ObservedType {
     /// What those of its values that were looked into held.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub structure: Option<Structure>,
+}
+
+/// What the values of one type held. Counts inside it are of the values that were looked into.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "camelCase"))]
+#[non_exhaustive]
+pub enum Structure {
+    /// Named properties.
+    Properties(Vec<Field>),
+    /// The elements of a list.
+    Elements(TypeSet),
+    /// The values of a table that has more than [`Structure::MAX_FIELDS`] names.
+    Values(TypeSet),
+}
+
+/// One named property of a [`Structure`].
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name.
+    pub name: String,
+    /// Some values lacked it.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "super::is_default"))]
+    pub optional: bool,
+    /// What it held. Empty if that could not be seen, as with a getter.
+    pub types: TypeSet,
+}
+
+impl Field {
+    /// A property that is present.
+    pub fn new(name: impl Into<String>, types: TypeSet) -> Self {
+        Self { name: name.into(), optional: false, types }
+    }
 }
 
 impl<'a> Type<'a> {

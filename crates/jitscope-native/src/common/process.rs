@@ -39,16 +39,17 @@ impl<T> ForkSafe<T> {
         watch_forks();
         // A second read lock would wait for a fork that waits for the first.
         let _no_fork = (!WITHIN_GATE.replace(true))
-            .then(|| Passage { _held: FORK_GATE.read().unwrap_or_else(PoisonError::into_inner) });
+            .then(|| ForkGuard { _held: FORK_GATE.read().unwrap_or_else(PoisonError::into_inner) });
         use_value(&mut lock(&self.0))
     }
 }
 
-struct Passage {
+/// Makes `fork` wait for as long as it lives.
+struct ForkGuard {
     _held: RwLockReadGuard<'static, ()>,
 }
 
-impl Drop for Passage {
+impl Drop for ForkGuard {
     fn drop(&mut self) {
         WITHIN_GATE.set(false);
     }

@@ -9,12 +9,12 @@ use gimli::write::{
 };
 use gimli::{Encoding, Format, LineEncoding, NativeEndian};
 
-use super::elf::Placed;
+use super::symbol::PlacedSymbol;
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 
 /// The sections that are not empty, by name.
-pub(super) fn sections(code: &[Placed<'_>]) -> Result<Vec<(&'static str, Vec<u8>)>> {
+pub(super) fn sections(code: &[PlacedSymbol<'_>]) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let mut dwarf = Dwarf::new();
     for placed in code {
         if let Some(file) = placed.symbol.files.first() {
@@ -32,7 +32,7 @@ pub(super) fn sections(code: &[Placed<'_>]) -> Result<Vec<(&'static str, Vec<u8>
     Ok(named)
 }
 
-fn unit(placed: &Placed<'_>, file: &[u8]) -> Unit {
+fn unit(placed: &PlacedSymbol<'_>, file: &[u8]) -> Unit {
     let mut unit = Unit::new(ENCODING, line_program(placed, file));
     let root = unit.root();
     let function = unit.add(root, gimli::DW_TAG_subprogram);
@@ -48,7 +48,11 @@ fn unit(placed: &Placed<'_>, file: &[u8]) -> Unit {
 
 /// GDB breaks only at a line's first address in each block, and would miss the other copies that
 /// a compiler made, as by peeling a loop. It drops a block that declares nothing, hence the label.
-fn add_blocks_for_repeated_lines(unit: &mut Unit, function: UnitEntryId, placed: &Placed<'_>) {
+fn add_blocks_for_repeated_lines(
+    unit: &mut Unit,
+    function: UnitEntryId,
+    placed: &PlacedSymbol<'_>,
+) {
     let rows = &placed.symbol.rows;
     let ends = rows.iter().skip(1).map(|next| next.start).chain([placed.size]);
     let mut seen = BTreeSet::new();
@@ -62,13 +66,17 @@ fn add_blocks_for_repeated_lines(unit: &mut Unit, function: UnitEntryId, placed:
     }
 }
 
-fn set_extent(entry: &mut DebuggingInformationEntry, placed: &Placed<'_>, offsets: Range<u32>) {
+fn set_extent(
+    entry: &mut DebuggingInformationEntry,
+    placed: &PlacedSymbol<'_>,
+    offsets: Range<u32>,
+) {
     let start = Address::Constant(placed.addr.wrapping_add(offsets.start.into()));
     entry.set(gimli::DW_AT_low_pc, AttributeValue::Address(start));
     entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(offsets.len() as u64));
 }
 
-fn line_program(placed: &Placed<'_>, file: &[u8]) -> LineProgram {
+fn line_program(placed: &PlacedSymbol<'_>, file: &[u8]) -> LineProgram {
     let text = |bytes: &[u8]| LineString::String(bytes.to_vec());
     let mut program =
         LineProgram::new(ENCODING, LineEncoding::default(), text(b"."), None, text(file), None);

@@ -5,21 +5,15 @@ use object::write::elf::{FileHeader, SectionHeader, Sym, Writer};
 use object::{Endianness, elf};
 
 use super::dwarf;
-use super::symbol::Symbol;
+use super::symbol::PlacedSymbol;
 use crate::common::cpu::Cpu;
 use crate::common::eh_frame::{self, EhFrame};
 
 /// A gap this large could hold a library, which a section must not cover.
 const PAGE_SIZE: u64 = 4096;
 
-pub(super) struct Placed<'s> {
-    pub(super) addr: u64,
-    pub(super) size: u32,
-    pub(super) symbol: &'s Symbol,
-}
-
 /// `code` is in address order.
-pub(super) fn image(code: &[Placed<'_>], cpu: &Cpu) -> Result<Vec<u8>, ListenerError> {
+pub(super) fn image(code: &[PlacedSymbol<'_>], cpu: &Cpu) -> Result<Vec<u8>, ListenerError> {
     let runs: Vec<_> = code.chunk_by(|a, b| b.addr - a.end() < PAGE_SIZE).collect();
     let mut tables = dwarf::sections(code).map_err(|error| error.to_string())?;
     tables.push((".eh_frame", unwind_table(code, cpu)));
@@ -107,7 +101,7 @@ const PLAIN_SECTION: SectionHeader = SectionHeader {
     sh_entsize: 0,
 };
 
-fn unwind_table(code: &[Placed<'_>], cpu: &Cpu) -> Vec<u8> {
+fn unwind_table(code: &[PlacedSymbol<'_>], cpu: &Cpu) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut section = EhFrame::begin(&mut bytes, cpu, eh_frame::ABSOLUTE);
     for placed in code {
@@ -118,10 +112,4 @@ fn unwind_table(code: &[Placed<'_>], cpu: &Cpu) -> Vec<u8> {
     }
     section.finish();
     bytes
-}
-
-impl Placed<'_> {
-    fn end(&self) -> u64 {
-        self.addr.saturating_add(self.size.into())
-    }
 }

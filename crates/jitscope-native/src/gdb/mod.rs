@@ -8,12 +8,12 @@ mod interface;
 mod registry;
 mod symbol;
 
+use std::cell::Cell;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitscope_core::{Event, Listener, ListenerError};
 
-use super::batch;
 use crate::common::cpu::Cpu;
 use crate::common::is_machine_code;
 use crate::common::process::ForkSafe;
@@ -23,6 +23,10 @@ use symbol::Symbol;
 /// All VMs share one, since their code may lie interleaved and images must not.
 static REGISTRY: ForkSafe<Registry> = ForkSafe::new(Registry::new());
 static IN_USE: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static OPEN_BATCHES: Cell<usize> = const { Cell::new(0) };
+}
 
 /// Gives GDB the names, lines and unwind data of code. Dropping it takes them back.
 ///
@@ -80,7 +84,12 @@ impl Drop for Gdb {
     }
 }
 
+pub(super) fn begin_batch() {
+    OPEN_BATCHES.set(OPEN_BATCHES.get() + 1);
+}
+
 pub(super) fn end_batch() {
+    OPEN_BATCHES.set(OPEN_BATCHES.get() - 1);
     if IN_USE.load(Ordering::Relaxed) {
         // What fails stays due, so the next event or flush reports it.
         _ = change(|_| {});
@@ -90,6 +99,6 @@ pub(super) fn end_batch() {
 fn change(edit: impl FnOnce(&mut Registry)) -> Result<(), ListenerError> {
     REGISTRY.with(|registry| {
         edit(registry);
-        if batch::is_open() { Ok(()) } else { registry.publish() }
+        if OPEN_BATCHES.get() > 0 { Ok(()) } else { registry.publish() }
     })
 }

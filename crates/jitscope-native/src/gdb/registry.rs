@@ -11,8 +11,9 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use jitscope_core::event::CodeAddr;
 use jitscope_core::{CodeMap, ListenerError};
 
-use super::elf::{self, Placed};
+use super::elf;
 use super::interface::Registration;
+use super::symbol::PlacedSymbol;
 use super::symbol::Symbol;
 use crate::common::cpu::Cpu;
 
@@ -23,7 +24,7 @@ const FUNCTIONS_PER_IMAGE: usize = 64;
 pub(super) struct Owner(u64);
 
 pub(super) struct Registry {
-    code: CodeMap<Known>,
+    code: CodeMap<RegisteredCode>,
     /// Each holds the code that starts from its key up to the next key.
     images: BTreeMap<CodeAddr, Registration>,
     /// The keys of the images that are out of date. Code below all images counts as key 0.
@@ -33,7 +34,7 @@ pub(super) struct Registry {
     owners: u64,
 }
 
-struct Known {
+struct RegisteredCode {
     owner: Owner,
     addr: CodeAddr,
     symbol: Symbol,
@@ -60,7 +61,7 @@ impl Registry {
         if self.code.get(addr).is_some_and(|old| old.size == size && old.value.symbol == symbol) {
             return;
         }
-        for evicted in self.code.insert(addr, size, Known { owner, addr, symbol }) {
+        for evicted in self.code.insert(addr, size, RegisteredCode { owner, addr, symbol }) {
             self.mark_due(evicted.addr);
         }
         self.mark_due(addr);
@@ -92,7 +93,7 @@ impl Registry {
             let next = self.images.range((Excluded(key), Unbounded)).next();
             let starts = (Included(key), next.map_or(Unbounded, |(&next, _)| Excluded(next)));
             let code: Vec<_> = (self.code.starting_in(starts))
-                .map(|entry| Placed {
+                .map(|entry| PlacedSymbol {
                     addr: entry.start.0,
                     size: entry.size,
                     symbol: &entry.value.symbol,
@@ -119,7 +120,7 @@ impl Registry {
         Ok(())
     }
 
-    fn take(&mut self, addr: CodeAddr) -> Option<Known> {
+    fn take(&mut self, addr: CodeAddr) -> Option<RegisteredCode> {
         let known = self.code.remove(addr)?;
         self.mark_due(addr);
         self.lost_code = true;

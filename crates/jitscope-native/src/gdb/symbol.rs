@@ -37,3 +37,16 @@ impl Symbol {
         }
     }
 }
+
+/// A symbol at the address where its code now lies.
+pub(super) struct PlacedSymbol<'s> {
+    pub(super) addr: u64,
+    pub(super) size: u32,
+    pub(super) symbol: &'s Symbol,
+}
+
+impl PlacedSymbol<'_> {
+    pub(super) fn end(&self) -> u64 {
+        self.addr.saturating_add(self.size.into())
+    }
+}

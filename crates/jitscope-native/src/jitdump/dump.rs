@@ -11,7 +11,7 @@ use jitscope_core::event::{Code, CodeAddr};
 
 use super::history::History;
 use super::marker;
-use super::records::{self, Stamp};
+use super::records::{self, LoadIdentity};
 use crate::common::cpu::Cpu;
 use crate::common::process;
 use crate::common::shared_file::SharedFile;
@@ -56,9 +56,9 @@ impl Dump {
 
     #[inline]
     pub(super) fn load(&mut self, code: &Code<'_>) -> io::Result<()> {
-        let stamp = self.next_stamp();
+        let identity = self.next_stamp();
         self.buffer.clear();
-        records::push_group(&mut self.buffer, code, stamp, self.cpu, copy_from_memory)?;
+        records::push_group(&mut self.buffer, code, identity, self.cpu, copy_from_memory)?;
         let written = self.file.append(&self.buffer);
         if self.buffer.capacity() > LARGEST_KEPT_BUFFER {
             self.buffer = Vec::new();
@@ -102,10 +102,10 @@ impl Dump {
     }
 
     #[inline]
-    fn next_stamp(&mut self) -> Stamp {
+    fn next_stamp(&mut self) -> LoadIdentity {
         let index = self.indexes.end;
         self.indexes.end += 1;
-        Stamp { time: monotonic_nanos(), pid: self.pid, tid: process::tid(), index }
+        LoadIdentity { time: monotonic_nanos(), pid: self.pid, tid: process::tid(), index }
     }
 }
 

@@ -28,7 +28,7 @@ const LINE_FIELDS_SIZE: usize = 16;
 
 /// What sets one load apart from every other.
 #[derive(Clone, Copy)]
-pub(super) struct Stamp {
+pub(super) struct LoadIdentity {
     pub(super) time: u64,
     pub(super) pid: u32,
     pub(super) tid: u32,
@@ -49,18 +49,18 @@ pub(super) fn file_header(cpu: &Cpu, pid: u32, time: u64) -> Vec<u8> {
 pub(super) fn push_group(
     out: &mut Vec<u8>,
     code: &Code<'_>,
-    stamp: Stamp,
+    identity: LoadIdentity,
     cpu: &Cpu,
     copy_from_memory: impl FnOnce(CodeAddr, &mut [u8]),
 ) -> io::Result<()> {
     if lines::function_with_lines(code).is_some() {
-        push_record(out, LINES, stamp, |out| push_lines(out, code))?;
+        push_record(out, LINES, identity, |out| push_lines(out, code))?;
     }
     if let Some(info) = code.unwind {
-        push_record(out, UNWIND, stamp, |out| unwind::push(out, code.size, info, cpu))?;
+        push_record(out, UNWIND, identity, |out| unwind::push(out, code.size, info, cpu))?;
     }
-    push_record(out, LOAD, stamp, |out| {
-        out.extend_from_slice(&load_fields(code.addr, code.size.into(), stamp));
+    push_record(out, LOAD, identity, |out| {
+        out.extend_from_slice(&load_fields(code.addr, code.size.into(), identity));
         names::push_label(out, code);
         out.push(0);
         // perf counts the code back from the record's end, so it must have exactly this size.
@@ -88,15 +88,15 @@ pub(super) fn parse_load(fields: &[u8]) -> Option<(CodeAddr, u64, u64)> {
 }
 
 /// Makes a group that [`push_group`] wrote describe the same code at `addr`.
-pub(super) fn restamp(mut group: &mut [u8], addr: CodeAddr, stamp: Stamp) -> Option<()> {
+pub(super) fn restamp(mut group: &mut [u8], addr: CodeAddr, identity: LoadIdentity) -> Option<()> {
     while !group.is_empty() {
         let (kind, size) = parse_prefix(group)?;
         let (record, rest) = group.split_at_mut_checked(size)?;
         let (prefix, body) = record.split_at_mut(PREFIX_SIZE);
-        prefix[8..].copy_from_slice(&stamp.time.to_ne_bytes());
+        prefix[8..].copy_from_slice(&identity.time.to_ne_bytes());
         match kind {
             LINES => shift_lines(body, addr)?,
-            LOAD => *body.first_chunk_mut()? = load_fields(addr, parse_load(body)?.1, stamp),
+            LOAD => *body.first_chunk_mut()? = load_fields(addr, parse_load(body)?.1, identity),
             _ => {}
         }
         group = rest;
@@ -108,7 +108,7 @@ pub(super) fn restamp(mut group: &mut [u8], addr: CodeAddr, stamp: Stamp) -> Opt
 fn push_record(
     out: &mut Vec<u8>,
     kind: u32,
-    stamp: Stamp,
+    identity: LoadIdentity,
     push_body: impl FnOnce(&mut Vec<u8>),
 ) -> io::Result<()> {
     let start = out.len();
@@ -118,16 +118,16 @@ fn push_record(
     let prefix = &mut out[start..start + PREFIX_SIZE];
     prefix[..4].copy_from_slice(&kind.to_ne_bytes());
     prefix[4..8].copy_from_slice(&size.to_ne_bytes());
-    prefix[8..].copy_from_slice(&stamp.time.to_ne_bytes());
+    prefix[8..].copy_from_slice(&identity.time.to_ne_bytes());
     Ok(())
 }
 
 #[inline]
-fn load_fields(addr: CodeAddr, size: u64, stamp: Stamp) -> [u8; LOAD_FIELDS_SIZE] {
+fn load_fields(addr: CodeAddr, size: u64, identity: LoadIdentity) -> [u8; LOAD_FIELDS_SIZE] {
     let mut fields = [0; LOAD_FIELDS_SIZE];
-    fields[..4].copy_from_slice(&stamp.pid.to_ne_bytes());
-    fields[4..8].copy_from_slice(&stamp.tid.to_ne_bytes());
-    let wide = [addr.0, addr.0, size, stamp.index].map(u64::to_ne_bytes);
+    fields[..4].copy_from_slice(&identity.pid.to_ne_bytes());
+    fields[4..8].copy_from_slice(&identity.tid.to_ne_bytes());
+    let wide = [addr.0, addr.0, size, identity.index].map(u64::to_ne_bytes);
     fields[8..].copy_from_slice(wide.as_flattened());
     fields
 }

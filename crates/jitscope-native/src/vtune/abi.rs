@@ -3,8 +3,9 @@
 use std::ffi::{c_char, c_void};
 use std::ptr;
 
-use super::Method;
-use super::collector::Message;
+use jitscope_core::event::CodeAddr;
+
+use super::{LineEnd, Method, MethodId, Segment};
 use crate::common::names;
 
 const SHUTDOWN: u32 = 2;
@@ -21,14 +22,16 @@ const LOAD_V3: u32 = 22;
 /// The only environment that the old header names.
 const JITTING_API: u32 = 2;
 
-/// The instructions from the previous entry's `end`, or from 0, up to this one's come from `line`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-pub struct LineEnd {
-    /// Bytes from the start of the method.
-    pub end: u32,
-    /// From 1.
-    pub line: u32,
+/// One call of the collector, before it is laid out for C.
+#[derive(Clone, Copy)]
+pub(super) enum Message<'a> {
+    Shutdown,
+    Load(&'a Method<'a>),
+    Update(&'a Method<'a>),
+    UpdateSegment { addr: CodeAddr, size: u32, segment: Segment, format: &'a str },
+    Unload(MethodId),
+    Enter { id: MethodId, stack_id: u32, name: &'a str },
+    Leave { id: MethodId, stack_id: u32, name: &'a str },
 }
 
 /// The old layout, of which today's is the start, so that collectors of both ages can read it.
@@ -175,7 +178,7 @@ mod tests {
     use ittapi_sys as intel;
 
     use super::*;
-    use crate::vtune::{Architecture, Segment};
+    use crate::vtune::Architecture;
 
     macro_rules! same_offsets {
         ($ours:ty, $theirs:ty: $($($our:ident).+ = $their:ident),*) => {$(

@@ -8,9 +8,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fmt, mem};
 
-use jitscope_core::event::CodeAddr;
-
-use super::{Method, MethodId, Mode, Segment, abi};
+use super::Mode;
+use super::abi::{self, Message};
 use crate::common::process::{self, ForkSafe};
 
 const VARIABLE: &str =
@@ -31,17 +30,6 @@ pub enum NotLive {
     Idle,
     /// Profiling has been shut down.
     ShutDown,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Message<'a> {
-    Shutdown,
-    Load(&'a Method<'a>),
-    Update(&'a Method<'a>),
-    UpdateSegment { addr: CodeAddr, size: u32, segment: Segment, format: &'a str },
-    Unload(MethodId),
-    Enter { id: MethodId, stack_id: u32, name: &'a str },
-    Leave { id: MethodId, stack_id: u32, name: &'a str },
 }
 
 pub(super) struct Collector {

@@ -3,8 +3,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use jitscope_core::event::CodeAddr;
 use jitscope_core::internal::record;
 
-use super::LineEnd;
-
 /// Identifies a method to the collector. Regions that share an id are one method. Ids below 1000
 /// are reserved, and events that carry them are dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +40,16 @@ record! {
         /// The method that it was inlined into.
         parent: MethodId,
     }
+}
+
+/// The instructions from the previous entry's `end`, or from 0, up to this one's come from `line`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct LineEnd {
+    /// Bytes from the start of the method.
+    pub end: u32,
+    /// From 1.
+    pub line: u32,
 }
 
 /// The instruction set of a [`Method`].

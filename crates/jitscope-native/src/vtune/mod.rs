@@ -26,13 +26,12 @@ use std::cell::Cell;
 
 use jitscope_core::event::CodeAddr;
 
-pub use abi::LineEnd;
 pub use collector::{NotLive, finalize_process, shutdown, status};
 pub use listener::VTune;
-pub use method::{Architecture, Method, MethodId, Segment};
+pub use method::{Architecture, LineEnd, Method, MethodId, Segment};
 pub use mode::{Mode, Notifications};
 
-use collector::Message;
+use abi::Message;
 
 /// The stack id of a thread's outermost call, as in Intel's library. Deeper calls count down.
 const OUTERMOST_STACK_ID: u32 = 10_000;

@@ -1,7 +1,7 @@
 //! Reports one piece of code as a method and the methods inlined into it.
 //!
 //! A method has one source file, so its table shows inlined instructions at the line of the call,
-//! and each unbroken stretch of them is a child with a table of its own.
+//! and each unbroken range of them is a child with a table of its own.
 
 use jitscope_core::event::{Code, CodeAddr, Description, Function};
 
@@ -9,7 +9,7 @@ use super::{LineEnd, Method, MethodId};
 use crate::common::{lines, names};
 
 /// A span of instructions, seen from every level of inlining, innermost first.
-struct Stretch {
+struct InlineRange {
     start: u32,
     end: u32,
     frames: Vec<Frame>,
@@ -28,10 +28,10 @@ pub(super) fn load(code: &Code<'_>, id: MethodId, module: Option<&str>) {
         super::load(&method.source_file(script(code.description)));
         return;
     };
-    let stretches = stretches(code, function);
-    super::load(&method.source_file(function.script).lines(&table(&stretches, 0)));
+    let ranges = ranges(code, function);
+    super::load(&method.source_file(function.script).lines(&table(&ranges, 0)));
 
-    let mut parents = vec![(id, &stretches[..], 0)];
+    let mut parents = vec![(id, &ranges[..], 0)];
     while let Some((parent, within, parent_depth)) = parents.pop() {
         let depth = parent_depth + 1;
         for run in within.chunk_by(|a, b| a.inlining(depth) == b.inlining(depth)) {
@@ -60,22 +60,22 @@ fn script(description: Description<'_>) -> Option<&str> {
     Some(function.script).filter(|script| !script.is_empty())
 }
 
-fn stretches(code: &Code<'_>, function: Function<'_>) -> Vec<Stretch> {
-    let stretch = |span: lines::Span| {
+fn ranges(code: &Code<'_>, function: Function<'_>) -> Vec<InlineRange> {
+    let range = |span: lines::Span| {
         let stack = lines::inline_stack(span.source, code.source.inlinings);
         let frames = stack.map(|(point, _)| Frame { inlining: point.inlining, line: point.line });
-        Stretch { start: span.start, end: span.end, frames: frames.collect() }
+        InlineRange { start: span.start, end: span.end, frames: frames.collect() }
     };
-    lines::spans(code, function).map(stretch).collect()
+    lines::spans(code, function).map(range).collect()
 }
 
-fn table(run: &[Stretch], depth: usize) -> Vec<LineEnd> {
-    let line = |stretch: &Stretch| stretch.frame(depth).map_or(0, |frame| frame.line);
+fn table(run: &[InlineRange], depth: usize) -> Vec<LineEnd> {
+    let line = |range: &InlineRange| range.frame(depth).map_or(0, |frame| frame.line);
     let same_line = run.chunk_by(|a, b| line(a) == line(b)).filter_map(<[_]>::last);
     same_line.map(|last| LineEnd { end: last.end - run[0].start, line: line(last) }).collect()
 }
 
-impl Stretch {
+impl InlineRange {
     /// The outermost function is at depth 0.
     fn frame(&self, depth: usize) -> Option<Frame> {
         self.frames.iter().rev().nth(depth).copied()

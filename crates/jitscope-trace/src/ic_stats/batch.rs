@@ -2,8 +2,17 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{BATCH_SIZE, CATEGORY, EVENT_NAME, IcRecord};
+use super::IcRecord;
 use crate::{Arg, Phase, TraceEvent, Value, dict};
+
+/// The category that switches the statistics on. It must be asked for by name.
+pub const CATEGORY: &str = "disabled-by-default-v8.ic_stats";
+
+/// The name of the event that holds a batch.
+pub const EVENT_NAME: &str = "V8.ICStats";
+
+/// The number of records in a full batch.
+pub const BATCH_SIZE: usize = 4096;
 
 /// Records that await their event. A batch is used once, so nothing of it can reach the next.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use jitscope_core::internal::lock;
 
 use super::batch::Batch;
 use super::{CATEGORY, IcRecord};
-use crate::{Category, Observer, Thread, control};
+use crate::{Category, Observer, Thread, observers};
 
 /// Adds the record that `build` returns to the calling thread's batch. While the statistics are
 /// off, `build` is not called.
@@ -49,7 +49,7 @@ thread_local! {
     static BATCH: FlushAtExit = {
         let (batch, exiting) = Default::default();
         let own = Arc::new(ThreadBatch { thread: Thread::current(), batch, exiting });
-        control::enlist(&own);
+        observers::add_without_waiting(&own);
         FlushAtExit(own)
     };
 }

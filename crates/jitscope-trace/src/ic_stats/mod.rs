@@ -38,16 +38,8 @@ mod record;
 mod replay;
 mod resolver;
 
+pub use batch::{BATCH_SIZE, CATEGORY, EVENT_NAME};
 pub use listener::IcStatsListener;
 pub use live::record;
 pub use record::IcRecord;
 pub use replay::IcStatsReplay;
-
-/// The category that switches the statistics on. It must be asked for by name.
-pub const CATEGORY: &str = "disabled-by-default-v8.ic_stats";
-
-/// The name of the event that holds a batch.
-pub const EVENT_NAME: &str = "V8.ICStats";
-
-/// The number of records in a full batch.
-pub const BATCH_SIZE: usize = 4096;

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::proto::*;
 use super::template::Template;
-use crate::site::Begins;
+use crate::site::SpanStart;
 use crate::{Arg, Phase, Value};
 
 const MONOTONIC_CLOCK: u64 = 3;
@@ -131,7 +131,7 @@ impl Names {
     #[inline]
     pub(super) fn put_site<'v>(
         &mut self,
-        begins: Begins,
+        begins: SpanStart,
         values: impl Iterator<Item = Value<'v>>,
         event: &mut Message<'_>,
     ) {
@@ -151,7 +151,7 @@ impl Names {
     }
 
     #[cold]
-    fn learn_site(&mut self, Begins { id, site, .. }: Begins) {
+    fn learn_site(&mut self, SpanStart { id, site, .. }: SpanStart) {
         let (event, index) = (site.event(Phase::Begin), id.0 as usize);
         let title = [(interned::CATEGORIES, event.category), (interned::EVENT_NAMES, event.name)];
         let args = site.arg_names.iter().map(|&name| (interned::ANNOTATION_NAMES, name));

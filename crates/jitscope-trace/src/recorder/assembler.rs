@@ -5,7 +5,8 @@ use super::record::{HEAD_WORDS, Header, Kind};
 use super::relayed::Relayed;
 use super::ticks::TickConverter;
 use crate::codec::{self, Decoded};
-use crate::site::{Begins, Edge, Site, SiteId};
+use crate::packed::SiteId;
+use crate::site::{Edge, Site, SpanStart};
 use crate::{Arg, Flags, Phase, Thread, TraceEvent, packed};
 
 pub(super) struct Assembler {
@@ -15,7 +16,7 @@ pub(super) struct Assembler {
 }
 
 /// What the assemblers of all threads work with.
-pub(super) struct Workshop {
+pub(super) struct AssemblyContext {
     pub(super) destinations: Destinations,
     pub(super) relayed: Relayed,
     pub(super) clock: TickConverter,
@@ -46,19 +47,23 @@ impl Assembler {
     }
 
     /// Handles the whole records at the start of `words`, and returns how many words they took.
-    pub(super) fn feed(&mut self, words: &[u64], workshop: &mut Workshop) -> usize {
-        let mut rest = self.stream_site_spans(words, workshop);
+    pub(super) fn feed(&mut self, words: &[u64], context: &mut AssemblyContext) -> usize {
+        let mut rest = self.stream_site_spans(words, context);
         while let Some((header, ticks, body, after)) = split_record(rest) {
-            self.handle(header, ticks, body, workshop);
-            rest = self.stream_site_spans(after, workshop);
+            self.handle(header, ticks, body, context);
+            rest = self.stream_site_spans(after, context);
         }
         words.len() - rest.len()
     }
 
     /// A tight loop for the commonest run of records: the spans of sites, going to nothing but a sink
     /// that wants open spans. Returns the words from the first other record on.
-    fn stream_site_spans<'w>(&mut self, words: &'w [u64], workshop: &mut Workshop) -> &'w [u64] {
-        let Workshop { destinations, clock, sites, .. } = workshop;
+    fn stream_site_spans<'w>(
+        &mut self,
+        words: &'w [u64],
+        context: &mut AssemblyContext,
+    ) -> &'w [u64] {
+        let AssemblyContext { destinations, clock, sites, .. } = context;
         let Some(stream) = destinations.stream().filter(|it| it.wants_open_spans && it.is_open())
         else {
             return words;
@@ -117,33 +122,39 @@ impl Assembler {
         self.last_time
     }
 
-    fn handle(&mut self, header: Header, ticks: u64, body: &[u64], workshop: &mut Workshop) {
+    fn handle(&mut self, header: Header, ticks: u64, body: &[u64], context: &mut AssemblyContext) {
         match header.kind() {
             Kind::OpenSite | Kind::OpenPacked => {
-                let start = self.time_of(ticks, &workshop.clock);
-                self.open_site(header, start, body, workshop);
+                let start = self.time_of(ticks, &context.clock);
+                self.open_site(header, start, body, context);
             }
             Kind::Close if body.is_empty() => {
-                let end = self.time_of(ticks, &workshop.clock);
-                self.close(header, |_| end, &[], &mut workshop.destinations);
+                let end = self.time_of(ticks, &context.clock);
+                self.close(header, |_| end, &[], &mut context.destinations);
             }
             Kind::CloseAfter => {
                 self.close(
                     header,
                     |start| start.saturating_add(ticks),
                     &[],
-                    &mut workshop.destinations,
+                    &mut context.destinations,
                 );
             }
-            _ => self.handle_body(header, ticks, body, workshop),
+            _ => self.handle_body(header, ticks, body, context),
         }
     }
 
-    fn open_site(&mut self, header: Header, start: u64, body: &[u64], workshop: &mut Workshop) {
-        let Some(begins) = begins_of(header, body, &workshop.sites) else { return };
+    fn open_site(
+        &mut self,
+        header: Header,
+        start: u64,
+        body: &[u64],
+        context: &mut AssemblyContext,
+    ) {
+        let Some(begins) = begins_of(header, body, &context.sites) else { return };
         let (serial, thread, mut values) = (header.serial(), self.thread, Vec::new());
         packed::append_bytes(body, &mut values);
-        let (waiting, streamed) = workshop.destinations.begin(header.destinations(), |stream| {
+        let (waiting, streamed) = context.destinations.begin(header.destinations(), |stream| {
             let run = stream.run_of(thread);
             run.edges.push(Edge { time: start, begins: Some(begins) });
             run.packed.extend_from_slice(&values);
@@ -152,12 +163,18 @@ impl Assembler {
         self.open.push(OpenSpan { serial, thread, start, waiting, streamed, content });
     }
 
-    fn handle_body(&mut self, header: Header, ticks: u64, body: &[u64], workshop: &mut Workshop) {
-        let destinations = &mut workshop.destinations;
+    fn handle_body(
+        &mut self,
+        header: Header,
+        ticks: u64,
+        body: &[u64],
+        context: &mut AssemblyContext,
+    ) {
+        let destinations = &mut context.destinations;
         let bytes = body.iter().map(|word| word.to_ne_bytes()).collect::<Vec<_>>().into_flattened();
         let Some(decoded) = codec::decode(&bytes) else { return };
         let thread = decoded.head.thread.unwrap_or(self.thread);
-        let time = decoded.head.time_nanos.unwrap_or_else(|| self.time_of(ticks, &workshop.clock));
+        let time = decoded.head.time_nanos.unwrap_or_else(|| self.time_of(ticks, &context.clock));
         let event = decoded.event().thread(thread).time_nanos(time);
         match header.kind() {
             Kind::Open => {
@@ -170,7 +187,7 @@ impl Assembler {
             }
             Kind::Close => self.close(header, |_| time, event.args, destinations),
             _ if decoded.head.thread.is_some() => {
-                workshop.relayed.hold(ticks, time, header.destinations(), bytes);
+                context.relayed.hold(ticks, time, header.destinations(), bytes);
             }
             _ => destinations.add(header.destinations(), &event),
         }
@@ -212,9 +229,9 @@ fn split_record(words: &[u64]) -> Option<(Header, u64, &[u64], &[u64])> {
 }
 
 #[inline]
-fn begins_of(header: Header, body: &[u64], sites: &[&'static Site]) -> Option<Begins> {
+fn begins_of(header: Header, body: &[u64], sites: &[&'static Site]) -> Option<SpanStart> {
     let id = packed::site_of(body).unwrap_or(SiteId(header.payload() as u32));
-    Some(Begins { id, site: sites.get(id.0 as usize)?, packed_bytes: size_of_val(body) as u32 })
+    Some(SpanStart { id, site: sites.get(id.0 as usize)?, packed_bytes: size_of_val(body) as u32 })
 }
 
 impl OpenSpan {

@@ -3,15 +3,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 use std::{fmt, io, thread};
 
+use super::Recorder;
 use super::collector::Collector;
 use super::destinations::{Destinations, Dropped, Recording};
 use super::hooks::{Hook, Hooks};
 use super::pool::Pool;
+use super::shared::Shared;
 use super::store::{Store, WhenFull};
+use super::stream::Stream;
 use super::ticks::{TickConverter, TickSource};
-use super::{Recorder, Shared};
 use crate::guarded::Guarded;
-use crate::{Flags, TraceEvent};
+use crate::{Flags, Sink, TraceEvent};
 
 const CHUNK_BYTES: usize = 16 * 1024;
 const MIN_CHUNKS: usize = 4;
@@ -28,8 +30,26 @@ pub struct RecorderBuilder {
     hooks: Hooks,
 }
 
+impl Recorder {
+    /// A recorder that writes to `sink` as events come.
+    pub fn stream(sink: impl Sink + Send + 'static) -> RecorderBuilder {
+        RecorderBuilder::new(Recording::Stream(Stream::new(Box::new(sink))))
+    }
+
+    /// A recorder that keeps the first events, up to about this many bytes.
+    pub fn until_full(bytes: usize) -> RecorderBuilder {
+        RecorderBuilder::new(Recording::Memory(Store::new(bytes, WhenFull::DropNewest)))
+    }
+
+    /// A recorder that keeps the latest events, up to about this many bytes. The counter
+    /// `trace events overwritten` says how many came before.
+    pub fn ring(bytes: usize) -> RecorderBuilder {
+        RecorderBuilder::new(Recording::Memory(Store::new(bytes, WhenFull::OverwriteOldest)))
+    }
+}
+
 impl RecorderBuilder {
-    pub(super) fn new(recording: Recording) -> Self {
+    fn new(recording: Recording) -> Self {
         Self {
             recording,
             buffer_bytes: 32 << 20,
@@ -84,7 +104,7 @@ impl RecorderBuilder {
             ticks,
             hooks: self.hooks,
             dropped: Arc::<Dropped>::default(),
-            newcomers: Mutex::default(),
+            new_sources: Mutex::default(),
             collector_thread: OnceLock::new(),
             backlog: AtomicUsize::new(0),
             waking_backlog: (self.buffer_bytes / 16).min(MAX_WAKING_BACKLOG_BYTES)

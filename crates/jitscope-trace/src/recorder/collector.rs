@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::atomic::Ordering;
 
-use super::assembler::{Assembler, Workshop};
+use super::assembler::{Assembler, AssemblyContext};
 use super::destinations::{Destinations, Recording, report_loss};
 use super::pool::Reader;
 use super::relayed::Relayed;
@@ -13,7 +13,7 @@ use crate::{Flags, Sink, Sorter, Thread, site};
 
 pub(super) struct Collector {
     sources: Vec<Source>,
-    workshop: Workshop,
+    context: AssemblyContext,
     words: Vec<u64>,
 }
 
@@ -47,52 +47,52 @@ impl Source {
 
 impl Collector {
     pub(super) fn new(destinations: Destinations, clock: TickConverter) -> Self {
-        let workshop =
-            Workshop { destinations, relayed: Relayed::default(), clock, sites: Vec::new() };
-        Self { sources: Vec::new(), workshop, words: Vec::new() }
+        let context =
+            AssemblyContext { destinations, relayed: Relayed::default(), clock, sites: Vec::new() };
+        Self { sources: Vec::new(), context, words: Vec::new() }
     }
 
     /// Passes on all that the threads have published so far.
-    pub(super) fn collect(&mut self, take_newcomers: impl FnOnce() -> Vec<Source>) {
-        let start_ticks = self.workshop.clock.source.now();
-        self.sources.extend(take_newcomers());
+    pub(super) fn collect(&mut self, take_new_sources: impl FnOnce() -> Vec<Source>) {
+        let start_ticks = self.context.clock.source.now();
+        self.sources.extend(take_new_sources());
         for source in &mut self.sources {
             source.closed = source.reader.catch_up();
         }
         // In this order, the sites and times of all readable records are known.
-        site::copy_new_sites(&mut self.workshop.sites);
-        self.workshop.clock.synchronize();
+        site::copy_new_sites(&mut self.context.sites);
+        self.context.clock.synchronize();
 
         self.sources.retain_mut(|source| {
             while source.reader.has_unread() {
                 source.reader.read(&mut self.words);
-                let used = source.assembler.feed(&self.words, &mut self.workshop);
+                let used = source.assembler.feed(&self.words, &mut self.context);
                 self.words.drain(..used);
             }
             if source.closed {
-                source.retire(&mut self.workshop.destinations);
+                source.retire(&mut self.context.destinations);
             }
             !source.closed
         });
         self.release_relayed(start_ticks);
-        self.workshop.destinations.flush();
+        self.context.destinations.flush();
     }
 
     pub(super) fn finish(&mut self) {
         self.release_relayed(u64::MAX);
-        self.sources.drain(..).for_each(|source| source.retire(&mut self.workshop.destinations));
-        self.workshop.destinations.flush();
-        if let Some(stream) = self.workshop.destinations.stream() {
+        self.sources.drain(..).for_each(|source| source.retire(&mut self.context.destinations));
+        self.context.destinations.flush();
+        if let Some(stream) = self.context.destinations.stream() {
             stream.finish();
         }
     }
 
     pub(super) fn status(&mut self) -> io::Result<()> {
-        self.workshop.destinations.stream().map_or(Ok(()), |stream| stream.status())
+        self.context.destinations.stream().map_or(Ok(()), |stream| stream.status())
     }
 
     pub(super) fn snapshot(&self, destination: Flags) -> io::Result<Snapshot> {
-        let Destinations { recording, monitoring, dropped } = &self.workshop.destinations;
+        let Destinations { recording, monitoring, dropped } = &self.context.destinations;
         let (store, dropped) = match (destination, recording) {
             (Flags::MONITORING, _) => (monitoring, &dropped.monitoring),
             (_, Recording::Memory(store)) => (store, &dropped.recording),
@@ -113,7 +113,7 @@ impl Collector {
     }
 
     fn release_relayed(&mut self, ticks: u64) {
-        let Workshop { relayed, destinations, .. } = &mut self.workshop;
+        let AssemblyContext { relayed, destinations, .. } = &mut self.context;
         relayed.release(ticks, |flags, event| destinations.add(flags, event));
     }
 }

@@ -1,7 +1,7 @@
 //! The built-in tracer.
 //!
 //! ```text
-//! a VM's thread:        lane ─► its queue in the pool
+//! a VM's thread:        thread writer ─► its queue in the pool
 //! the recorder's thread:        collector ─► assembler ─► destinations: a sink, or a store
 //! ```
 
@@ -10,35 +10,31 @@ mod builder;
 mod collector;
 mod destinations;
 mod hooks;
-mod lane;
 mod pool;
 mod record;
 mod relayed;
+mod shared;
 mod store;
 mod stream;
+mod thread_writer;
 mod ticks;
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
-use std::thread::{self, JoinHandle};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread::JoinHandle;
 use std::time::Duration;
-use std::{fmt, io, mem};
+use std::{fmt, io};
 
 use jitscope_core::internal::lock;
 
-use super::{Category, Flags, Handle, Sink, Thread, TraceEvent, Tracer, control, os, primitives};
+use super::{Category, Flags, Handle, Sink, Thread, TraceEvent, Tracer, observers, primitives};
 pub use builder::RecorderBuilder;
 use collector::{Collector, Source};
-use destinations::{Dropped, Recording};
 pub(super) use hooks::HOOKED;
-use hooks::Hooks;
-pub(super) use lane::Lane;
-use pool::Pool;
-use store::{Store, WhenFull};
-use stream::Stream;
-use ticks::TickSource;
+use shared::Shared;
+pub(super) use thread_writer::ThreadWriter;
 
 /// The built-in [`Tracer`]. Each thread writes to a buffer of its own, and never waits.
 ///
@@ -57,41 +53,11 @@ pub struct Recorder {
     pid: u32,
 }
 
-/// What the VM's threads can reach. None of it is held while the sink is called.
-struct Shared {
-    pool: Arc<Pool>,
-    ticks: TickSource,
-    hooks: Hooks,
-    dropped: Arc<Dropped>,
-    newcomers: Mutex<Vec<Source>>,
-    collector_thread: OnceLock<thread::Thread>,
-    /// The words that threads have asked for since the last collection began.
-    backlog: AtomicUsize,
-    waking_backlog: usize,
-    finishing: AtomicBool,
-}
-
 thread_local! {
-    static LANES: RefCell<Vec<Rc<Lane>>> = const { RefCell::new(Vec::new()) };
+    static WRITERS: RefCell<Vec<Rc<ThreadWriter>>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Recorder {
-    /// A recorder that writes to `sink` as events come.
-    pub fn stream(sink: impl Sink + Send + 'static) -> RecorderBuilder {
-        RecorderBuilder::new(Recording::Stream(Stream::new(Box::new(sink))))
-    }
-
-    /// A recorder that keeps the first events, up to about this many bytes.
-    pub fn until_full(bytes: usize) -> RecorderBuilder {
-        RecorderBuilder::new(Recording::Memory(Store::new(bytes, WhenFull::DropNewest)))
-    }
-
-    /// A recorder that keeps the latest events, up to about this many bytes. The counter
-    /// `trace events overwritten` says how many came before.
-    pub fn ring(bytes: usize) -> RecorderBuilder {
-        RecorderBuilder::new(Recording::Memory(Store::new(bytes, WhenFull::OverwriteOldest)))
-    }
-
     /// Writes what [`until_full`](Self::until_full) or [`ring`](Self::ring) has kept as a whole
     /// trace, open spans included. The events stay, and recording goes on.
     pub fn dump_recording(&self, sink: impl Sink) -> io::Result<()> {
@@ -126,29 +92,29 @@ impl Recorder {
         self.shared.dropped.recording.load(Ordering::Relaxed)
     }
 
-    /// The calling thread's lane.
-    pub(super) fn lane(&self) -> Rc<Lane> {
-        let kept = LANES.try_with(|lanes| {
-            let is_ours = |lane: &&Rc<Lane>| Arc::ptr_eq(&lane.shared, &self.shared);
-            if let Some(lane) = lanes.borrow().iter().find(is_ours) {
-                return lane.clone();
+    /// The calling thread's writer, which is made on first use.
+    pub(super) fn thread_writer(&self) -> Rc<ThreadWriter> {
+        let kept = WRITERS.try_with(|writers| {
+            let is_ours = |writer: &&Rc<ThreadWriter>| Arc::ptr_eq(&writer.shared, &self.shared);
+            if let Some(writer) = writers.borrow().iter().find(is_ours) {
+                return writer.clone();
             }
-            let (mut live, lane) = (lanes.take(), self.new_lane());
-            live.retain(|lane| !lane.shared.finishing.load(Ordering::Relaxed));
-            live.push(lane.clone());
-            lanes.replace(live);
-            lane
+            let (mut live, writer) = (writers.take(), self.new_thread_writer());
+            live.retain(|writer| !writer.shared.finishing.load(Ordering::Relaxed));
+            live.push(writer.clone());
+            writers.replace(live);
+            writer
         });
-        kept.unwrap_or_else(|_| self.new_lane())
+        kept.unwrap_or_else(|_| self.new_thread_writer())
     }
 
-    fn new_lane(&self) -> Rc<Lane> {
+    fn new_thread_writer(&self) -> Rc<ThreadWriter> {
         let (writer, reader) = pool::queue(&self.shared.pool);
-        let mut newcomers = lock(&self.shared.newcomers);
+        let mut new_sources = lock(&self.shared.new_sources);
         // While a sink blocks, threads may come and go without end.
-        newcomers.retain_mut(|source| !source.is_spent());
-        newcomers.push(Source::new(reader, Thread::current()));
-        Rc::new(Lane::new(self.shared.clone(), writer))
+        new_sources.retain_mut(|source| !source.is_spent());
+        new_sources.push(Source::new(reader, Thread::current()));
+        Rc::new(ThreadWriter::new(self.shared.clone(), writer))
     }
 
     fn dump(&self, destination: Flags, sink: impl Sink) -> io::Result<()> {
@@ -166,59 +132,18 @@ impl Recorder {
         if self.pid != std::process::id() {
             return Err(io::Error::other("a forked child cannot use its parent's recorder"));
         }
-        control::flush();
+        observers::flush();
         Ok(())
-    }
-}
-
-impl Shared {
-    fn run(&self, collector: &Mutex<Collector>, interval: Duration) {
-        os::block_signals();
-        while !self.finishing.load(Ordering::Acquire) {
-            thread::park_timeout(interval);
-            drop(self.collect(collector));
-        }
-        self.collect(collector).finish();
-    }
-
-    fn collect<'c>(&self, collector: &'c Mutex<Collector>) -> MutexGuard<'c, Collector> {
-        let mut collector = lock(collector);
-        self.backlog.store(0, Ordering::Relaxed);
-        collector.collect(|| mem::take(&mut *lock(&self.newcomers)));
-        collector
-    }
-
-    #[cold]
-    fn count_dropped(&self, destinations: Flags) {
-        self.dropped.count(destinations);
-    }
-
-    /// Waking costs a system call, so it waits until there is a good amount to do.
-    fn add_backlog(&self, words: usize) {
-        if self.backlog.fetch_add(words, Ordering::Relaxed) + words >= self.waking_backlog {
-            self.wake_collector();
-        }
-    }
-
-    fn wake_collector(&self) {
-        if let Some(thread) = self.collector_thread.get() {
-            thread.unpark();
-        }
-    }
-
-    fn ask_to_finish(&self) {
-        self.finishing.store(true, Ordering::Release);
-        self.wake_collector();
     }
 }
 
 impl Tracer for Recorder {
     fn add(&self, category: &'static Category, flags: Flags, event: &TraceEvent<'_>) -> Handle {
-        self.lane().add(category, flags, event)
+        self.thread_writer().add(category, flags, event)
     }
 
     fn complete(&self, handle: Handle, duration: Option<Duration>) {
-        self.lane().complete(handle, duration);
+        self.thread_writer().complete(handle, duration);
     }
 }
 

@@ -16,16 +16,16 @@ pub(super) struct TickSource {
 
 pub(super) struct TickConverter {
     pub(super) source: TickSource,
-    baseline: Anchor,
-    next_baseline: Anchor,
-    latest: Anchor,
+    baseline: ClockPair,
+    next_baseline: ClockPair,
+    latest: ClockPair,
     /// In fixed point.
     nanos_per_tick: i64,
 }
 
 /// One moment on both clocks.
 #[derive(Clone, Copy)]
-struct Anchor {
+struct ClockPair {
     ticks: u64,
     nanos: u64,
 }
@@ -41,12 +41,12 @@ impl TickSource {
     }
 
     /// Takes the tightest of several tries, since the thread can be preempted during one.
-    fn anchor(self) -> Anchor {
+    fn anchor(self) -> ClockPair {
         let attempt = || {
             let (before, nanos, after) = (self.now(), monotonic_nanos(), self.now());
-            (before.abs_diff(after), Anchor { ticks: before.midpoint(after), nanos })
+            (before.abs_diff(after), ClockPair { ticks: before.midpoint(after), nanos })
         };
-        let tighter = |best: (u64, Anchor), _| std::cmp::min_by_key(best, attempt(), |it| it.0);
+        let tighter = |best: (u64, ClockPair), _| std::cmp::min_by_key(best, attempt(), |it| it.0);
         (0..4).fold(attempt(), tighter).1
     }
 }

@@ -8,7 +8,7 @@ use super::Timeline;
 use super::track::{CATEGORIES, Wanted};
 use crate::codec::EventLog;
 use crate::stream_clock::StreamClock;
-use crate::{Category, Observer, binding, control};
+use crate::{Category, Observer, binding, observers};
 
 /// Feeds a running VM's events through a [`Timeline`] to the installed tracer.
 ///
@@ -48,7 +48,7 @@ impl TimelineListener {
         let state = State { timeline, generation: 0, outbox: EventLog::default(), sending: false };
         let categories = CATEGORIES.map(Category::get);
         let listener = Arc::new(Self { state: Mutex::new(state), categories, allowed });
-        control::enlist(&listener);
+        observers::add_without_waiting(&listener);
         listener
     }
 

@@ -6,12 +6,12 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Shared;
 use super::hooks::{HOOKED, HookCaller};
 use super::pool::Writer;
 use super::record::{BUFFERED, HEAD_WORDS, Header, Kind, MAX_BODY_WORDS};
+use super::shared::Shared;
 use super::ticks::TickSource;
-use crate::site::SiteId;
+use crate::packed::SiteId;
 use crate::{Category, Flags, Handle, Phase, Thread, TraceEvent, Value, codec, packed};
 
 /// Bounds the memory that spans which never end can take. Further ones are dropped.
@@ -19,7 +19,7 @@ const MAX_OPEN_SPANS: usize = 1 << 14;
 /// Events up to this size are encoded without allocating.
 const SCRATCH_BYTES: usize = 4096;
 
-pub(crate) struct Lane {
+pub(crate) struct ThreadWriter {
     pub(super) shared: Arc<Shared>,
     writer: Writer,
     ticks: TickSource,
@@ -45,7 +45,7 @@ struct SpanId {
     flags: Flags,
 }
 
-impl Lane {
+impl ThreadWriter {
     pub(super) fn new(shared: Arc<Shared>, writer: Writer) -> Self {
         Self {
             ticks: shared.ticks,
