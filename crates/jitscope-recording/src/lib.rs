@@ -4,13 +4,13 @@
 
 mod create;
 mod disk;
-mod elf;
 mod error;
 mod full_name;
 mod gaps;
 mod lengths;
 mod log_file;
 mod manifest;
+mod object_file;
 mod open;
 mod prune;
 mod source_maps;

@@ -14,8 +14,10 @@ use object::elf::{
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{ReadCache, ReadRef};
 
-use crate::elf::{Header, Segments, open_file};
 use crate::full_name::full_name;
+use crate::object_file::{Segments, open_file};
+
+type Header = object::elf::FileHeader64<object::Endianness>;
 
 const DEBUG_FILES: &str = "/usr/lib/debug/.build-id";
 

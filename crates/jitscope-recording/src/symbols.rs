@@ -8,7 +8,7 @@ use jitscope_analysis::{NativeLibrary, Symbols};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::{read_json, write_json};
-use crate::elf::ElfSymbols;
+use crate::object_file::ObjectFile;
 use crate::{RecordingError, SYMBOLS_FILE};
 
 /// Finds native names, and remembers the ones that were asked for.
@@ -20,9 +20,9 @@ pub struct NativeSymbols {
 #[derive(Default)]
 struct Library {
     /// `None` if the names were saved, or the file is missing or another build.
-    file: Option<ElfSymbols>,
+    file: Option<ObjectFile>,
     unreadable: bool,
-    /// The end and name of each function, by its start. These are file offsets.
+    /// The end and name of each function, by its start. These are offsets in the library.
     functions: BTreeMap<u64, (u64, Arc<str>)>,
 }
 
@@ -87,10 +87,7 @@ impl Symbols for NativeSymbols {
     fn name(&self, mapped: &NativeLibrary, offset: u64) -> Option<Arc<str>> {
         let mut libraries = self.libraries();
         let library = libraries.entry(mapped.path.clone()).or_insert_with(|| {
-            let is_same_build = |file: &ElfSymbols| {
-                mapped.code_ends.iter().any(|&end| file.segments.has_code_ending_at(end))
-            };
-            let file = ElfSymbols::open(Path::new(&*mapped.path)).filter(is_same_build);
+            let file = ObjectFile::open(Path::new(&*mapped.path), &mapped.code_ends);
             Library { unreadable: file.is_none(), file, functions: BTreeMap::new() }
         });
         if library.find(offset).is_none() {

@@ -16,6 +16,7 @@ mod install;
 mod limits;
 mod long_runs;
 mod native_tools;
+mod object_files;
 mod page;
 mod planted;
 mod process_tree;
