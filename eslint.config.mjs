@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['**/target/', '**/.jitscope/'] },
+  { ignores: ['**/target/', '**/.jitscope/', '**/*.min.js'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },

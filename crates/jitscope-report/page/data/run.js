@@ -9,6 +9,6 @@ if (!hasBlock('end')) {
 
 const [runText, packedStacks] = await Promise.all([unpackText('document'), unpackBlock('stacks')]);
 
-/** @type {import('./schema').Run} */
+/** @type {import('./schema').Document} */
 export const run = JSON.parse(runText);
 export const stackBytes = packedStacks;

@@ -3,7 +3,6 @@
 //! Nothing from the input appears in the page's markup but its title. The rest is in compressed
 //! blocks that the script unpacks, each source text when it is first shown.
 
-mod bundle;
 mod model;
 mod schema;
 mod sites;
@@ -21,6 +20,14 @@ use sha2::{Digest, Sha256};
 
 use crate::Report;
 use stacks::Stacks;
+
+/// `scripts/bundle-page` makes it of the modules in `page/`, so that building needs no npm.
+const SCRIPT: &str = include_str!("../../page/bundle.min.js");
+const STYLE: &str = concat!(
+    include_str!("../../page/style/theme.css"),
+    include_str!("../../page/style/layout.css"),
+    include_str!("../../page/style/widgets.css"),
+);
 
 /// Higher levels take twice the time to save a tenth.
 const COMPRESSION: Compression = Compression::new(2);
@@ -53,11 +60,10 @@ pub fn write(report: &Report, sources: Sources, mut out: impl Write) -> io::Resu
         io::Result::Ok([own, packed.join().expect("compression does not panic")?])
     })?;
 
-    let (script, style) = (bundle::script(), bundle::STYLE);
     let policy = format!(
         "default-src 'none'; script-src '{}'; style-src '{}'; img-src data:; base-uri 'none'; form-action 'none'",
-        digest(&script),
-        digest(style)
+        digest(SCRIPT),
+        digest(STYLE)
     );
     let title = html_escape::encode_text(&report.input.title);
     write!(
@@ -66,8 +72,8 @@ pub fn write(report: &Report, sources: Sources, mut out: impl Write) -> io::Resu
          <meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>{title} · jitscope</title>\n<link rel=\"icon\" href=\"data:,\">\n\
-         <style>{style}</style>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n\
-         <script type=\"module\">{script}</script>\n"
+         <style>{STYLE}</style>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n\
+         <script type=\"module\">{SCRIPT}</script>\n"
     )?;
     blocks.iter().try_for_each(|block| out.write_all(block.as_bytes()))?;
     out.write_all(b"<i id=\"end\" hidden></i>\n")

@@ -1,5 +1,7 @@
-//! What the page's script is given. `page/data/schema.d.ts` has the same types. Numbers named after
-//! a list are indexes into it, and times are milliseconds from the start of the run.
+//! What the page's script is given. A number that is named after a list is an index into it, and
+//! times are milliseconds from the start of the run.
+//!
+//! The test at the end generates `page/data/schema.d.ts` from these types.
 
 use std::borrow::Cow;
 
@@ -9,6 +11,7 @@ use serde::Serialize;
 pub type Place = (usize, u32, u32);
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Document<'a> {
     pub title: &'a str,
@@ -39,6 +42,7 @@ pub struct Document<'a> {
 
 /// Why a part is empty, or how to read it.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Remarks {
     pub ticks: Option<&'static str>,
@@ -50,6 +54,7 @@ pub struct Remarks {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Isolate {
     pub pid: Option<u32>,
     pub engine: Option<String>,
@@ -61,6 +66,7 @@ pub struct Isolate {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Script {
     pub name: String,
@@ -69,6 +75,7 @@ pub struct Script {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Function<'a> {
     pub name: Cow<'a, str>,
@@ -82,6 +89,7 @@ pub struct Function<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Version {
     pub function: usize,
     pub isolate: usize,
@@ -95,6 +103,7 @@ pub struct Version {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Explained {
     pub title: String,
     pub function: Option<usize>,
@@ -104,6 +113,7 @@ pub struct Explained {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Finding {
     #[serde(flatten)]
     pub explained: Explained,
@@ -112,6 +122,7 @@ pub struct Finding {
 }
 
 #[derive(Serialize, Default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Sites<'a> {
     pub sites: Vec<Site<'a>>,
     pub shapes: Vec<Shape>,
@@ -120,6 +131,7 @@ pub struct Sites<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Site<'a> {
     #[serde(flatten)]
@@ -127,6 +139,7 @@ pub struct Site<'a> {
     pub state: &'static str,
     pub notable: bool,
     pub misses: u64,
+    #[cfg_attr(test, ts(type = "'site' | 'function' | 'none'"))]
     pub precision: &'static str,
     pub keys: &'a [Box<str>],
     pub slow_reason: Option<&'a str>,
@@ -137,6 +150,7 @@ pub struct Site<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Shape {
     pub r#type: String,
     pub known: bool,
@@ -148,6 +162,7 @@ pub struct Shape {
 }
 
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Property {
     pub name: std::sync::Arc<str>,
     pub stored: &'static str,
@@ -155,6 +170,7 @@ pub struct Property {
 }
 
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Step {
     #[serde(skip)]
     pub id: u64,
@@ -164,6 +180,7 @@ pub struct Step {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Deopt<'a> {
     #[serde(flatten)]
@@ -178,6 +195,7 @@ pub struct Deopt<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TypedFunction<'a> {
     pub name: &'a str,
     pub script: usize,
@@ -187,6 +205,7 @@ pub struct TypedFunction<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TypeSite {
     pub label: String,
     pub names: String,
@@ -197,6 +216,7 @@ pub struct TypeSite {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Trace<'a> {
     pub threads: &'a [String],
     /// Name, category, count, total and longest.
@@ -204,4 +224,47 @@ pub struct Trace<'a> {
     /// Kind, thread, start and length.
     pub spans: Vec<(usize, usize, f64, f64)>,
     pub unmatched: u64,
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::{env, fs};
+
+    use ts_rs::{Config, TS, TypeVisitor};
+
+    /// The declarations of a type and of all that it holds, by name.
+    struct Declarations(Config, BTreeMap<String, String>);
+
+    impl TypeVisitor for Declarations {
+        fn visit<T: TS + 'static + ?Sized>(&mut self) {
+            if T::output_path().is_some() {
+                self.1.insert(T::ident(&self.0), T::decl(&self.0));
+                T::visit_dependencies(self);
+            }
+        }
+    }
+
+    #[test]
+    fn the_typescript_declarations_are_current() {
+        let mut found = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
+        found.visit::<super::Document<'_>>();
+        found.visit::<super::Explained>();
+        let mut generated = format!(
+            "// Generated from src/html/schema.rs. To update it: UPDATE_SCHEMA=1 scripts/test\n\n\
+             export type Place = {};\n",
+            super::Place::name(&found.0)
+        );
+        for declaration in found.1.values() {
+            // The comments are in the Rust types.
+            let lines = declaration.lines().filter(|line| !line.trim().starts_with(['/', '*']));
+            generated += &format!("export {}\n", lines.collect::<String>());
+        }
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/page/data/schema.d.ts");
+        if env::var_os("UPDATE_SCHEMA").is_some() {
+            fs::write(path, &generated).unwrap();
+        }
+        let stored = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        assert!(stored == generated, "stale; run this test with UPDATE_SCHEMA=1");
+    }
 }

@@ -8,6 +8,7 @@
 //!
 //! An entry's slice counts from the entry before, and so does its stack within one slice.
 
+use integer_encoding::VarInt;
 use jitscope_analysis::{Analysis, Sample};
 
 use crate::Report;
@@ -65,7 +66,9 @@ impl Stacks {
 
     fn push<const N: usize>(&mut self, numbers: [u64; N]) {
         for number in numbers {
-            prost::encoding::encode_varint(number, &mut self.bytes);
+            let mut encoded = [0; 10];
+            let length = number.encode_var(&mut encoded);
+            self.bytes.extend_from_slice(&encoded[..length]);
         }
     }
 }
