@@ -775,6 +775,9 @@ JitscopeStatus jitscope_types_take(const struct JitscopeTypes *types, char **jso
 // Frees text that the library has given away, and that has not been changed.
 void jitscope_text_free(char *text);
 
+// The version of the library that is linked, such as "0.1.0". The text is never freed.
+const char *jitscope_version(void);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -22,3 +22,4 @@ mod speculation;
 mod status;
 mod trace;
 mod types;
+mod version;

@@ -66,3 +66,9 @@ fn an_interpreter_is_sampled_and_its_types_are_profiled() {
     assert_eq!(sites[0]["types"], json!([{ "name": "Circle", "count": 2, "bases": ["Shape"] }]));
     assert_eq!(sites[1]["types"], json!([{ "name": "float", "count": 1 }]));
 }
+
+#[test]
+fn the_library_tells_its_version() {
+    let program = Program::build("tests/capi/version.c", C_SHARED, &[]);
+    assert_eq!(run(&mut program.command(&[])).trim_end(), env!("CARGO_PKG_VERSION"));
+}

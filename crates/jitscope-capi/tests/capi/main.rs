@@ -5,4 +5,5 @@
 mod api;
 mod header;
 mod jits;
+mod old_header;
 mod program;
