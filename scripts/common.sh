@@ -7,9 +7,15 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 tools=${JITSCOPE_TEST_TOOLS:-$HOME/.cache/jitscope-test}
 mkdir -p "$tools"
 
-missing() {
+fail() {
   echo "error: $*" >&2
   exit 1
+}
+
+# Builds the tests with Clippy as the compiler of our own crates. A separate `cargo clippy` would
+# go through every dependency a second time.
+cargo_test() {
+  RUSTC_WORKSPACE_WRAPPER=clippy-driver cargo test --locked --workspace --all-features "$@"
 }
 
 # need_debian PROGRAM PACKAGE
@@ -20,10 +26,11 @@ need_debian() {
 # install_debian WHAT PACKAGE
 install_debian() {
   if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
-    missing "$1 is not installed. On Debian or Ubuntu: sudo apt-get install $2"
+    fail "$1 is not installed. On Debian or Ubuntu: sudo apt-get install $2"
   fi
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$2" >/dev/null
+  # Linters run side by side, and apt allows one user at a time.
+  flock "$tools" apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive flock "$tools" apt-get install -qq --yes --no-install-recommends "$2" >/dev/null
 }
 
 # need_conda FOLDER PROGRAM PACKAGE: puts a conda-forge package in $tools/FOLDER.
@@ -31,7 +38,7 @@ need_conda() {
   [ -x "$tools/$1/bin/$2" ] && return
   local installer
   installer=$(command -v micromamba || command -v mamba || command -v conda) ||
-    missing "installing $3 needs micromamba. To install that: bash <(curl -L https://micro.mamba.pm/install.sh)"
+    fail "installing $3 needs micromamba. To install that: bash <(curl -L https://micro.mamba.pm/install.sh)"
   rm -rf "${tools:?}/$1"
   "$installer" create --quiet --yes --prefix "$tools/$1" --override-channels -c conda-forge "$3"
 }

@@ -14,10 +14,9 @@ fn main() {
         println!("cargo::rerun-if-changed=../jitscope{part}/Cargo.toml");
     }
     let target = variable("TARGET");
-    // Clippy has build folders of its own, and nothing that it builds is run.
-    let is_linting =
-        env::var("RUSTC_WORKSPACE_WRAPPER").is_ok_and(|it| it.ends_with("clippy-driver"));
-    println!("cargo::rerun-if-env-changed=RUSTC_WORKSPACE_WRAPPER");
+    // `cargo clippy` has build folders of its own, and nothing that it builds is run.
+    let is_linting = env::var_os("CLIPPY_ARGS").is_some();
+    println!("cargo::rerun-if-env-changed=CLIPPY_ARGS");
     if !is_linting
         && target.ends_with("-linux-gnu")
         && variable("CARGO_CFG_TARGET_POINTER_WIDTH") == "64"

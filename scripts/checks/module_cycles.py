@@ -3,7 +3,8 @@
 Usage: module_cycles.py SOURCE_FOLDER...
 
 A module is a file. It depends on the file that defines each item that it names, so a re-export is
-followed to the definition and is not itself a dependency. Unit tests are left out.
+followed to the definition and is not itself a dependency. Unit tests are left out, and so are calls
+of methods, since those need no import.
 """
 
 import re
@@ -11,14 +12,17 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 
 ItemPath = tuple[str, ...]
 
 COMMENT_OR_LITERAL = re.compile(
-    r"""//[^\n]*|/\*.*?\*/|\bb?r(\#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.S
+    r"""//[^\n]*|/\*.*?\*/|\bb?r(\#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL
 )
-UNIT_TESTS = re.compile(r"^#\[cfg\((?:all\()?test\b[^\n]*\nmod \w+ \{.*?^\}", re.S | re.M)
+UNIT_TESTS = re.compile(
+    r"^#\[cfg\((?:all\()?test\b[^\n]*\nmod \w+ \{.*?^\}", re.DOTALL | re.MULTILINE
+)
 USE = re.compile(r"(\bpub(?:\([^)]*\))? )?\buse ([\w{][^;]*);")
 DEFINITION = re.compile(r"\b(?:struct|enum|union|trait|type|fn|const|static|macro_rules!) (\w+)")
 QUALIFIED_NAME = re.compile(r"(?<![\w:.$])\w+(?:::\w+)+")
@@ -107,7 +111,7 @@ class Crate:
                 return
             except CycleError as error:
                 cycle = error.args[1][::-1]
-            links = list(zip(cycle, cycle[1:], strict=False))
+            links = list(pairwise(cycle))
             yield "".join(f"\n  {self.modules[a].file} uses {graph[a][b]}" for a, b in links)
             user, used = min(links, key=lambda link: len(link[1]) - len(link[0]))
             del graph[user][used]

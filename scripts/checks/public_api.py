@@ -3,6 +3,9 @@
 Usage: public_api.py SNAPSHOT    compares today's API with the snapshot
        public_api.py             prints today's API, as the snapshot for a new release
 
+Standard input is what `cargo test --workspace --all-features --no-run --message-format=json`
+prints. The API is read from the libraries of that build, so nothing is compiled for this check.
+
 cargo-semver-checks cannot follow a re-export into another crate, and most of `jitscope` is such
 re-exports. Rustdoc's pages do follow them, so the API is read from the pages.
 """
@@ -17,15 +20,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PUBLISHED = ["jitscope", "jitscope_cranelift", "jitscope_v8log"]
-# The same build as the tests', so that nothing is compiled for this check.
-BUILD = "cargo test --locked --workspace --all-features --no-run --message-format=json"
 UNSTABLE_TRAITS = {"Freeze", "StructuralPartialEq", "UnsafeUnpin"}
 MEMBER = re.compile(
     r'<section id="(?!impl-)[^>]*class="(?![^"]*trait-impl)[^"]*">(?:(?!</section>).)*?'
     r'<h[34] class="code-header">(.*?)</h[34]>|<span id="structfield\.[^>]*>.*?<code>(.*?)</code>',
-    re.S,
+    re.DOTALL,
 )
-IMPL = re.compile(r'<h3 class="code-header">(impl.*?)</h3>', re.S)
+IMPL = re.compile(r'<h3 class="code-header">(impl.*?)</h3>', re.DOTALL)
 
 
 def output_of(command: str) -> str:
@@ -36,8 +37,10 @@ def document(folder: Path) -> Path:
     """Documents a crate that re-exports the published ones, so that all items are shown alike."""
     built = {
         message["target"]["name"]: Path(message["filenames"][0])
-        for message in map(json.loads, output_of(BUILD).splitlines())
-        if message["reason"] == "compiler-artifact" and message["filenames"][0].endswith(".rlib")
+        for message in map(json.loads, sys.stdin)
+        if message["reason"] == "compiler-artifact"
+        and "lib" in message["target"]["kind"]
+        and not message["profile"]["test"]
     }
     source = folder / "api.rs"
     source.write_text("".join(f"#[doc(inline)] pub extern crate {it};" for it in PUBLISHED))
@@ -54,14 +57,16 @@ def text_of(markup: str) -> str:
     code = re.sub(r",? ?\)", ")", code.replace("( ", "("))
     # Parameters may be renamed.
     code = re.sub(r"(?<=[( ])[a-z_]\w*: ", "", code) if "fn " in code else code
-    return code.replace("pub ", "")
+    code = code.replace("pub ", "")
+    # A constant keeps its type, but its value may be spelled in another way.
+    return code.split(" = ")[0] if re.match(r"const \w+:", code) else code
 
 
 def facts_of(page: str) -> Iterator[str]:
     """What must stay true of one item. More facts may join them in a later release."""
     page = re.split(r'<h2 id="(?:blanket-implementations|implementors)"', page)[0]
-    page = re.sub(r'<h2 id="deref-methods.*?(?=<h2 id="trait-impl)', "", page, flags=re.S)
-    declared = re.search(r'<pre class="rust item-decl">(.*?)</pre>', page, re.S)
+    page = re.sub(r'<h2 id="deref-methods.*?(?=<h2 id="trait-impl)', "", page, flags=re.DOTALL)
+    declared = re.search(r'<pre class="rust item-decl">(.*?)</pre>', page, re.DOTALL)
     declaration = text_of(declared[1]) if declared else ""
     if declaration.startswith("macro_rules!"):
         yield "macro"

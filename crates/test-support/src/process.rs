@@ -61,6 +61,7 @@ pub fn build_stripped(scratch: &str, selection: &[&str], rustc_flags: &[&str]) -
     let target = Path::new(scratch).join("release-builds");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["rustc", "--release", "--offline", "--target-dir"]).arg(&target).args(selection);
+    cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
     run(cargo.args(["--", "-Cstrip=symbols"]).args(rustc_flags));
     target.join("release")
 }
