@@ -148,7 +148,7 @@ impl<'v> Activation<'v> {
         self.registers[usize::from(register)].set(value);
     }
 
-    /// For a value that may just have been allocated.
+    /// Stores a value that may just have been allocated, and then collects garbage if that is due.
     fn set_new(&self, register: Register, value: Value) {
         self.set(register, value);
         self.vm.collect_if_due();

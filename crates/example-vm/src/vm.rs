@@ -61,7 +61,7 @@ impl Vm {
         })
     }
 
-    /// Call it only while every live value is in a register.
+    /// Call this only while every live value is in a register.
     #[inline]
     pub fn collect_if_due(&self) {
         if self.heap.is_due() {

@@ -37,7 +37,8 @@ impl CodeInfo {
 fn positions(compiled: &CompiledCode, locate: impl Fn(SourceLoc) -> SourcePoint) -> Vec<Position> {
     let ranges = compiled.buffer.get_srclocs_sorted().iter();
     let located = ranges.filter(|range| !range.loc.is_default());
-    // What lies between ranges is spills and jumps, which go with the instruction before them.
+    // The code between two ranges is spills and jumps, which are counted with the instruction
+    // before them.
     let mut positions: Vec<_> =
         located.map(|range| Position::new(range.start, locate(range.loc))).collect();
     positions.dedup_by_key(|position| position.source);

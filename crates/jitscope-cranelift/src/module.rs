@@ -121,7 +121,7 @@ impl ReportingModule {
     }
 }
 
-/// For `get_finalized_function` and the like.
+/// This gives access to methods of `JITModule` such as `get_finalized_function`.
 impl Deref for ReportingModule {
     type Target = JITModule;
 

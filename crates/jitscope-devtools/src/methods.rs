@@ -97,7 +97,7 @@ pub(super) fn find(full_name: &str) -> Option<Method> {
     Some(domain.methods.iter().find(|it| it.0 == method)?.1)
 }
 
-/// What clients build their interface from.
+/// Describes the protocol as `/json/protocol` does. Clients build their interface from this.
 pub(super) fn description() -> Value {
     let named = |name: &str| json!({ "name": name });
     let domains = DOMAINS.iter().map(|domain| {

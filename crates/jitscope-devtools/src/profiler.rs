@@ -70,7 +70,7 @@ impl Profiler {
         let Running { profile, demands } =
             self.running.take().ok_or_else(|| Refusal::because("No recording profiles found"))?;
         target.dispatcher.tick_sources().report();
-        // Taken out, so that no sampler waits while it is described.
+        // The profile is taken out of its lock, so that no sampler has to wait while it is written.
         let end = Timestamp::now();
         let profile = std::mem::replace(&mut *lock(&profile), CpuProfile::starting_at(end));
         if demands.is_empty() && profile.is_empty() {
@@ -84,7 +84,7 @@ impl Profiler {
         match &target.options.types {
             None => return Err(Refusal::because("This VM collects no types")),
             Some(_) if self.types.is_some() => {}
-            // Taking the profile would empty it for its owner.
+            // Someone else started the collector, and taking the profile would empty it for them.
             Some(types) if types.is_started() => {
                 return Err(Refusal::because("Types are being collected for someone else"));
             }

@@ -48,7 +48,8 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        // Whoever waits for this client may start the same things at once.
+        // These are stopped first, because a thread that waits for this client to leave may start
+        // its own profile or trace at once.
         (self.agents.profiler, self.agents.tracing) = Default::default();
         self.agents.target.update(|clients| clients.connected -= 1);
     }

@@ -14,7 +14,7 @@ use super::message::{Answer, Refusal, done, notification, parameters};
 const DEFAULT_BUFFER_KB: usize = 64 << 10;
 const MAX_BUFFER_KB: usize = 1 << 20;
 const EVENTS_PER_MESSAGE: usize = 1000;
-/// What DevTools asks for when it wants samples, and what a timeline calls them.
+/// DevTools asks for samples by V8's category, and a timeline reports them under ours.
 const V8_SAMPLES: &str = "disabled-by-default-v8.cpu_profiler";
 const OUR_SAMPLES: &str = "jitscope.profile";
 
@@ -22,7 +22,7 @@ const OUR_SAMPLES: &str = "jitscope.profile";
 pub(super) struct Tracing(Option<Running>);
 
 struct Running {
-    // Dropped first, so that the last samples reach the trace.
+    // These are dropped before the trace, so that the last samples reach it.
     demands: Vec<TickDemand>,
     trace: OwnTrace,
 }
@@ -101,7 +101,8 @@ impl Start {
         if patterns.is_empty() {
             return "*".into();
         }
-        // In Chrome, this means "nothing but what is named".
+        // In Chrome, `-*` beside some names means "nothing but these". Here it would exclude them
+        // too.
         let names_some = patterns.iter().any(|pattern| !pattern.starts_with('-'));
         patterns.retain(|pattern| !names_some || pattern != "-*");
         patterns.extend(patterns.iter().any(|it| it == V8_SAMPLES).then(|| OUR_SAMPLES.into()));

@@ -34,7 +34,7 @@ pub enum Key {
     Name(u64),
 }
 
-/// With the handler first, a hit returns the cache's own address, and saves an addition.
+/// The handler comes first, so that a hit returns the cache's own address and saves an addition.
 #[derive(Clone, Debug)]
 #[repr(C)]
 struct Entry<S, H> {

@@ -1,6 +1,6 @@
 use jitscope_core::event::IcState;
 
-/// What one call has called, and how often. A second target makes it megamorphic.
+/// The function that one call site has called, and how often. A second target makes it megamorphic.
 #[derive(Clone, Debug)]
 pub struct CallFeedback<V> {
     target: Option<V>,

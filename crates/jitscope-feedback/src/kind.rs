@@ -66,7 +66,7 @@ pub enum Operation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Storage {
-    /// What the closures made here share.
+    /// The slot holds what all closures that are made at this site share.
     CreateClosure,
     /// The pattern or allocation site of a literal.
     Literal,

@@ -10,7 +10,7 @@ macro_rules! slots {
             $($(#[$doc])* $variant($handle),)*
         }
 
-        /// For each family, the places of its slots among all slots.
+        /// For each family of slots, this lists the index that each of them has among all slots.
         #[derive(Clone, Debug, Default)]
         pub(super) struct Families {
             $(pub $array: Vec<usize>,)*

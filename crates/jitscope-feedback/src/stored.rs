@@ -6,7 +6,7 @@ pub enum Stored<V> {
     /// Nothing yet.
     #[default]
     Nothing,
-    /// Whatever the VM likes. Clearing keeps it only in a closure slot.
+    /// Any value of the VM's. Clearing the vector keeps it only if this is a closure slot.
     Value(V),
     /// What has been learned of the objects made here. Clearing keeps it.
     AllocationSite(V),

@@ -34,7 +34,7 @@ pub(super) fn set_tracer(tracer: Option<Arc<dyn Tracer>>) {
     let _ = BINDING.try_with(View::clear);
 }
 
-/// Changes whenever the tracer does.
+/// Returns a number that changes whenever the tracer does.
 pub(super) fn generation() -> u64 {
     INSTALLED.generation()
 }
@@ -47,7 +47,8 @@ pub(super) fn current() -> Rc<Binding> {
         binding
     };
     let kept = BINDING.try_with(|view| view.get(&INSTALLED, bind_and_introduce));
-    // The destructors of other thread-locals can still report events.
+    // The thread's binding may be gone while the destructors of other thread-locals still report
+    // events.
     kept.unwrap_or_else(|_| View::new().get(&INSTALLED, Binding::to))
 }
 

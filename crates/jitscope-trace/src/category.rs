@@ -21,7 +21,7 @@ pub struct Category {
 /// A call site's link to its category. It has a copy of "is on", so that being off costs one load.
 pub struct CachedCategory {
     pub(super) group: &'static str,
-    /// True until the first use, which then takes the slow path.
+    /// This starts as true, so that the first use takes the slow path and looks the category up.
     may_be_on: AtomicBool,
     category: OnceLock<&'static Category>,
 }

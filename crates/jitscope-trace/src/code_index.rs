@@ -97,7 +97,7 @@ impl CodeIndex {
             Callers::UpToProgram => owner.map_or(0, |index| index + 1),
             Callers::All => callers.len(),
         };
-        let callers = callers[..kept].iter().cloned().filter(|it| it.kind().shows_as_caller());
+        let callers = callers[..kept].iter().filter(|it| it.kind().shows_as_caller()).cloned();
 
         let mut stack = Vec::new();
         for entry in callers.map(StackEntry::Frame).chain(entries.into_iter().flatten()).rev() {

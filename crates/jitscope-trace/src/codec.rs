@@ -16,7 +16,7 @@ impl EventLog {
         Self { bytes: Vec::with_capacity(bytes) }
     }
 
-    /// Also the position of the next event.
+    /// The size in bytes, which is also the position that the next event will have.
     pub(super) fn size(&self) -> usize {
         self.bytes.len()
     }

@@ -38,7 +38,8 @@ pub fn disable(flags: Flags) {
     enable(flags, Filter::default());
 }
 
-/// Like [`start`], but takes no trace away from anyone. Returns whether it started.
+/// Works like [`start`], but does nothing if a trace is running already. Returns whether it
+/// started.
 pub(super) fn start_alone(tracer: Arc<dyn Tracer>, filter: &Filter) -> bool {
     change(|settings| {
         if !settings.is_running() {
@@ -49,7 +50,7 @@ pub(super) fn start_alone(tracer: Arc<dyn Tracer>, filter: &Filter) -> bool {
     lock(&SETTINGS).has(&*tracer)
 }
 
-/// Like [`stop`], unless `tracer` has been replaced.
+/// Works like [`stop`], but does nothing if `tracer` is no longer the installed one.
 pub(super) fn stop_own(tracer: &dyn Tracer) {
     change(|settings| {
         if settings.has(tracer) {

@@ -19,7 +19,7 @@ pub struct TraceEvent<'a> {
     pub name: &'a str,
     /// Its arguments.
     pub args: &'a [Arg<'a>],
-    /// Where it happened. Absent means the calling thread.
+    /// The thread on which it happened. If this is absent, it is the calling thread.
     pub thread: Option<Thread>,
     /// When it happened, on `CLOCK_MONOTONIC`. Absent means now.
     pub time_nanos: Option<u64>,

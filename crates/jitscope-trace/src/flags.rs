@@ -7,15 +7,15 @@ pub struct Flags(u8);
 impl Flags {
     /// Off.
     pub const NONE: Self = Self(0);
-    /// For the file or buffer.
+    /// Events go to the recorder's file or buffer.
     pub const RECORDING: Self = Self(1);
-    /// For the ring that is dumped on demand.
+    /// Events go to the ring that is dumped on demand.
     pub const MONITORING: Self = Self(2);
-    /// For the embedder's callback.
+    /// Events go to the embedder's callback.
     pub const CALLBACK: Self = Self(4);
-    /// For the operating system's tracing.
+    /// Events go to the operating system's tracing.
     pub const OS_EXPORT: Self = Self(8);
-    /// For all four.
+    /// Events go to all four destinations.
     pub const ALL: Self = Self(15);
 
     pub(super) const EACH: [Self; 4] =

@@ -44,7 +44,7 @@ impl<W: Write> Output<W> {
 
 impl<W: Write> Drop for Output<W> {
     fn drop(&mut self) {
-        // Whoever wants the error calls `finish`.
+        // A destructor cannot return the error. A caller who wants it calls `finish`.
         let _ = self.flush();
     }
 }

@@ -17,7 +17,7 @@ const SITE_BITS: usize = 32;
 const TAG_BITS: usize = 4;
 const MAX_VALUES: usize = 8;
 
-/// Absent if the values are too many, or nested.
+/// Returns how many words the values take, or `None` if they are too many or are nested.
 #[inline]
 pub(super) fn words_for(values: &[Value<'_>]) -> Option<usize> {
     let start = (values.len() <= MAX_VALUES).then_some(1 + values.len())?;
@@ -50,7 +50,7 @@ pub(super) fn site_of(words: &[u64]) -> Option<SiteId> {
     words.first().map(|&first| SiteId(first as u32))
 }
 
-/// Text can be borrowed only from bytes.
+/// Copies the words out as bytes, because text cannot be borrowed from words without `unsafe`.
 #[inline]
 pub(super) fn append_bytes(words: &[u64], out: &mut Vec<u8>) {
     words.iter().for_each(|word| out.extend_from_slice(&word.to_le_bytes()));

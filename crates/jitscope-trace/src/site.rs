@@ -10,14 +10,14 @@ use super::{Arg, Phase, Thread, TraceEvent, Value};
 
 /// A span with a fixed name and fixed argument names, which a recorder stores as one number.
 pub struct Site {
-    /// Tested before the arguments are evaluated.
+    /// The macros test this before they evaluate the arguments.
     pub category: CachedCategory,
     name: &'static str,
     pub(super) arg_names: &'static [&'static str],
     id: OnceLock<SiteId>,
 }
 
-/// The start of a site's span, or the bare end of any span.
+/// The start of a span from a call site, or the end of any span if that end has no arguments.
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub(super) time: u64,
@@ -29,7 +29,8 @@ pub(super) struct SpanStart {
     #[cfg_attr(not(feature = "perfetto"), expect(dead_code))]
     pub(super) id: SiteId,
     pub(super) site: &'static Site,
-    /// The length of its values. Those of a run of edges lie back to back.
+    /// The length of its packed values. The values of consecutive edges lie back to back in one
+    /// buffer.
     pub(super) packed_bytes: u32,
 }
 
@@ -77,7 +78,7 @@ impl Edge {
         event.thread(thread).time_nanos(self.time)
     }
 
-    /// Takes its own values off the front of a run's.
+    /// Takes this edge's values off the front of the buffer that consecutive edges share.
     #[inline]
     pub(super) fn take_values<'a>(self, packed: &mut &'a [u8]) -> &'a [u8] {
         let length = self.begins.map_or(0, |begins| begins.packed_bytes as usize);

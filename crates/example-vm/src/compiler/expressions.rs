@@ -7,7 +7,8 @@ use crate::bytecode::{Op, Place, Register};
 use crate::operators::Operator;
 use crate::value::{Name, Value};
 
-/// From the loosest to the tightest.
+/// The operators are listed from the one that binds most loosely to the one that binds most
+/// tightly.
 const PRECEDENCE: [&[&str]; 5] =
     [&["||"], &["&&"], &["==", "!=", "<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
 

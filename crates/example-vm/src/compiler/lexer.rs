@@ -9,7 +9,7 @@ pub struct SyntaxError(pub Place, pub String);
 pub enum Kind {
     Word,
     Number,
-    /// With its quotes. There are no escapes.
+    /// The token includes its quotes. The language has no escapes.
     Text,
     Symbol,
     End,

@@ -33,7 +33,7 @@ struct Compiler<'s> {
     /// In the order of [`Program::functions`].
     function_names: Vec<&'s str>,
     current: Function,
-    /// Each lives in the register of its index. Temporaries come after them.
+    /// Each variable lives in the register of its index. Temporaries come after them.
     variables: Vec<&'s str>,
     free_register: Register,
     nesting: u32,

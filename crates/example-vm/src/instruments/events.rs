@@ -46,7 +46,8 @@ impl Instruments {
         self.emit(|| self.code(function, address, size, &positions).tier(Tier::Interpreted));
     }
 
-    /// Before it first runs. With its bytes and unwind data, perf and GDB can see through it.
+    /// Call this before the code first runs. Given its bytes and unwind data, perf and GDB can walk
+    /// the stack through it.
     pub fn machine_code_created(
         &self,
         function: &bytecode::Function,
@@ -67,7 +68,7 @@ impl Instruments {
         self.emit(|| CodeMove::new(from, to));
     }
 
-    /// While it is still in memory.
+    /// Call this while the code is still in memory.
     pub fn machine_code_freed(&self, address: CodeAddr) {
         self.emit(|| CodeDelete::new(address));
     }

@@ -21,7 +21,7 @@ pub struct Instruments {
     pub types: Arc<TypeCollector>,
     pub script: String,
     thread: Option<SampledThread>,
-    /// Idle until a recording or a client wants samples.
+    /// The sampler is idle until a recording or a client wants samples.
     pub sampler: Sampler,
 }
 

@@ -15,9 +15,9 @@ const CAPACITY: usize = 8 << 20;
 const ALIGNMENT: usize = 32;
 
 pub struct CodeSpace {
-    /// Absent only while it is being written.
+    /// This is `None` only while the memory is being written.
     memory: Option<Mmap>,
-    /// By address.
+    /// These are sorted by address.
     pieces: Vec<Rc<MachineCode>>,
     used: usize,
 }

@@ -7,7 +7,7 @@ use jitscope::event::CodeAddr;
 pub struct MachineCode {
     pub(super) start: Cell<*const u8>,
     pub size: u32,
-    /// With its padding.
+    /// The bytes that it takes up, including its padding.
     pub(super) room: usize,
     /// How many calls are inside it. Their return addresses pin it.
     pub(super) activations: Cell<u32>,

@@ -27,7 +27,7 @@ use crate::routine::Routine;
 pub struct Jit {
     isa: OwnedTargetIsa,
     space: RefCell<CodeSpace>,
-    /// What an instruction failed with, while machine code returns.
+    /// This holds a failed instruction's error while the machine code returns to the interpreter.
     error: Cell<String>,
 }
 

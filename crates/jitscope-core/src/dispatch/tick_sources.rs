@@ -17,7 +17,7 @@ pub trait TickSource: Send + Sync {
     /// Tells a new listener what the others have heard: the interval and the libraries.
     fn introduce(&self, tell: &mut dyn FnMut(&Event<'_>));
 
-    /// `None` if it has stopped for good.
+    /// Asks for ticks while the result lives. Returns `None` if the source has stopped for good.
     fn demand(self: Arc<Self>, interval: Option<Duration>) -> io::Result<Option<TickDemand>>;
 }
 

@@ -15,7 +15,7 @@ use super::Target;
 use connection::Endpoint;
 pub use options::ServerOptions;
 
-/// Each has a thread. More are closed at once.
+/// Each connection has a thread. A connection beyond this number is closed at once.
 const MAX_CONNECTIONS: usize = 32;
 const RETRY_AFTER: Duration = Duration::from_millis(50);
 
@@ -85,7 +85,7 @@ impl Endpoint {
                     open.extend(self.clone().serve_in_background(stream));
                 }
                 Ok(_) => {}
-                // Such as when the process has no file descriptor left.
+                // This happens when the process has no file descriptor left, for example.
                 Err(_) => thread::sleep(RETRY_AFTER),
             }
         }
@@ -101,7 +101,7 @@ impl Endpoint {
     ) -> io::Result<(TcpStream, JoinHandle<()>)> {
         let handle = stream.try_clone()?;
         let thread = spawn(move || {
-            // A client that has gone cannot be told.
+            // An error means that the client has gone, so there is nobody to tell.
             let _ = connection::serve(&self, &stream);
             let _ = stream.shutdown(Shutdown::Both);
         })?;

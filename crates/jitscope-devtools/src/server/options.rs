@@ -1,6 +1,6 @@
 use std::net::{Ipv4Addr, SocketAddr};
 
-/// Where and whom a [`Server`](super::Server) serves.
+/// Says where a [`Server`](super::Server) listens, and which clients it admits.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ServerOptions {

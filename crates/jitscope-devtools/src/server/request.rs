@@ -12,12 +12,12 @@ const TIME_ALLOWED: Duration = Duration::from_secs(5);
 
 pub(super) struct Request {
     pub is_get: bool,
-    /// Without its query.
+    /// The path, without its query string.
     pub path: String,
     pub host: String,
     pub origin: Option<String>,
     pub websocket_key: Option<String>,
-    /// What came after the head.
+    /// The bytes that were read beyond the end of the headers.
     pub rest: Vec<u8>,
 }
 

@@ -157,7 +157,7 @@ impl Default for TypeCollector {
     }
 }
 
-/// In V8's words, which DevTools clients may look for.
+/// The message is the same as V8's, because DevTools clients may look for it.
 impl fmt::Display for NotStarted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Type profile has not been started.")

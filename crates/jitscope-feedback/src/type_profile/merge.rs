@@ -34,7 +34,8 @@ impl Structure {
             (Self::Values(types), Self::Properties(new)) => {
                 new.iter().for_each(|field| types.merge_to_depth(&field.types, depth));
             }
-            // One name for both lists and tables: the first description stands.
+            // The type's name has been used for both lists and tables. The first description is
+            // kept.
             _ => {}
         }
     }

@@ -34,7 +34,7 @@ pub struct ScriptTypeProfile<'a> {
     pub script_id: String,
     /// Its path or URL.
     pub url: &'a str,
-    /// In no set order. Two functions can have an entry at the same offset.
+    /// The entries are in no particular order. Two functions can have an entry at the same offset.
     pub entries: Vec<TypeProfileEntry<'a>>,
 }
 

@@ -47,12 +47,13 @@ pub struct ObservedType {
     /// It stands for several types that inherit from it.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "super::is_default"))]
     pub merged: bool,
-    /// What those of its values that were looked into held.
+    /// The properties or elements of those of its values that the VM looked into.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub structure: Option<Structure>,
 }
 
-/// What the values of one type held. Counts inside it are of the values that were looked into.
+/// The properties or elements that the values of one type held. Its counts cover only the values
+/// that the VM looked into.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "camelCase"))]

@@ -37,7 +37,8 @@ impl TypeSlot {
     pub fn add<'a>(&self, seen: impl Into<Type<'a>>, count: u64) {
         let seen = seen.into();
         let mut types = lock(&self.types);
-        // Tested under the lock, so that nothing is left behind by a stop on another thread.
+        // This is tested under the lock, so that no type is added after another thread has stopped
+        // the collector.
         if self.is_on() {
             types.add(seen, count);
         }

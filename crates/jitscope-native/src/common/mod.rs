@@ -1,6 +1,7 @@
 //! What the listeners for native tools have in common.
 
-// Each listener uses a part. The build with all of them still finds what none uses.
+// Each listener uses only part of this module, so dead code is reported only when all of them are
+// built.
 #![cfg_attr(
     not(all(feature = "gdb", feature = "jitdump", feature = "perf-map", feature = "vtune")),
     allow(dead_code)

@@ -18,7 +18,7 @@ static FORK_GATE: RwLock<()> = RwLock::new(());
 static PID: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
-    /// Has no destructor, so it is there even for a thread that forks while it ends.
+    /// This has no destructor, so it can be used even by a thread that forks while it is exiting.
     static CLOSED_GATE: Cell<Option<ManuallyDrop<RwLockWriteGuard<'static, ()>>>> =
         const { Cell::new(None) };
     static WITHIN_GATE: Cell<bool> = const { Cell::new(false) };
@@ -37,7 +37,8 @@ impl<T> ForkSafe<T> {
     #[inline]
     pub(crate) fn with<R>(&self, use_value: impl FnOnce(&mut T) -> R) -> R {
         watch_forks();
-        // A second read lock would wait for a fork that waits for the first.
+        // A nested call must not take the read lock again. It would wait for a pending fork, which
+        // is itself waiting for the first read lock.
         let _no_fork = (!WITHIN_GATE.replace(true))
             .then(|| ForkGuard { _held: FORK_GATE.read().unwrap_or_else(PoisonError::into_inner) });
         use_value(&mut lock(&self.0))

@@ -20,7 +20,8 @@ use crate::common::process::ForkSafe;
 use registry::{Owner, Registry};
 use symbol::Symbol;
 
-/// All VMs share one, since their code may lie interleaved and images must not.
+/// All VMs share one registry, because their code may be interleaved in memory and GDB's images
+/// must not overlap.
 static REGISTRY: ForkSafe<Registry> = ForkSafe::new(Registry::new());
 static IN_USE: AtomicBool = AtomicBool::new(false);
 
@@ -91,7 +92,8 @@ pub(super) fn begin_batch() {
 pub(super) fn end_batch() {
     OPEN_BATCHES.set(OPEN_BATCHES.get() - 1);
     if IN_USE.load(Ordering::Relaxed) {
-        // What fails stays due, so the next event or flush reports it.
+        // A change that cannot be published stays pending, so the next event or flush reports the
+        // error.
         _ = change(|_| {});
     }
 }

@@ -25,7 +25,7 @@ pub(super) struct Owner(u64);
 
 pub(super) struct Registry {
     code: CodeMap<RegisteredCode>,
-    /// Each holds the code that starts from its key up to the next key.
+    /// Each image holds the code whose start lies between its key and the next key.
     images: BTreeMap<CodeAddr, Registration>,
     /// The keys of the images that are out of date. Code below all images counts as key 0.
     due: BTreeSet<CodeAddr>,

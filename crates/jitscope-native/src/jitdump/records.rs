@@ -26,7 +26,7 @@ pub(super) const PREFIX_SIZE: usize = 16;
 pub(super) const LOAD_FIELDS_SIZE: usize = 40;
 const LINE_FIELDS_SIZE: usize = 16;
 
-/// What sets one load apart from every other.
+/// The fields that make the record of one load differ from every other.
 #[derive(Clone, Copy)]
 pub(super) struct LoadIdentity {
     pub(super) time: u64,

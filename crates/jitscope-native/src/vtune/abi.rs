@@ -34,7 +34,8 @@ pub(super) enum Message<'a> {
     Leave { id: MethodId, stack_id: u32, name: &'a str },
 }
 
-/// The old layout, of which today's is the start, so that collectors of both ages can read it.
+/// This is the old layout. Today's layout is a prefix of it, so old and new collectors can both
+/// read it.
 #[repr(C)]
 struct Load {
     id: u32,
@@ -47,7 +48,7 @@ struct Load {
     environment: u32,
 }
 
-/// Version 2 is the same without the last field.
+/// The layout of version 2 is the same, but without the last field.
 #[repr(C)]
 struct LoadV3 {
     id: u32,

@@ -15,7 +15,7 @@ use crate::common::process::{self, ForkSafe};
 const VARIABLE: &str =
     if cfg!(target_pointer_width = "64") { "INTEL_JIT_PROFILER64" } else { "INTEL_JIT_PROFILER32" };
 
-/// Loaded on first use. A failure is final.
+/// The collector is loaded on first use. If that fails, it is not tried again.
 static COLLECTOR: OnceLock<Result<Collector, NotLive>> = OnceLock::new();
 
 /// Why no collector is listening.

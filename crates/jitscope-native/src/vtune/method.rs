@@ -68,13 +68,13 @@ pub enum Architecture {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Segment {
-    /// Not said.
+    /// The VM does not say.
     Unknown = 0,
     /// Instructions.
     Code = 1,
     /// Data.
     Data = 2,
-    /// What it was last reported to hold.
+    /// It still holds what it was last reported to hold.
     Keep = 3,
     /// Intel's `iJIT_CT_EOF`.
     End = 4,

@@ -17,9 +17,10 @@ pub const BATCH_SIZE: usize = 4096;
 /// Records that await their event. A batch is used once, so nothing of it can reach the next.
 #[derive(Default)]
 pub(super) struct Batch {
-    /// Each record without its texts, and their places in `texts`.
+    /// Each record has its texts taken out, and replaced by their indexes in `texts`.
     records: Vec<(IcRecord<'static>, [u32; 5])>,
-    /// Each text is stored once, and found by its content: an address could be reused.
+    /// Each text is stored once. It is looked up by its content, because the VM may reuse its
+    /// address.
     texts: Vec<Arc<str>>,
     places: HashMap<Arc<str>, u32>,
 }

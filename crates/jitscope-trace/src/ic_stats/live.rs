@@ -38,8 +38,8 @@ pub(super) fn send(batch: Option<Batch>) {
 struct ThreadBatch {
     thread: Thread,
     batch: Mutex<Batch>,
-    /// Held during the thread's last flush, so that a trace cannot stop halfway through it.
-    /// `thread::scope` returns before that flush is done.
+    /// This lock is held during the thread's last flush, so that a trace cannot stop halfway
+    /// through it. It is needed because `thread::scope` returns before that flush is done.
     exiting: Mutex<()>,
 }
 

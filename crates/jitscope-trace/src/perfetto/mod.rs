@@ -39,7 +39,8 @@ pub struct PerfettoWriter<W: Write> {
 
 #[derive(Default)]
 struct Sequences {
-    /// Kept out of the map, since events come in long runs from one thread.
+    /// The latest thread's sequence is kept out of the map, because events come in long runs from
+    /// one thread.
     active: Option<(Thread, Sequence)>,
     idle: HashMap<Thread, Sequence>,
     last_id: u64,

@@ -27,7 +27,8 @@ pub(super) struct Names {
     categories: HashMap<Box<str>, u64>,
     events: HashMap<Box<str>, u64>,
     annotations: HashMap<Box<str>, u64>,
-    /// By site: the numbers of its category, its name and its arguments' names, once it has been seen.
+    /// For each call site that has been seen, this holds the interned ids of its category, its name
+    /// and its arguments' names.
     sites: Vec<Box<[u64]>>,
     /// The entries that the current packet must introduce, encoded.
     fresh: Vec<u8>,
@@ -46,7 +47,8 @@ impl Sequence {
                     event.uint(track_event::TRACK_UUID, track_uuid);
                 });
             });
-            // Both clocks start at zero, since snapshots may not go back in time as events may.
+            // Both clocks start at zero, because an event may be earlier than the one before it,
+            // but a clock snapshot may not.
             packet.nested(packet::CLOCK_SNAPSHOT, |snapshot| {
                 snapshot.uint(clock_snapshot::PRIMARY_CLOCK, MONOTONIC_CLOCK);
                 for id in [MONOTONIC_CLOCK, INCREMENTAL_CLOCK] {
@@ -113,7 +115,8 @@ impl Sequence {
         fill: impl Fn(&mut Message<'_>, &mut Names),
     ) {
         self.put_event(time, out, &fill);
-        // By now its names have been introduced.
+        // The event's names were interned by its first packet, so the template need not repeat
+        // them.
         let mut packet = Vec::new();
         self.put_event(self.time, &mut packet, fill);
         self.templates.resize(self.templates.len().max(template + 1), None);

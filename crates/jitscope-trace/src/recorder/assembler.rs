@@ -34,7 +34,7 @@ struct OpenSpan {
 }
 
 enum Content {
-    /// With its packed values.
+    /// A span from a call site, with its arguments' packed values.
     Site(&'static Site, Vec<u8>),
     /// The sink has had the start, and no other destination wants the span.
     Streamed,
@@ -69,7 +69,8 @@ impl Assembler {
             return words;
         };
         let (run, mut open, mut time) = (stream.run_of(self.thread), 0, self.last_time);
-        // Those of these spans that are open, as a serial and a start. Most never reach `self.open`.
+        // This holds the serial number and start of each span that is still open. Most spans end
+        // within the same run of records, and so never have to be moved to `self.open`.
         let mut stack = [(0, 0); 32];
         let mut rest = words;
         while let Some((header, ticks, body, after)) = split_record(rest) {

@@ -59,7 +59,8 @@ impl Collector {
         for source in &mut self.sources {
             source.closed = source.reader.catch_up();
         }
-        // In this order, the sites and times of all readable records are known.
+        // The sites and the clock are updated after the queues, so that they cover every record
+        // that can now be read.
         site::copy_new_sites(&mut self.context.sites);
         self.context.clock.synchronize();
 

@@ -111,7 +111,8 @@ impl Recorder {
     fn new_thread_writer(&self) -> Rc<ThreadWriter> {
         let (writer, reader) = pool::queue(&self.shared.pool);
         let mut new_sources = lock(&self.shared.new_sources);
-        // While a sink blocks, threads may come and go without end.
+        // While a sink blocks, nothing else empties this list, so it would grow with every
+        // short-lived thread.
         new_sources.retain_mut(|source| !source.is_spent());
         new_sources.push(Source::new(reader, Thread::current()));
         Rc::new(ThreadWriter::new(self.shared.clone(), writer))
@@ -127,7 +128,8 @@ impl Recorder {
         Ok(self.shared.collect(&self.collector))
     }
 
-    /// A forked child lacks the recorder's thread and shares its file, so it may go no further.
+    /// Fails in a forked child, which lacks the recorder's thread and would write to its parent's
+    /// file.
     fn flush_observers(&self) -> io::Result<()> {
         if self.pid != std::process::id() {
             return Err(io::Error::other("a forked child cannot use its parent's recorder"));

@@ -13,7 +13,7 @@ use super::primitives::{Arc, AtomicBool, AtomicU64, AtomicUsize};
 const NO_CHUNK: usize = usize::MAX;
 const CACHE_LINE_WORDS: usize = 8;
 
-/// Aligned so that the collector writes to no cache line that every event reads.
+/// It is aligned so that the collector does not write to a cache line that every event reads.
 #[repr(align(128))]
 pub(super) struct Pool {
     words: Box<[AtomicU64]>,
@@ -24,7 +24,7 @@ pub(super) struct Pool {
     free: Box<[AtomicU64]>,
 }
 
-/// Aligned so that two threads never write to one cache line.
+/// It is aligned so that two threads never write to one cache line.
 #[repr(align(128))]
 struct Queue {
     first_chunk: AtomicUsize,

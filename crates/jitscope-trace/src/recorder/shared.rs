@@ -50,7 +50,8 @@ impl Shared {
         self.dropped.count(destinations);
     }
 
-    /// Waking costs a system call, so it waits until there is a good amount to do.
+    /// Waking the collector costs a system call, so it is woken only when there is a good amount to
+    /// do.
     pub fn add_backlog(&self, words: usize) {
         if self.backlog.fetch_add(words, Ordering::Relaxed) + words >= self.waking_backlog {
             self.wake_collector();

@@ -24,7 +24,7 @@ pub(super) struct Store {
     when_full: WhenFull,
     blocks: VecDeque<Block>,
     size: usize,
-    /// Kept apart, so that a ring does not forget them.
+    /// The names of threads and processes are kept apart, so that a ring does not overwrite them.
     names: BTreeMap<(Thread, bool), EventLog>,
     pub(super) overwritten: u64,
 }

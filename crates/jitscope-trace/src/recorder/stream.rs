@@ -21,7 +21,7 @@ pub(super) struct Stream {
     run_thread: Thread,
 }
 
-/// One thread's edges, with the values of those that begin a span.
+/// The starts and ends of one thread's spans, with the argument values of the starts.
 #[derive(Default)]
 pub(super) struct Run {
     pub(super) edges: Vec<Edge>,

@@ -41,7 +41,7 @@ struct Begun {
 #[derive(Clone, Copy)]
 struct SpanId {
     serial: u32,
-    /// Those that took the span's start, and so are owed its end.
+    /// The destinations that took the span's start, and must therefore get its end.
     flags: Flags,
 }
 
@@ -149,7 +149,8 @@ impl ThreadWriter {
         self.begun.borrow_mut().push(Begun { category, thread: event.thread, span });
     }
 
-    /// An `End` has no `Begin` if its category was switched on between the two.
+    /// An `End` is ignored if it has no `Begin`, as when its category was switched on between the
+    /// two.
     fn end(&self, category: &'static Category, event: &TraceEvent<'_>) {
         let mut begun = self.begun.borrow_mut();
         let is_ended =

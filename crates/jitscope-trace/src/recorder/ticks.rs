@@ -19,7 +19,7 @@ pub(super) struct TickConverter {
     baseline: ClockPair,
     next_baseline: ClockPair,
     latest: ClockPair,
-    /// In fixed point.
+    /// This is a fixed-point number.
     nanos_per_tick: i64,
 }
 

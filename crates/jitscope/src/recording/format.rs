@@ -21,7 +21,7 @@ pub const PAGE_FILE: &str = "report.html";
 pub const SOURCES_FILE: &str = "sources.json";
 pub const SYMBOLS_FILE: &str = "symbols.json";
 pub const TYPES_FILE: &str = "types.json";
-/// What compression may have added to a name.
+/// The endings that a file's name may have gained by being compressed.
 pub const COMPRESSED: [&str; 3] = ["", ".gz", ".zst"];
 
 const FIXED_NAMES: [&str; 7] =

@@ -54,9 +54,9 @@ pub struct Manifest {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Exit {
-    /// With this exit status.
+    /// The command exited with this status.
     Code(i32),
-    /// By this signal.
+    /// The command was killed by this signal.
     Signal(i32),
 }
 

@@ -63,7 +63,7 @@ pub struct Recording {
     log: Arc<Log>,
     demands: Vec<TickDemand>,
     trace: Option<OwnTrace>,
-    /// With whether it was started for this recording.
+    /// The flag says whether this recording started the collector, and so must stop it.
     types: Option<(Arc<TypeCollector>, bool)>,
 }
 
@@ -196,7 +196,7 @@ impl Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        // Whoever wants the error calls `finish`.
+        // A destructor cannot return the error. A caller who wants it calls `finish`.
         let _ = self.end();
     }
 }
