@@ -9,12 +9,19 @@ use jitscope::event::*;
 use jitscope::reading::{FilePosition, MAX_FRAMES, Tally};
 use rustc_hash::FxHashMap;
 
+use crate::error::{MAX_UNTIMED_SAMPLES, ReadError};
 use crate::file::{CallFrame, File, Node};
-use crate::{Outcome, ReadError};
 
-/// With no list of samples, counts past this are not believed.
-pub(crate) const MAX_UNTIMED_SAMPLES: u64 = 10_000_000;
 const FIRST_LINE_OFFSET: u32 = 2;
+
+/// What became of a profile's samples.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Each sample counts as a record, even an idle one.
+    pub samples: Tally,
+    /// Whether the samples' order and times had to be made up, for lack of their list.
+    pub untimed: bool,
+}
 
 struct Call<'f> {
     node: &'f Node,

@@ -1,7 +1,3 @@
-use jitscope_analysis::{Finding, FunctionIdx, IcSite, ScriptIdx, Subject};
-
-use crate::Report;
-
 /// Narrows a report to some of its rows.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -17,49 +13,5 @@ impl Filter {
     /// Whether some rows may be left out for their name.
     pub fn names_something(&self) -> bool {
         self.script.is_some() || self.function.is_some()
-    }
-}
-
-impl Report {
-    pub(crate) fn keeps(&self, function: Option<FunctionIdx>) -> bool {
-        let function = function.map(|function| &self.analysis.program[function]);
-        let name_matches =
-            |wanted: &String| function.is_some_and(|function| function.name.contains(wanted));
-        self.filter.function.as_ref().is_none_or(name_matches)
-            && self.keeps_script(function.and_then(|function| function.script))
-    }
-
-    pub(crate) fn keeps_script(&self, script: Option<ScriptIdx>) -> bool {
-        let name = script.map(|script| &self.analysis.program[script].name);
-        self.filter
-            .script
-            .as_ref()
-            .is_none_or(|wanted| name.is_some_and(|name| name.contains(wanted)))
-    }
-
-    pub(crate) fn costliest_in(&self, group: usize) -> &IcSite {
-        &self.analysis.ics[self.analysis.ic_groups[group].sites[0]]
-    }
-
-    /// The site that stands for a finding about inline caches.
-    pub(crate) fn site_of(&self, subject: Subject) -> Option<&IcSite> {
-        match subject {
-            Subject::Ic(index) => Some(&self.analysis.ics[index]),
-            Subject::IcGroup(index) => Some(self.costliest_in(index)),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.analysis.findings.iter().filter(|finding| {
-            self.keeps(match finding.subject {
-                Subject::Ic(index) => self.analysis.ics[index].function(),
-                Subject::IcGroup(index) => self.costliest_in(index).function(),
-                Subject::Deopt(index) => {
-                    self.analysis.deopts[index].place.map(|place| place.function)
-                }
-                Subject::Unoptimizable(index) => Some(self.analysis.unoptimizable[index].function),
-            })
-        })
     }
 }

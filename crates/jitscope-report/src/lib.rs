@@ -9,6 +9,7 @@ pub mod html;
 pub mod json;
 mod names;
 pub mod prof_process;
+mod selection;
 pub mod terminal;
 mod types;
 

@@ -2,7 +2,8 @@ use std::io;
 
 use jitscope::ic_stats::EVENT_NAME;
 
-use crate::MAX_EVENT_BYTES;
+/// The longest event that is accepted. A full batch of IC statistics is about 1 MiB.
+pub const MAX_EVENT_BYTES: usize = 128 << 20;
 
 /// Why an input gave no usable trace. Each message but the sink's reads well after the input's name.
 #[derive(Debug, thiserror::Error)]

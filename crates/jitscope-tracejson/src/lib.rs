@@ -28,10 +28,9 @@ use std::io::{self, Read};
 use jitscope::reading::{FilePosition, Tally};
 use jitscope::trace::TraceEvent;
 
-pub use error::ReadError;
+pub use error::{MAX_EVENT_BYTES, ReadError};
 use event::JsonEvent;
 pub use ic_stats::{IcStats, IcThread};
-pub use split::MAX_EVENT_BYTES;
 use split::{Piece, Splitter};
 
 // The reasons for which an entry is skipped.

@@ -4,10 +4,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use crate::{ReadError, strings};
-
-/// The longest event that is accepted. A full batch of IC statistics is about 1 MiB.
-pub const MAX_EVENT_BYTES: usize = 128 << 20;
+use crate::error::{MAX_EVENT_BYTES, ReadError};
+use crate::strings;
 
 const BUFFER_BYTES: usize = 64 << 10;
 

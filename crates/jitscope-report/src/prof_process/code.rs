@@ -1,13 +1,20 @@
 //! Everything that a frame can lie in, under the name that Node gives it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use jitscope::clock::Timestamp;
 use jitscope::event::{Code, CodeAddr, CodeTag, Description, FunctionId, FunctionMove, Tier};
-use jitscope_analysis::Lookup;
+use jitscope_analysis::{Lookup, NativeLibrary};
 use rustc_hash::FxHashMap;
 
-use super::NativeFunctions;
+/// Finds native functions by their offsets in a library's file.
+pub trait NativeFunctions {
+    /// The function that holds `offset`.
+    fn find(&mut self, library: &NativeLibrary, offset: u64) -> Option<(Range<u64>, String)>;
+    /// Every function.
+    fn all(&mut self, library: &NativeLibrary) -> Vec<(Range<u64>, String)>;
+}
 
 #[derive(Default)]
 pub(super) struct CodeTable {

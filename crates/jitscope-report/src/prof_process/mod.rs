@@ -15,12 +15,12 @@ mod tally;
 mod text;
 
 use std::io::{self, Write};
-use std::ops::Range;
 
 use code::CodeTable;
+pub use code::NativeFunctions;
 use jitscope::Event;
 use jitscope::event::{Code, SourceInfo, Tick};
-use jitscope_analysis::{Analyzer, NativeLibrary};
+use jitscope_analysis::Analyzer;
 pub use originals::Originals;
 use preprocessed::Preprocessed;
 pub use rows::Hidden;
@@ -29,14 +29,6 @@ pub use selection::{Filter, Selection, Timed};
 use stack::Stack;
 use tally::Tally;
 pub use text::Layout;
-
-/// Finds native functions by their offsets in a library's file.
-pub trait NativeFunctions {
-    /// The function that holds `offset`.
-    fn find(&mut self, library: &NativeLibrary, offset: u64) -> Option<(Range<u64>, String)>;
-    /// Every function.
-    fn all(&mut self, library: &NativeLibrary) -> Vec<(Range<u64>, String)>;
-}
 
 /// What to make of a log.
 pub enum Output {
@@ -70,7 +62,9 @@ impl<'n> TickProcessor<'n> {
         // The history is what numbers the pieces of code.
         let analyzer = Analyzer::default().with_history(true);
         let collector = match output {
-            Output::Text(layout) => Collector::Text(Tally::new(&layout).into(), layout),
+            Output::Text(layout) => {
+                Collector::Text(Tally::new(layout.hidden, layout.caller_levels).into(), layout)
+            }
             Output::Preprocessed => Collector::Preprocessed(Preprocessed::default()),
             Output::NativeSymbols => Collector::NativeSymbols,
         };

@@ -3,9 +3,8 @@
 use jitscope::event::VmState;
 use rustc_hash::FxHashMap;
 
-use super::Layout;
 use super::code::CodeTable;
-use super::rows::{RowIdx, Rows, Section, UNKNOWN};
+use super::rows::{Hidden, RowIdx, Rows, Section, UNKNOWN};
 use super::stack::Stack;
 
 pub(super) struct Tally {
@@ -29,12 +28,12 @@ pub(super) struct Counts {
 }
 
 impl Tally {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn new(hidden: Hidden, caller_levels: usize) -> Self {
         Self {
-            rows: Rows::new(layout.hidden),
+            rows: Rows::new(hidden),
             counts: Counts::default(),
             pending: Counts::default(),
-            depth: layout.caller_levels.saturating_add(1),
+            depth: caller_levels.saturating_add(1),
             path: Vec::new(),
         }
     }

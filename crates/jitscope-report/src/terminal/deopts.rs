@@ -3,7 +3,7 @@
 use jitscope_analysis::{DeoptClass, DeoptSite, Subject};
 
 use super::page::{DIM, PLAIN, Page};
-use super::{DETAIL_INDENT, by_author, excerpt_and_cause, title};
+use super::parts::{DETAIL_INDENT, by_author, excerpt_and_cause, title};
 use crate::Report;
 use crate::names::{counted, duration};
 

@@ -4,7 +4,7 @@ use jitscope::event::IcState;
 use jitscope_analysis::{IcSite, Precision, StateChange};
 
 use super::page::{DIM, PLAIN, Page};
-use super::{DETAIL_INDENT, by_author, excerpt_and_cause, title};
+use super::parts::{DETAIL_INDENT, by_author, excerpt_and_cause, title};
 use crate::Report;
 use crate::names::{counted, duration, number, some_of};
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use jitscope_analysis::{Analysis, FunctionIdx, Origin, Place, Row};
 
-use super::by_author;
 use super::page::{BOLD, COST, DIM, PLAIN, Page};
+use super::parts::by_author;
 use crate::names::{number, origin_name, state_name};
 use crate::{Direction, Report};
 

@@ -4,7 +4,8 @@ use jitscope::event::IcState;
 use jitscope_analysis::*;
 
 use super::page::{BOLD, COST, DIM, PLAIN, Page};
-use super::{DETAIL_INDENT, Screen, caveats, excerpt_and_cause, ics, title};
+use super::parts::{DETAIL_INDENT, caveats, excerpt_and_cause, title};
+use super::{Screen, ics};
 use crate::Report;
 use crate::names::{counted, duration, number};
 

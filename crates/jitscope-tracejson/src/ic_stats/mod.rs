@@ -15,6 +15,7 @@ use serde_json::value::RawValue;
 use crate::event::JsonEvent;
 use crate::split::{Piece, Splitter};
 use crate::{BROKEN_EVENT, BROKEN_IC_RECORD, CUT_OFF, NOT_AN_EVENT, ReadError};
+use replay::Batch;
 pub use replay::IcThread;
 use table::Table;
 
@@ -30,13 +31,6 @@ pub struct IcStats {
     v8_versions: BTreeMap<u32, String>,
     start_nanos: Option<u64>,
     records: Tally,
-}
-
-struct Batch {
-    time_nanos: u64,
-    is_by_v8: bool,
-    /// Places in the table.
-    records: Box<[u32]>,
 }
 
 #[derive(Deserialize)]
@@ -80,7 +74,13 @@ impl IcStats {
 
     /// The threads that have records, by process and thread id.
     pub fn threads(&self) -> impl Iterator<Item = IcThread<'_>> {
-        self.threads.iter().map(|(&thread, batches)| IcThread { stats: self, thread, batches })
+        self.threads.iter().map(|(&thread, batches)| IcThread {
+            table: &self.table,
+            v8_version: self.v8_versions.get(&thread.pid),
+            start_nanos: self.start_nanos,
+            thread,
+            batches,
+        })
     }
 
     /// The account of the IC records. An event that could not be read counts as one.

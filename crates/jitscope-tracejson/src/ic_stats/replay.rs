@@ -7,15 +7,25 @@ use jitscope::event::*;
 use jitscope::trace::Thread;
 use rustc_hash::FxHashSet;
 
-use super::{Batch, IcStats};
+use super::table::Table;
 
 const CODE_BYTES: u32 = 16;
 /// V8 11.3, in Node 20, counts columns from 0, and 12.4, in Node 22, from 1.
 const FIRST_V8_WITH_COLUMNS_FROM_1: u32 = 12;
 
-/// The records of one thread of an [`IcStats`].
+/// The records of one `V8.ICStats` event.
+pub(super) struct Batch {
+    pub time_nanos: u64,
+    pub is_by_v8: bool,
+    /// Places in the table.
+    pub records: Box<[u32]>,
+}
+
+/// The records of one thread of an [`IcStats`](crate::IcStats).
 pub struct IcThread<'a> {
-    pub(super) stats: &'a IcStats,
+    pub(super) table: &'a Table,
+    pub(super) v8_version: Option<&'a String>,
+    pub(super) start_nanos: Option<u64>,
     pub(super) thread: Thread,
     pub(super) batches: &'a [Batch],
 }
@@ -28,8 +38,7 @@ impl IcThread<'_> {
 
     /// Passes on the records, each with the time of its batch from the trace's first event.
     pub fn replay(&self, mut sink: impl FnMut(&Event<'_>)) {
-        let IcStats { table, v8_versions, start_nanos, .. } = self.stats;
-        let version = v8_versions.get(&self.thread.pid);
+        let Self { table, v8_version: version, start_nanos, .. } = *self;
         if let Some(version) = version {
             sink(&Engine::new("V8", version).into());
         }

@@ -1,0 +1,47 @@
+//! What the reader asks to see, and the room that there is for it.
+
+use crate::Direction;
+
+/// What to show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum View {
+    /// One screen: what to fix, and where the time went.
+    Summary,
+    /// Every finding.
+    Findings,
+    /// Self and total time by function.
+    Functions,
+    /// Time by source line.
+    Lines,
+    /// Time by script.
+    Scripts,
+    /// Time by npm package.
+    Packages,
+    /// Time by VM state.
+    States,
+    /// The call tree, without the nodes below this share of the ticks.
+    Tree(Direction, f64),
+    /// Inline caches: the slow ones, or `all`.
+    Ics {
+        /// Monomorphic sites too.
+        all: bool,
+    },
+    /// Deopts.
+    Deopts,
+    /// The source, annotated with types.
+    Types {
+        /// Every line, and not only those on which a function starts.
+        whole_files: bool,
+        /// Only the functions that have a parameter of mixed type.
+        only_mixed: bool,
+    },
+}
+
+/// The size of the terminal, in characters.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    /// Lines are cut or wrapped to this.
+    pub width: usize,
+    /// The summary fits in this.
+    pub height: usize,
+}
