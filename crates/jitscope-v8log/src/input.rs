@@ -26,7 +26,11 @@ pub fn decode(mut input: impl Read + Send + 'static) -> io::Result<Box<dyn Read 
     let plain: Box<dyn Read + Send> = if magic.starts_with(GZIP_MAGIC) {
         Box::new(flate2::read::MultiGzDecoder::new(whole))
     } else if magic == ZSTD_MAGIC {
-        Box::new(zstd::Decoder::new(whole)?)
+        #[cfg(feature = "libzstd")]
+        let frames = zstd::Decoder::new(whole)?;
+        #[cfg(not(feature = "libzstd"))]
+        let frames = crate::zstd_frames::ZstdFrames::new(whole);
+        Box::new(frames)
     } else {
         Box::new(whole)
     };

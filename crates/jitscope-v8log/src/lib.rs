@@ -14,34 +14,40 @@
 //!
 //! The input may be compressed with gzip or zstd, and have a byte order mark or CRLF line ends.
 //! A damaged log gives the events that can be understood and a count of what could not.
+//!
+//! No C compiler is needed. The feature `libzstd` builds zstd's own C library, which is faster.
 #![forbid(unsafe_code)]
 
+mod assembler;
 mod dialect;
 mod error;
 mod escape;
 mod fields;
 mod input;
+mod limits;
 mod lines;
 mod parser;
 mod records;
 mod samples;
+mod sink;
+mod state;
 mod tally;
+#[cfg(any(test, not(feature = "libzstd")))]
+mod zstd_frames;
 
 use std::io::Read;
 use std::ops::ControlFlow;
 
 use jitscope::Event;
 
+use assembler::Assembler;
 pub use error::ReadError;
 pub use input::decode;
+pub use limits::{MAX_FRAMES, MAX_LINE_BYTES};
 use lines::Lines;
-pub use lines::MAX_LINE_BYTES;
-use parser::Parser;
 use samples::Samples;
+use sink::Sink;
 pub use tally::{Records, SkipReason, Skipped};
-
-/// The most frames that a tick may have.
-pub const MAX_FRAMES: usize = jitscope::reading::MAX_FRAMES;
 
 /// A file with no record in this many lines is no log.
 const LINES_TO_FIND_A_RECORD: u64 = 1000;
@@ -108,34 +114,34 @@ fn replay(
     sink: &mut dyn FnMut(&Event<'_>) -> ControlFlow<()>,
 ) -> Result<Records, ReadError> {
     let (mut lines, mut samples) = (Lines::new(log), samples.map(Lines::new).map(Samples::new));
-    let mut parser = Parser::new(sink);
+    let mut assembler = Assembler::new(Sink::new(sink));
     let (mut position, mut count) = (0, 0);
     let mut first_byte = None;
     while let Some(line) = lines.next()? {
         position += line.text.len() as u64 + 1;
         if let Some(samples) = &mut samples {
-            samples.replay_before(position, &mut parser)?;
+            samples.replay_before(position, &mut assembler)?;
         }
         first_byte = first_byte.or_else(|| line.text.trim_ascii_start().first().copied());
-        parser.line(&line);
-        parser.within_limits(line.number)?;
+        assembler.line(&line);
+        assembler.within_limits(line.number)?;
         count += 1;
-        if parser.sink.is_stopped || (count == LINES_TO_FIND_A_RECORD && parser.used_nothing()) {
+        if assembler.is_stopped() || (count == LINES_TO_FIND_A_RECORD && assembler.used_nothing()) {
             break;
         }
     }
-    if parser.used_nothing() {
+    if assembler.used_nothing() {
         return Err(match (lines.take_interruption(), first_byte) {
             (Some(error), _) => ReadError::Io(error),
-            (None, None) if parser.saw_nothing() => ReadError::Empty,
+            (None, None) if assembler.saw_nothing() => ReadError::Empty,
             (None, Some(b'{' | b'[')) => ReadError::Json,
             (None, _) => ReadError::NotALog,
         });
     }
     if let Some(samples) = &mut samples {
-        samples.replay_before(u64::MAX, &mut parser)?;
+        samples.replay_before(u64::MAX, &mut assembler)?;
     }
-    let mut records = parser.finish();
+    let mut records = assembler.finish();
     records.lines = lines.count();
     records.sample_lines = samples.as_ref().map_or(0, Samples::line_count);
     records.samples_past_end = samples.as_ref().is_some_and(|it| it.position() > position);

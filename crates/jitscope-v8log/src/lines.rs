@@ -8,10 +8,7 @@ use std::ops::Range;
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::thread;
 
-use crate::ReadError;
-
-/// The longest line that is accepted. The longest real ones hold the text of a bundled script.
-pub const MAX_LINE_BYTES: usize = 256 << 20;
+use crate::{MAX_LINE_BYTES, ReadError};
 
 /// Small enough to stay in the processor's cache between the two threads.
 const BLOCK_BYTES: usize = 256 << 10;

@@ -1,20 +1,16 @@
-//! Turns lines into records, hands each to the code for its kind, and keeps the account.
-
-use std::ops::ControlFlow;
+//! The state that the readers of all kinds of record share.
 
 use jitscope::Event;
 
-use crate::ReadError;
 use crate::dialect::Dialect;
 use crate::fields::Fields;
-use crate::lines::{Ending, Line};
-use crate::records::{self, CodeState, Extras, TickState};
-use crate::tally::{Records, SkipReason};
+use crate::sink::Sink;
+use crate::state::code::CodeState;
+use crate::state::extras::Extras;
+use crate::state::stack::TickState;
 
-/// The most that `repeat` may ask for.
-const MAX_REPEAT: u32 = 100_000;
-/// The most lines that a function's name may run over.
-const MAX_NAME_LINES: usize = 100;
+/// Reads one record, given its kind and its other fields.
+pub(crate) type Reader = fn(&mut Parser<'_>, &[u8], Fields<'_>) -> Option<()>;
 
 pub(crate) struct Parser<'s> {
     pub dialect: Dialect,
@@ -22,61 +18,14 @@ pub(crate) struct Parser<'s> {
     pub ticks: TickState,
     pub extras: Extras,
     pub sink: Sink<'s>,
-    records: Records,
-    unfinished: Option<Unfinished>,
-    in_nul_run: bool,
-    in_samples: bool,
-}
-
-pub(crate) struct Sink<'s> {
-    take: &'s mut dyn FnMut(&Event<'_>) -> ControlFlow<()>,
-    /// Whether it has asked for no more events.
-    pub is_stopped: bool,
-}
-
-/// A record whose function name held a newline.
-struct Unfinished {
-    text: Vec<u8>,
-    first_line: u64,
-    lines: usize,
+    /// Whether the record comes from the samples file, and not from the log.
+    pub in_samples: bool,
 }
 
 impl<'s> Parser<'s> {
-    pub fn new(sink: &'s mut dyn FnMut(&Event<'_>) -> ControlFlow<()>) -> Self {
-        Self {
-            dialect: Dialect::default(),
-            code: CodeState::default(),
-            ticks: TickState::default(),
-            extras: Extras::default(),
-            sink: Sink { take: sink, is_stopped: false },
-            records: Records::default(),
-            unfinished: None,
-            in_nul_run: false,
-            in_samples: false,
-        }
-    }
-
-    /// Takes the next line of the log.
-    pub fn line(&mut self, line: &Line<'_>) {
-        if !self.is_whole(line) || self.continues_unfinished(line.text) {
-            return;
-        }
-        if records::is_unfinished(line.text, &self.dialect) {
-            let text = line.text.to_vec();
-            self.unfinished = Some(Unfinished { text, first_line: line.number, lines: 1 });
-        } else {
-            self.record(line.text, line.number);
-        }
-    }
-
-    /// Takes a line of the samples file, which may fall between the lines of one record.
-    pub fn sample_line(&mut self, line: &Line<'_>) {
-        // That file's header says nothing of how the log is spelled.
-        if self.is_whole(line) && !line.text.starts_with(b"jitscope-log,") {
-            self.in_samples = true;
-            self.record(line.text, line.number);
-            self.in_samples = false;
-        }
+    pub fn new(sink: Sink<'s>) -> Self {
+        let (dialect, code, ticks, extras) = Default::default();
+        Self { dialect, code, ticks, extras, sink, in_samples: false }
     }
 
     pub fn emit<'a>(&mut self, event: impl Into<Event<'a>>) -> Option<()> {
@@ -96,93 +45,11 @@ impl<'s> Parser<'s> {
         Some(())
     }
 
-    /// Whether the log can be read on after this line.
+    /// Reports the code that is being held back, if any.
     #[inline]
-    pub fn within_limits(&self, line: u64) -> Result<(), ReadError> {
-        if self.ticks.too_deep { Err(ReadError::StackTooDeep { line }) } else { Ok(()) }
-    }
-
-    pub fn saw_nothing(&self) -> bool {
-        self.records.total == 0
-    }
-
-    pub fn used_nothing(&self) -> bool {
-        self.records.total == self.records.skipped_total() && self.unfinished.is_none()
-    }
-
-    pub fn finish(mut self) -> Records {
-        self.close_unfinished();
-        self.flush_code();
-        self.records
-    }
-
-    fn is_whole(&mut self, line: &Line<'_>) -> bool {
-        let same_run = self.in_nul_run && line.text.is_empty();
-        self.in_nul_run = line.ending == Ending::Nul;
-        let reason = match line.ending {
-            Ending::Newline => return true,
-            // Any other record could have lost digits and still look whole.
-            Ending::None if line.text.is_empty() || line.text == b"profiler,end" => return true,
-            Ending::None => SkipReason::CutOff,
-            Ending::Nul if same_run => return false,
-            Ending::Nul => SkipReason::NulBytes,
-        };
-        self.records.total += 1;
-        self.records.skip(reason, line.number);
-        false
-    }
-
-    fn continues_unfinished(&mut self, text: &[u8]) -> bool {
-        let Some(unfinished) = &mut self.unfinished else { return false };
-        let kind = text.iter().position(|&byte| byte == b',').map(|comma| &text[..comma]);
-        let is_record = kind.and_then(records::reader_for).is_some() && !records::is_name_end(text);
-        if is_record || unfinished.lines == MAX_NAME_LINES {
-            self.close_unfinished();
-            return false;
+    pub fn flush_code(&mut self) {
+        if self.code.pending.is_some() {
+            self.code.report(&self.dialect, &mut self.sink);
         }
-        unfinished.text.push(b'\n');
-        unfinished.text.extend_from_slice(text);
-        unfinished.lines += 1;
-        if !records::is_unfinished(&unfinished.text, &self.dialect) {
-            self.close_unfinished();
-        }
-        true
-    }
-
-    fn close_unfinished(&mut self) {
-        if let Some(unfinished) = self.unfinished.take() {
-            self.record(&unfinished.text, unfinished.first_line);
-        }
-    }
-
-    fn record(&mut self, text: &[u8], line: u64) {
-        if text.is_empty() {
-            return;
-        }
-        self.records.total += 1;
-        if let Err(reason) = self.read_record(text) {
-            self.records.skip(reason, line);
-        }
-    }
-
-    fn read_record(&mut self, text: &[u8]) -> Result<(), SkipReason> {
-        let broken = |kind| SkipReason::Broken(String::from_utf8_lossy(kind).into());
-        let mut fields = Fields::new(text);
-        let mut kind = fields.or_empty();
-        let mut count = 1;
-        if kind == b"repeat" {
-            count =
-                fields.number().filter(|&count| count <= MAX_REPEAT).ok_or_else(|| broken(kind))?;
-            kind = fields.or_empty();
-        }
-        let read = records::reader_for(kind).ok_or_else(|| SkipReason::unknown(kind))?;
-        (0..count).try_for_each(|_| read(self, kind, fields)).ok_or_else(|| broken(kind))
-    }
-}
-
-impl Sink<'_> {
-    #[inline]
-    pub fn send(&mut self, event: &Event<'_>) {
-        self.is_stopped = self.is_stopped || (self.take)(event).is_break();
     }
 }

@@ -7,9 +7,9 @@
 use std::io;
 
 use crate::ReadError;
+use crate::assembler::Assembler;
 use crate::fields::decimal;
 use crate::lines::{Ending, Lines};
-use crate::parser::Parser;
 
 pub(crate) struct Samples {
     lines: Lines,
@@ -24,17 +24,21 @@ impl Samples {
     }
 
     /// Replays the samples taken while the log was shorter than `length`.
-    pub fn replay_before(&mut self, length: u64, parser: &mut Parser<'_>) -> Result<(), ReadError> {
-        while self.position < length && !self.has_ended && !parser.sink.is_stopped {
+    pub fn replay_before(
+        &mut self,
+        length: u64,
+        assembler: &mut Assembler<'_>,
+    ) -> Result<(), ReadError> {
+        while self.position < length && !self.has_ended && !assembler.is_stopped() {
             let Some(line) = self.lines.next()? else {
                 self.has_ended = true;
                 break;
             };
             match line.text.strip_prefix(b"jitscope-position,").and_then(decimal) {
                 Some(position) if line.ending == Ending::Newline => self.position = position,
-                _ => parser.sample_line(&line),
+                _ => assembler.sample_line(&line),
             }
-            parser.within_limits(line.number)?;
+            assembler.within_limits(line.number)?;
         }
         Ok(())
     }

@@ -3,7 +3,6 @@
 
 mod activity;
 mod code;
-mod code_name;
 mod deopt;
 mod extras;
 mod header;
@@ -13,17 +12,11 @@ mod map_details;
 mod source;
 mod tick;
 
-pub(crate) use code::{CodeState, is_name_end, is_unfinished};
-pub(crate) use extras::Extras;
+pub(crate) use code::{is_name_end, is_unfinished};
 use jitscope::Event;
 use jitscope::event::SpanPhase;
-pub(crate) use tick::TickState;
 
-use crate::fields::Fields;
-use crate::parser::Parser;
-
-/// Takes the record's kind and its other fields.
-type Reader = fn(&mut Parser<'_>, &[u8], Fields<'_>) -> Option<()>;
+use crate::parser::Reader;
 
 pub(crate) fn reader_for(kind: &[u8]) -> Option<Reader> {
     Some(match kind {

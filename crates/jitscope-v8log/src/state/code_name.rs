@@ -7,12 +7,12 @@ use crate::fields::split_ordinal;
 
 /// The script names seen so far, as the log spells them.
 #[derive(Default)]
-pub(super) struct ScriptNames {
+pub(crate) struct ScriptNames {
     by_id: FxHashMap<ScriptId, Box<[u8]>>,
     with_spaces: FxHashSet<Box<[u8]>>,
 }
 
-pub(super) struct NameParts<'a> {
+pub(crate) struct NameParts<'a> {
     pub name: &'a [u8],
     pub script: &'a [u8],
     pub line: u32,
