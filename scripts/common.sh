@@ -13,9 +13,10 @@ fail() {
 }
 
 # Builds the tests with Clippy as the compiler of our own crates. A separate `cargo clippy` would
-# go through every dependency a second time.
+# go through every dependency a second time. Incremental compilation would only slow a first build.
 cargo_test() {
-  RUSTC_WORKSPACE_WRAPPER=clippy-driver cargo test --locked --workspace --all-features "$@"
+  CARGO_INCREMENTAL=0 RUSTC_WORKSPACE_WRAPPER=clippy-driver \
+    cargo test --locked --workspace --all-features "$@"
 }
 
 # need_debian PROGRAM PACKAGE
