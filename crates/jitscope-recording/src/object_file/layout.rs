@@ -14,7 +14,9 @@ use std::ops::Range;
 use object::macho::{LC_FUNCTION_STARTS, LinkeditDataCommand};
 use object::read::macho::MachOFile64;
 use object::read::pe::{ImageNtHeaders, ImageOptionalHeader};
-use object::{Architecture, Endianness, File, Object, ObjectSection, ObjectSegment, ReadRef};
+use object::{
+    Architecture, Endianness, File, Object, ObjectSection, ObjectSegment, ReadCache, ReadRef,
+};
 
 const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
 
@@ -27,8 +29,9 @@ pub(crate) struct Segments {
 }
 
 impl Segments {
-    pub fn read<'d>(data: impl ReadRef<'d>) -> Option<Self> {
-        Self::of(&File::parse(data).ok()?)
+    pub fn read(file: &ReadCache<std::fs::File>) -> Option<Self> {
+        // Every caller parses a range, so that the three parsers are compiled only once.
+        Self::of(&File::parse(file.range(0, file.len().ok()?)).ok()?)
     }
 
     pub fn of<'d, R: ReadRef<'d>>(file: &File<'d, R>) -> Option<Self> {
