@@ -141,7 +141,7 @@ fn an_exported_cpuprofile_reads_back_the_same() {
 #[test]
 fn a_cpuprofile_is_recognised_whatever_its_first_key() {
     let project = Project::any();
-    let mut fields = vec![
+    let mut fields = [
         format!(r#""$vscode":{{"nodes":0,"traceEvents":"{}"}}"#, "x".repeat(100_000)),
         r#""startTime":0,"endTime":2000"#.into(),
         r#""samples":[2,2]"#.into(),
