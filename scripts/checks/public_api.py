@@ -45,7 +45,7 @@ def document(folder: Path) -> Path:
     source = folder / "api.rs"
     source.write_text("".join(f"#[doc(inline)] pub extern crate {it};" for it in PUBLISHED))
     externs = [f"--extern={name}={built[name]}" for name in PUBLISHED]
-    search = ["-L", built["jitscope"].parent]
+    search = ["-L", str(built["jitscope"].parent)]
     subprocess.run(["rustdoc", source, "-o", folder, *search, *externs], check=True)
     return folder / "api"
 

@@ -124,9 +124,7 @@ fn stripped_example_with_another_engine() -> PathBuf {
         package = {{ name = "host", edition = "2024" }}
         bin = [{{ name = "host", path = "{library}/examples/countdown.rs" }}]
         dependencies = {{ jitscope = {{ path = "{library}", features = ["gdb"] }}, libc = "0.2" }}
-        profile.release.lto = "thin"
-        # These take long to optimise, and have no part in keeping the symbols.
-        profile.release.package = {{ gimli.opt-level = 0, object.opt-level = 0 }}"#
+        profile.release.lto = "thin""#
     );
     fs::create_dir_all(format!("{scratch}/host")).unwrap();
     fs::write(&manifest, package).unwrap();
