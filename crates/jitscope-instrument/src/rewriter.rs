@@ -17,6 +17,7 @@ pub struct Rewriter<'a> {
     pub site_count: usize,
     pub uses: Uses,
     pub assignments: usize,
+    pub in_assertion: bool,
     /// The name for the anonymous function or class that starts at this offset.
     pub hint: Option<(u32, String)>,
     pub class: EnclosingClass,

@@ -41,6 +41,7 @@ pub fn rewrite(program: &Program<'_>, goal: Goal, probe: &str) -> Instrumented {
         site_count: 0,
         uses: Uses::default(),
         assignments: 0,
+        in_assertion: false,
         hint: None,
         class: EnclosingClass::default(),
     };
@@ -116,6 +117,8 @@ impl<'a> Rewriter<'a> {
         }
         signature.body.into_iter().for_each(|body| self.start_block_with(body, &start));
         if let Some((span, (before, after))) = returned {
+            // Blocks in place of semicolons, for the same reason as in `visit_call_expression`.
+            let start: String = start.split_terminator(';').flat_map(|it| ["{", it, "}"]).collect();
             self.edits.insert_first(span.start, format_args!("{{{start}return {before}"));
             self.edits.insert(span.end, format_args!("{after}}}"));
         }
@@ -153,7 +156,8 @@ impl<'a> Visit<'a> for Rewriter<'a> {
         // asm.js is only compiled as such while it keeps to its own subset.
         let is_asm =
             |body: &FunctionBody<'_>| body.directives.iter().any(|it| it.directive == "use asm");
-        let Some(body) = function.body.as_deref().filter(|body| !is_asm(body)) else { return };
+        let body = function.body.as_deref().filter(|body| !is_asm(body) && !self.in_assertion);
+        let Some(body) = body else { return };
         let signature = Signature {
             parameters: &function.params,
             body: Some(body),
@@ -177,6 +181,12 @@ impl<'a> Visit<'a> for Rewriter<'a> {
     }
 
     fn visit_arrow_function_expression(&mut self, arrow: &ArrowFunctionExpression<'a>) {
+        if self.in_assertion {
+            let outer = mem::take(&mut self.exit);
+            walk::walk_arrow_function_expression(self, arrow);
+            self.exit = outer;
+            return;
+        }
         let name = self.name_of(None, arrow.span.start);
         let body =
             if let ArrowFunctionBody::FunctionBody(it) = &arrow.body { Some(&**it) } else { None };
@@ -191,6 +201,17 @@ impl<'a> Visit<'a> for Rewriter<'a> {
         let sites = self.add_function(name, anchor, signature.sites(self), end, arrow.r#async);
         let sink = if arrow.r#async { Sink::Async(sites.1 + 1) } else { Sink::Plain(sites.1) };
         self.probe_inside(&signature, sites, sink, arrow.body.as_expression());
+    }
+
+    /// A failed `assert` quotes its own call from the running source, and Node 26 throws a
+    /// `TypeError` if that has a semicolon in it. So functions written there get no probes.
+    fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
+        let callee = call.callee.span().source_text(self.source);
+        let is_assert = ["assert", "assert.ok", "assert.strict", "t.assert.ok"].contains(&callee);
+        let outer = self.in_assertion;
+        self.in_assertion |= is_assert;
+        walk::walk_call_expression(self, call);
+        self.in_assertion = outer;
     }
 
     fn visit_class(&mut self, class: &Class<'a>) {

@@ -1,51 +1,71 @@
 // Loads the addon into this thread, and starts its listeners and its sampler.
 'use strict';
 
-/** @typedef {import('./jitscope-preload.cjs').Settings} Settings */
+const { statSync } = require('node:fs');
+const { messageOf } = require('./jitscope-captured.cjs');
+const { GAP_PREFIX } = require('./jitscope-notes.cjs');
+
+/** The addon looks at how V8 stores this number. */
+const SMALL_INTEGER = 0x1234567;
 
 /**
  * @typedef {object} Addon See crates/jitscope-node/src/lib.rs.
+ * @property {(v8Version: string, integer: number) => void} checkLayouts
+ * @property {(() => void) | undefined} checkSampler
  * @property {(name: string, argument: string) => void} listen
  * @property {() => string[]} takeFailures
  * @property {(folder: string, intervalMicros: number, fromNanos: string, untilNanos: string) => void} sample
  * @property {(value: unknown, type: string, elements: string, className: string) => void} describeShape
+ * @property {(folder: string, codeTraces: string, notes: number, note: string) => void} guardFiles
+ * @property {(isOn: number) => void} showDeopts
+ * @property {(descriptor: number) => void} pointAtNothing
+ * @property {(program: string, option: string, node: string) => void} restart
  */
 
-const LOCKING_FLAG = /--interpreted.frames.native.stack/;
+/** @param {string} file */
+function loadAddon(file) {
+  if (statSync(file).size === 0) throw new Error('there is no addon for this platform');
+  const loaded = { exports: /** @type {Addon} */ ({}) };
+  process.dlopen(loaded, file);
+  return loaded.exports;
+}
 
 /**
- * @param {Settings} settings
- * @param {boolean} sample
- * @param {(sentence: string) => void} note
+ * Throws unless this V8 lays out its data as the addon expects.
+ * @param {Addon} addon
  */
-function startAddon(settings, sample, note) {
-  /**
-   * @param {string} consequence
-   * @param {() => void} step
-   */
+function checkLayouts(addon) {
+  const { v8_enable_pointer_compression: isCompressed } = /** @type {any} */ (process.config.variables);
+  if (isCompressed) throw new Error('this Node compresses its pointers');
+  addon.checkLayouts(process.versions.v8, SMALL_INTEGER);
+}
+
+/**
+ * @param {Addon} addon
+ * @param {import('./jitscope-preload.cjs').Launch} launch
+ * @param {import('./jitscope-notes.cjs').Note} note
+ */
+function startAddon(addon, { settings, samples }, note) {
+  /** @type {(consequence: string, step: () => void) => void} */
   const attempt = (consequence, step) => {
     try {
+      checkLayouts(addon);
       step();
-      return true;
     } catch (error) {
-      note(`${consequence}${error instanceof Error ? error.message : error}.`);
-      return false;
+      note(`${consequence}${messageOf(error)}.`);
     }
   };
-  if (!sample && settings.listeners.length === 0) return;
-  const loaded = { exports: /** @type {Addon} */ ({}) };
-  if (!attempt('The addon did not load: ', () => process.dlopen(loaded, settings.assets.addon))) return;
-  const addon = loaded.exports;
-
   for (const name of settings.listeners) {
     attempt('', () => addon.listen(name, name === 'jitdump' ? settings.recording : ''));
   }
-  if (settings.listeners.length > 0) process.on('exit', () => addon.takeFailures().forEach(note));
-  if (!sample) return;
-  attempt('A thread was not sampled: ', () => {
-    if (LOCKING_FLAG.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`)) {
-      throw new Error("V8's stack walk can deadlock under --interpreted-frames-native-stack");
-    }
+  if (settings.listeners.length > 0) {
+    process.on('exit', () => {
+      const failures = addon.takeFailures();
+      for (let index = 0; index < failures.length; index++) note(failures[index]);
+    });
+  }
+  if (!samples) return;
+  attempt(`${GAP_PREFIX}a thread was not sampled: `, () => {
     addon.sample(settings.recording, settings.intervalMicros, ...settings.window);
     describeBuiltInShapes(addon);
   });
@@ -79,4 +99,4 @@ function describeBuiltInShapes({ describeShape }) {
   describeShape(new Set(), 'JS_SET_TYPE', '', 'Set');
 }
 
-module.exports = { startAddon };
+module.exports = { checkLayouts, loadAddon, startAddon };

@@ -1,97 +1,86 @@
-// Brings child processes and workers into the recording.
+// Brings child processes into the recording.
 'use strict';
 
-const fs = require('node:fs');
-const path = require('node:path');
-const threads = require('node:worker_threads');
+const { existsSync } = require('node:fs');
+const { append, binding, includes, replaceAll, slice, startsWith } = require('./jitscope-captured.cjs');
 
-/** @typedef {import('./jitscope-preload.cjs').Settings} Settings */
+const { apply } = Reflect;
+const { isArray } = Array;
+const { execPath: node, geteuid } = process;
 
 /**
- * Sends every way of starting `process.execPath` through the shim.
- * @param {Settings} settings
+ * What Node hands to the system.
+ * @typedef {{file: string, args: string[], envPairs: string[], uid?: number | null}} Spawn
  */
-function followChildren(settings) {
-  /** @type {any} */
-  const childProcess = require('node:child_process');
-  const { shim } = settings;
-  const node = process.execPath;
-  const realNode = `--jitscope-node=${node}`;
-  const isRecording = () => fs.existsSync(shim);
 
-  /** @param {string} word */
-  const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+/** @param {string} word */
+const quoted = (word) => `'${replaceAll(word, "'", "'\\''")}'`;
+
+/** @param {import('./jitscope-preload.cjs').Settings} settings */
+function followChildren({ program, session, stubOption }) {
+  const user = geteuid?.();
+  const bin = `${session}/bin`;
+  const sessionOption = `--jitscope-session=${session}`;
+
   /** @param {string} script A shell command. */
   const throughShim = (script) => {
-    const start = [node, `"${node}"`, `'${node}'`].find((word) => `${script} `.startsWith(`${word} `));
-    return start ? `${quoted(shim)} ${quoted(realNode)}${script.slice(start.length)}` : script;
-  };
-  /**
-   * Yarn and version managers put a folder with their own `node` in front of ours.
-   * @param {string} list
-   */
-  const shimFirst = (list) => {
-    const [ours, folders] = [path.dirname(shim), list.split(path.delimiter)];
-    if (!folders.includes(ours)) return list;
-    return [ours, ...folders.filter((folder) => folder !== ours)].join(path.delimiter);
-  };
-
-  const { spawn } = childProcess.ChildProcess.prototype;
-  /** @param {{file: string, args?: string[], envPairs?: string[], uid?: number}} options */
-  childProcess.ChildProcess.prototype.spawn = function (options) {
-    if (!Array.isArray(options?.args) || !isRecording()) return spawn.call(this, options);
-    const { file, args } = options;
-    const changed = { ...options };
-    if (options.uid != null && options.uid !== process.getuid?.()) {
-      // Another user cannot read the preload, and Node would refuse to start.
-      const preload = `--require="${settings.assets.preload}"`;
-      changed.envPairs = options.envPairs?.map((pair) => pair.replace(preload, ''));
-    } else {
-      changed.envPairs = options.envPairs?.map((pair) =>
-        pair.startsWith('PATH=') ? `PATH=${shimFirst(pair.slice(5))}` : pair,
-      );
-      if (file === node) Object.assign(changed, { file: shim, args: [args[0], realNode, ...args.slice(1)] });
-      else if (args[1] === '-c' && args[2]) changed.args = [args[0], '-c', throughShim(args[2]), ...args.slice(3)];
+    const words = [node, `"${node}"`, `'${node}'`];
+    for (let index = 0; index < words.length; index++) {
+      if (!startsWith(`${script} `, `${words[index]} `)) continue;
+      return `${quoted(program)} ${quoted(sessionOption)} ${script}`;
     }
-    const result = spawn.call(this, changed);
-    Object.assign(this, { spawnfile: file, spawnargs: args });
-    return result;
+    return script;
   };
 
-  for (const name of ['spawnSync', 'execFileSync', 'execSync']) {
-    childProcess[name] = new Proxy(childProcess[name], {
-      apply(original, self, /** @type {any[]} */ given) {
-        const [file, ...rest] = given;
-        if (typeof file !== 'string' || !isRecording()) return Reflect.apply(original, self, given);
-        const args = Array.isArray(rest[0]) || (rest[0] == null && rest.length > 1) ? (rest.shift() ?? []) : [];
-        if (rest[0] != null && typeof rest[0] !== 'object') return Reflect.apply(original, self, given);
-        const options = { ...rest[0] };
-        if (options.env?.PATH) options.env = { ...options.env, PATH: shimFirst(options.env.PATH) };
-        if (name === 'execSync') return original(throughShim(file), options);
-        if (options.shell) return original(throughShim(file), args, options);
-        if (file === node) return original(shim, [realNode, ...args], { argv0: node, ...options });
-        return original(file, args, options);
-      },
-    });
+  /**
+   * An environment that the program has made without our PATH is left as it is.
+   * @param {string[]} given
+   * @param {boolean} mayAddStub
+   */
+  const environment = (given, mayAddStub) => {
+    const pairs = append([], given);
+    let isInherited = false;
+    let options = pairs.length;
+    for (let index = 0; index < pairs.length; index++) {
+      if (startsWith(pairs[index], 'NODE_OPTIONS=')) options = index;
+      const folders = startsWith(pairs[index], 'PATH=') ? `:${slice(pairs[index], 5)}:` : '';
+      if (!includes(folders, `:${bin}:`)) continue;
+      // Yarn and version managers put a folder with their own `node` in front of ours.
+      pairs[index] = `PATH=${bin}${slice(replaceAll(folders, `:${bin}:`, ':'), 0, -1)}`;
+      isInherited = true;
+    }
+    if (!isInherited || !mayAddStub) return pairs;
+    const own = options < pairs.length ? ` ${slice(pairs[options], 'NODE_OPTIONS='.length)}` : '';
+    if (!includes(own, stubOption)) pairs[options] = `NODE_OPTIONS=${stubOption}${own}`;
+    return pairs;
+  };
+
+  /** @type {(spawn: Spawn) => Partial<Spawn>} What to change. */
+  const changes = ({ file, args, envPairs, uid }) => {
+    // Another user may be unable to run the shim, and could not write to the recording.
+    if (!isArray(args) || !isArray(envPairs) || (uid ?? geteuid?.()) !== user) return {};
+    if (!existsSync(`${session}/session.json`) || !existsSync(program)) return {};
+    if (file === node && existsSync(node)) {
+      const shimArgs = append([args[0], sessionOption, node], args, 1);
+      return { file: program, args: shimArgs, envPairs: environment(envPairs, false) };
+    }
+    const script = args[1] === '-c' && typeof args[2] === 'string' ? args[2] : undefined;
+    // A script may give NODE_OPTIONS a value only if it has none.
+    const changed = environment(envPairs, !includes(script ?? '', 'NODE_OPTIONS'));
+    return { envPairs: changed, args: script ? append([args[0], '-c', throughShim(script)], args, 3) : args };
+  };
+
+  for (const holder of [binding('process_wrap').Process.prototype, binding('spawn_sync')]) {
+    const { spawn } = holder;
+    /** @param {any[]} given */
+    holder.spawn = function (...given) {
+      if (typeof given[0] === 'object') return apply(spawn, this, [{ ...given[0], ...changes(given[0]) }]);
+      // Node 26 passes the parts one by one.
+      const changed = changes({ file: given[0], args: given[1], envPairs: given[3], uid: given[6] });
+      const start = [changed.file ?? given[0], changed.args ?? given[1], given[2], changed.envPairs ?? given[3]];
+      return apply(spawn, this, append(start, given, 4));
+    };
   }
 }
 
-/**
- * A worker that is given both its own flags and its own environment would inherit no preload.
- * @param {Settings} settings
- */
-function followWorkers(settings) {
-  // There, a worker with its own environment ignores its parent's flags.
-  const envDropsFlags = process.versions.node.startsWith('18.');
-  const Worker = new Proxy(threads.Worker, {
-    construct(original, [file, options], target) {
-      const flags = options?.execArgv ?? (options?.env instanceof Object && envDropsFlags ? [] : undefined);
-      if (!Array.isArray(flags)) return Reflect.construct(original, [file, options], target);
-      const execArgv = [`--require=${settings.assets.preload}`, ...flags];
-      return Reflect.construct(original, [file, { ...options, execArgv }], target);
-    },
-  });
-  Object.assign(threads, { Worker });
-}
-
-module.exports = { followChildren, followWorkers };
+module.exports = { followChildren };

@@ -2,19 +2,17 @@
 // It must never throw, print or keep the process alive.
 'use strict';
 
-const fs = require('node:fs');
-const path = require('node:path');
 const threads = require('node:worker_threads');
-const { startAddon } = require('./jitscope-addon.cjs');
-const { followChildren, followWorkers } = require('./jitscope-children.cjs');
 
 /**
- * @typedef {object} Settings What `run` wrote to session.json.
+ * @typedef {object} Settings See src/settings.rs.
  * @property {string} recording
  * @property {string} notes
- * @property {string} shim
+ * @property {string} program
+ * @property {string} session
+ * @property {string} stubOption
  * @property {{preload: string, addon: string}} assets
- * @property {boolean} sample
+ * @property {boolean} log
  * @property {number} intervalMicros
  * @property {[string, string]} window
  * @property {string[]} listeners
@@ -22,51 +20,55 @@ const { followChildren, followWorkers } = require('./jitscope-children.cjs');
  */
 
 /**
- * @typedef {object} Context What the main thread finds, and its workers inherit.
+ * @typedef {object} Launch What the shim decided for this process. See src/shim.rs and src/plan.rs.
  * @property {Settings} settings
- * @property {string[]} flags Those that the shim added.
+ * @property {string[]} flags
+ * @property {boolean} [guardsFiles]
+ * @property {boolean} [samples]
+ * @property {string | null} [codeTraces]
+ * @property {string} [stopFlags]
+ * @property {number} pid
+ * @property {number | null} preloadDescriptor
+ * @property {string | null} [nodeOptions]
  */
-
-/** @returns {Context | undefined} Nothing once the run has ended. */
-function findContext() {
-  // A worker may have been given an environment of its own.
-  const inherited = /** @type {Context | undefined} */ (threads.getEnvironmentData('jitscope'));
-  if (inherited) {
-    hideFlags(inherited.settings);
-    return inherited;
-  }
-  const file = path.join(process.env.JITSCOPE_SESSION ?? '', 'session.json');
-  if (!process.env.JITSCOPE_SESSION || !fs.existsSync(file)) return undefined;
-  const settings = JSON.parse(fs.readFileSync(file, 'utf8'));
-  const context = { settings, flags: hideFlags(settings) };
-  threads.setEnvironmentData('jitscope', context);
-  return context;
-}
 
 /**
- * Says in the recording what could not be recorded.
- * @param {Settings} settings
- * @param {string} sentence
+ * @typedef {object} Context What the main thread finds, and its workers inherit.
+ * @property {Launch} launch
+ * @property {number} notes A descriptor.
+ * @property {Int32Array} starting How many workers have yet to run this script.
+ * @property {boolean} hasGuardedFiles
+ * @property {number} threadId The last thread that ran this script.
  */
-function note(settings, sentence) {
-  try {
-    fs.appendFileSync(settings.notes, `${sentence.replaceAll('\n', ' ')}\n`);
-  } catch {
-    // There is nowhere else to say it.
-  }
+
+const CONTEXT_KEY = 'jitscope';
+
+/** @returns {Launch | undefined} */
+function takeLaunch() {
+  const json = process.env.JITSCOPE_LAUNCH;
+  if (!json || !threads.isMainThread) return undefined;
+  delete process.env.JITSCOPE_LAUNCH;
+  const launch = JSON.parse(json);
+  if (launch.nodeOptions !== null) process.env.NODE_OPTIONS = launch.nodeOptions;
+  return launch;
+}
+
+/** @type {(launch: Launch) => Context} */
+function newContext(launch) {
+  const notes = require('./jitscope-notes.cjs').openNotes(launch.settings.notes);
+  const starting = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  return { launch, notes, starting, hasGuardedFiles: false, threadId: -1 };
 }
 
 /**
  * Takes our flags out of `process.execArgv`. Programs pass that list to workers, which refuse them.
- * @param {Settings} settings
- * @returns {string[]} The flags.
+ * @param {Launch} launch
  */
-function hideFlags(settings) {
-  const logFile = `--logfile=${settings.recording.replaceAll('%', '%%')}/`;
-  const first = process.execArgv.findIndex((flag) => flag.startsWith(logFile));
-  const last = process.execArgv.indexOf(`--require=${settings.assets.preload}`, Math.max(first, 0));
-  if (last < 0) return [];
-  return first < 0 ? process.execArgv.splice(last, 1) : process.execArgv.splice(first, last - first + 1);
+function hideFlags({ flags, settings }) {
+  for (const flag of [...flags, `--require=${settings.assets.preload}`]) {
+    const index = process.execArgv.indexOf(flag);
+    if (index >= 0) process.execArgv.splice(index, 1);
+  }
 }
 
 /**
@@ -79,27 +81,70 @@ function openTraceFile() {
   tracing.disable();
 }
 
-/** @param {Context} context */
-function start({ settings, flags }) {
-  followChildren(settings);
-  followWorkers(settings);
-  // Probes need no flag, so they work however Node was started.
-  if (settings.types) return require('./jitscope-types.cjs').startTypes(settings.types, (sentence) => note(settings, sentence));
-  if (flags.length === 0 && threads.isMainThread) {
-    const script = process.argv[1] ?? process.execPath;
-    note(settings, `${script} was not recorded: its Node was started by a full path. Start it as \`node\`.`);
+/** @type {(context: Context, note: import('./jitscope-notes.cjs').Note) => void} */
+function setUp(context, note) {
+  const { loadAddon, startAddon } = require('./jitscope-addon.cjs');
+  const { messageOf } = require('./jitscope-captured.cjs');
+  const { GAP_PREFIX } = require('./jitscope-notes.cjs');
+  const { launch } = context;
+  const { settings, flags } = launch;
+  let addon;
+  try {
+    if (launch.guardsFiles || settings.listeners.length > 0) addon = loadAddon(settings.assets.addon);
+  } catch (error) {
+    note(`${launch.samples ? `${GAP_PREFIX}the` : 'The'} addon did not load: ${messageOf(error)}.`);
   }
+  const isLogged = settings.log && flags.length > 0;
+  const guardLog = isLogged ? require('./jitscope-files.cjs').guardFiles(addon, context, note) : () => {};
+  require('./jitscope-children.cjs').followChildren(settings);
+  require('./jitscope-workers.cjs').followWorkers(context, addon, note, guardLog);
+  if (settings.types) require('./jitscope-types.cjs').startTypes(settings.types, context.notes);
   if (threads.isMainThread && flags.some((flag) => flag.startsWith('--trace-event-'))) openTraceFile();
-  const sample = settings.sample && flags.length > 0 && !flags.includes('--prof');
-  startAddon(settings, sample, (sentence) => note(settings, sentence));
+  if (addon) startAddon(addon, launch, note);
 }
 
-/** @type {Context | undefined} */
-let context;
+/** @param {Context} context */
+function start(context) {
+  hideFlags(context.launch);
+  if (context.threadId === threads.threadId) return;
+  context.threadId = threads.threadId;
+  threads.setEnvironmentData(CONTEXT_KEY, context);
+  const note = require('./jitscope-notes.cjs').noteTo(context.notes);
+  try {
+    setUp(context, note);
+  } catch (error) {
+    note(`${require('./jitscope-notes.cjs').GAP_PREFIX}the preload failed (${error}).`);
+  }
+  if (!threads.isMainThread) require('./jitscope-workers.cjs').reportWorkerStarted(context);
+}
+
+/**
+ * For a Node that got past the shim. Probes need no flags, and its children can still be recorded.
+ * @param {Settings} settings
+ * @param {string} reason Why it could not start again.
+ */
+function startWithoutFlags(settings, reason) {
+  const context = newContext({ settings, flags: [], pid: process.pid, preloadDescriptor: null });
+  start(context);
+  if (settings.types) return;
+  require('./jitscope-notes.cjs').noteTo(context.notes)(
+    `${process.argv[1] ?? process.execPath} was not recorded: its Node was started by a full path, and could not ` +
+      `start again with V8's flags (${reason}). Start it as \`node\`.`,
+  );
+}
+
+/** Programs list `require.cache` to find their own files, to watch or reload them. */
+function leaveModuleCache() {
+  for (const file of Object.keys(require.cache)) if (file.startsWith(`${__dirname}/`)) delete require.cache[file];
+}
+
+module.exports = { startWithoutFlags };
+
 try {
-  // Deno reads NODE_OPTIONS in some modes, and is recorded by other means.
-  context = process.versions.deno ? undefined : findContext();
+  const launch = takeLaunch();
+  const context = launch ? newContext(launch) : /** @type {Context | undefined} */ (threads.getEnvironmentData(CONTEXT_KEY));
   if (context) start(context);
-} catch (error) {
-  if (context) note(context.settings, `The preload failed, so parts of the run may be missing: ${error}`);
+  leaveModuleCache();
+} catch {
+  // A file of ours has just gone, and the program must run all the same.
 }

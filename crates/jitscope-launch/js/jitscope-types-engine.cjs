@@ -4,8 +4,11 @@
 const { spawnSync } = require('node:child_process');
 const { openSync, writeSync } = require('node:fs');
 const { isArgumentsObject, isProxy } = require('node:util').types;
+const { checkLayouts, loadAddon } = require('./jitscope-addon.cjs');
+const { indexOf, messageOf, slice } = require('./jitscope-captured.cjs');
 
 const { getOwnPropertyDescriptor, getPrototypeOf } = Object;
+const { byteLength } = Buffer;
 const REWRITER_OPTION = '--jitscope-rewriter';
 
 /**
@@ -25,16 +28,13 @@ const REWRITER_OPTION = '--jitscope-rewriter';
  */
 function openEngine(settings, note) {
   try {
-    const loaded = { exports: /** @type {Engine} */ ({}) };
-    process.dlopen(loaded, settings.addon);
-    const addon = loaded.exports;
-    // With compressed pointers, an object does not start with the address of its shape.
-    const isCompressed = /** @type {any} */ (process.config.variables).v8_enable_pointer_compression;
-    if (isCompressed) return { ...addon, count: undefined, remember() {} };
+    const loaded = loadAddon(settings.addon);
+    checkLayouts(loaded);
+    const addon = /** @type {Engine} */ (/** @type {unknown} */ (loaded));
     return { ...addon, count: addon.makeCounter?.(process.versions.v8) ?? addon.count };
   } catch (error) {
     note(
-      `The addon did not load (${error instanceof Error ? error.message : error}), so types were ` +
+      `The addon cannot be used (${messageOf(error)}), so types were ` +
         'named by their prototypes, and counts were saved only on a normal exit.',
     );
     return standIn();
@@ -47,24 +47,24 @@ function standIn() {
   const chunks = [];
   return {
     ask(program, option, folder, request) {
-      const input = `${Buffer.byteLength(request)}\n${request}`;
+      const input = `${byteLength(request)}\n${request}`;
       const { stdout, error } = spawnSync(program, [option, folder], { input, encoding: 'utf8', maxBuffer: Infinity });
       if (error || !stdout) throw error ?? new Error('the rewriter gave no answer');
-      return stdout.slice(stdout.indexOf('\n') + 1);
+      return slice(stdout, indexOf(stdout, '\n') + 1);
     },
     mapCells(file, count) {
       if (chunks.length === 0) {
         const descriptor = openSync(file, 'w');
         process.on('exit', () => {
           try {
-            chunks.forEach((chunk) => writeSync(descriptor, chunk));
+            for (let index = 0; index < chunks.length; index++) writeSync(descriptor, chunks[index]);
           } catch {
             // Each type is in the journal all the same, and is then counted once.
           }
         });
       }
       const buffer = new ArrayBuffer(count * Float64Array.BYTES_PER_ELEMENT);
-      chunks.push(new Uint8Array(buffer));
+      chunks[chunks.length] = new Uint8Array(buffer);
       return buffer;
     },
     constructorName: nameByPrototype,

@@ -6,10 +6,12 @@
 
 const { openSync, writeSync } = require('node:fs');
 const { threadId } = require('node:worker_threads');
+const { includes, slice } = require('./jitscope-captured.cjs');
 
 const { stringify } = JSON;
 const Cells = Float64Array;
 const { ceil } = Math;
+const { bigint: nanoseconds } = process.hrtime;
 /** 64 KiB, which is a whole number of pages everywhere. */
 const CHUNK_CELLS = 8192;
 
@@ -20,7 +22,7 @@ class Journal {
    */
   constructor(folder, engine) {
     // The time keeps the threads in order, and apart from earlier ones with the same numbers.
-    const stem = `${folder}/${String(process.hrtime.bigint()).padStart(20, '0')}-${process.pid}-${threadId}`;
+    const stem = `${folder}/${slice(`${10n ** 20n + nanoseconds()}`, 1)}-${process.pid}-${threadId}`;
     this.engine = engine;
     this.countsFile = `${stem}.counts`;
     this.chunk = engine.mapCells(this.countsFile, CHUNK_CELLS);
@@ -57,11 +59,6 @@ class Journal {
   }
 }
 
-const { apply } = Reflect;
-const { [Symbol.replace]: replace } = RegExp.prototype;
-const { includes } = String.prototype;
-const ESCAPED_SURROGATE = /(?<=(?:^|[^\\])(?:\\\\)*)\\ud[89a-f][0-9a-f]{2}/g;
-
 /**
  * A JSON string. Half of a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD.
  * @param {string} text
@@ -69,7 +66,15 @@ const ESCAPED_SURROGATE = /(?<=(?:^|[^\\])(?:\\\\)*)\\ud[89a-f][0-9a-f]{2}/g;
  */
 function quote(text) {
   const json = stringify(text);
-  return apply(includes, json, ['\\ud']) ? apply(replace, ESCAPED_SURROGATE, [json, '\ufffd']) : json;
+  if (!includes(json, '\\ud')) return json;
+  let whole = '';
+  for (let index = 0; index < json.length; index++) {
+    const isEscape = json[index] === '\\';
+    const isHalf = isEscape && json[index + 1] === 'u' && json[index + 2] === 'd';
+    whole += isHalf ? '\ufffd' : slice(json, index, index + (isEscape ? 2 : 1));
+    index += isHalf ? 5 : isEscape ? 1 : 0;
+  }
+  return whole;
 }
 
 module.exports = { Journal, quote };

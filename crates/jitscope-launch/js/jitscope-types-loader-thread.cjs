@@ -1,11 +1,17 @@
 // The hooks for `module.register`, on a Node that has no `module.registerHooks`.
 'use strict';
 
-const { appendFileSync } = require('node:fs');
+const { runInThisContext } = require('node:vm');
+const { replaceAll, startsWith, uncurry } = require('./jitscope-captured.cjs');
+const { noteTo } = require('./jitscope-notes.cjs');
 const { openEngine } = require('./jitscope-types-engine.cjs');
-const { COUNTER_SUFFIX, HELPERS_NAME } = require('./jitscope-types-helpers.cjs');
+const { COUNTER_SUFFIX, HELPERS_NAME, makeHelpers } = require('./jitscope-types-helpers.cjs');
 const { connect } = require('./jitscope-types-rewriter.cjs');
 const { OPEN, CLOSE } = require('./jitscope-types-text.cjs');
+
+const { stringify } = JSON;
+const decoder = new TextDecoder();
+const decode = uncurry(TextDecoder.prototype.decode);
 
 /** @type {ReturnType<typeof connect> | undefined} */
 let rewrite;
@@ -16,21 +22,19 @@ let rewrite;
  * @param {import('node:module').LoadFnOutput} loaded
  */
 function moduleText(url, { format, source }) {
-  if (!url.startsWith('file:') || !format?.startsWith('module') || source == null) return undefined;
-  return typeof source === 'string' ? source : new TextDecoder().decode(source);
+  if (!startsWith(url, 'file:') || !startsWith(format ?? '', 'module') || source == null) return undefined;
+  return typeof source === 'string' ? source : decode(decoder, source);
 }
 
-/** @param {import('./jitscope-types.cjs').TypeSettings} settings */
-function initialize(settings) {
-  /** @param {string} sentence */
-  const note = (sentence) => {
-    try {
-      appendFileSync(settings.notes, `${sentence.replaceAll('\n', ' ')}\n`);
-    } catch {
-      // There is nowhere else to say it.
-    }
-  };
+/** @param {{settings: import('./jitscope-types.cjs').TypeSettings, notes: number}} data */
+function initialize({ settings, notes }) {
+  const note = noteTo(notes);
   rewrite = connect(settings, openEngine(settings, note), note);
+  // The program's own hooks pass through `load` too, and then run in this thread, where nothing is counted.
+  /** @type {import('./jitscope-types-probes.cjs').Probe} */
+  const pass = (_, value) => value;
+  const declare = runInThisContext(`let ${HELPERS_NAME}; (helpers) => { ${HELPERS_NAME} = helpers; }`);
+  declare(makeHelpers(() => ({ probe: pass, counter: pass })));
 }
 
 /** @type {import('node:module').LoadHook} */
@@ -43,7 +47,7 @@ async function load(url, context, nextLoad) {
   // before its module starts, as it may be in a cycle, and this one then replaces itself.
   const { code, ...script } = rewritten;
   const { probe } = script;
-  const find = `${HELPERS_NAME}.probeFor(${JSON.stringify(script).replaceAll('*', '\\u002a')},${code.length})`;
+  const find = `${HELPERS_NAME}.probeFor(${replaceAll(stringify(script), '*', '\\u002a')},${code.length})`;
   /** @type {(name: string, member: string) => string} */
   const standIn = (name, member) => `function ${name}(at,value){return(${name}=${find}.${member})(at,value)}`;
   const standIns = standIn(probe, 'probe') + standIn(probe + COUNTER_SUFFIX, 'counter');

@@ -5,6 +5,8 @@
 const Module = require('node:module');
 const { pathToFileURL } = require('node:url');
 const threads = require('node:worker_threads');
+const { exec } = require('./jitscope-captured.cjs');
+const { noteTo } = require('./jitscope-notes.cjs');
 const { moduleText } = require('./jitscope-types-loader-thread.cjs');
 
 const { apply } = Reflect;
@@ -18,16 +20,17 @@ function isLoaderThread() {
 /**
  * @param {import('./jitscope-types-scripts.cjs').Scripts} scripts
  * @param {import('./jitscope-types.cjs').TypeSettings} settings
- * @param {import('./jitscope-types.cjs').Note} note
+ * @param {number} notes
  */
-function hookLoaders(scripts, settings, note) {
+function hookLoaders(scripts, settings, notes) {
+  const note = noteTo(notes);
   // This is the last stop for CommonJS, so a transpiler that hooks `require` sees no probes.
   Module.prototype._compile = new Proxy(Module.prototype._compile, {
     apply(original, module, given) {
       const { 0: source, 1: name, 2: format } = given;
       const isFile = typeof source === 'string' && typeof name === 'string' && name[0] === '/';
       if (isFile) given[0] = scripts.prepare(source, { name, goal: 'either' })?.code ?? source;
-      if (given[0] !== source && format === 'module' && !Module.registerHooks && IMPORT.test(source)) {
+      if (given[0] !== source && format === 'module' && !Module.registerHooks && exec(IMPORT, source)) {
         note(`The imports of ${name} may lack probes: Node ${process.version} has no hook for a required module's.`);
       }
       return apply(original, module, given);
@@ -45,7 +48,7 @@ function hookLoaders(scripts, settings, note) {
       },
     });
   } else if (Module.register) {
-    Module.register(pathToFileURL(require.resolve('./jitscope-types-loader-thread.cjs')), { data: settings });
+    Module.register(pathToFileURL(require.resolve('./jitscope-types-loader-thread.cjs')), { data: { settings, notes } });
   } else {
     note(`ES modules ran without probes: Node ${process.version} has no module.register.`);
   }

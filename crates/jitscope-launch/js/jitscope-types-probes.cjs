@@ -8,6 +8,7 @@
 'use strict';
 
 const { isProxy } = require('node:util').types;
+const { messageOf } = require('./jitscope-captured.cjs');
 const { Journal, quote } = require('./jitscope-types-journal.cjs');
 const { basesOf, describe, nameOf } = require('./jitscope-types-values.cjs');
 
@@ -265,7 +266,7 @@ class Probes {
   fail(error) {
     if (error instanceof StackOverflow || this.hasFailed) return;
     this.hasFailed = true;
-    this.note(`A thread's types are incomplete: ${error instanceof Error ? error.message : error}.`);
+    this.note(`A thread's types are incomplete: ${messageOf(error)}.`);
   }
 }
 

@@ -2,6 +2,7 @@
 'use strict';
 
 const { fileURLToPath } = require('node:url');
+const { exec, includes, indexOf, messageOf, slice, startsWith } = require('./jitscope-captured.cjs');
 const { REWRITER_OPTION } = require('./jitscope-types-engine.cjs');
 
 const { parse, stringify } = JSON;
@@ -36,19 +37,19 @@ const MOST_FAILURES = 3;
 function connect({ program, folder, include }, engine, note) {
   let failures = 0;
   return (source, { name: given, goal, always = false }) => {
-    if (!always && include.length === 0 && given.includes('/node_modules/')) return undefined;
-    if (failures >= MOST_FAILURES || HAS_PROBES.test(source)) return undefined;
+    if (!always && include.length === 0 && includes(given, '/node_modules/')) return undefined;
+    if (failures >= MOST_FAILURES || exec(HAS_PROBES, source)) return undefined;
     try {
-      const name = given.startsWith('file:') ? fileURLToPath(given) : given;
-      const header = stringify({ __proto__: null, name, goal, always, isText: !LONE_SURROGATE.test(source) });
+      const name = startsWith(given, 'file:') ? fileURLToPath(given) : given;
+      const header = stringify({ __proto__: null, name, goal, always, isText: !exec(LONE_SURROGATE, source) });
       const answer = engine.ask(program, REWRITER_OPTION, folder, `${header}\n${source}`);
       failures = 0;
       if (answer === '') return undefined;
-      const end = answer.indexOf('\n');
-      return { ...parse(answer.slice(0, end)), name, code: answer.slice(end + 1) };
+      const end = indexOf(answer, '\n');
+      return { ...parse(slice(answer, 0, end)), name, code: slice(answer, end + 1) };
     } catch (error) {
       const later = ++failures === MOST_FAILURES ? ', as did every file after it' : '';
-      note(`${given} ran without probes${later}: ${error instanceof Error ? error.message : error}.`);
+      note(`${given} ran without probes${later}: ${messageOf(error)}.`);
       return undefined;
     }
   };

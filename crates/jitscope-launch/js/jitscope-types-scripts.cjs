@@ -3,12 +3,15 @@
 'use strict';
 
 const { Script } = require('node:vm');
+const { messageOf, replaceAll, uncurry } = require('./jitscope-captured.cjs');
 const { COUNTER_SUFFIX, HELPERS_NAME, makeHelpers } = require('./jitscope-types-helpers.cjs');
 const { Probes } = require('./jitscope-types-probes.cjs');
 const { connect } = require('./jitscope-types-rewriter.cjs');
 const { hideProbesFromToString } = require('./jitscope-types-text.cjs');
 
 const { apply } = Reflect;
+const { create } = Object;
+const [weakGet, weakSet] = [uncurry(WeakMap.prototype.get), uncurry(WeakMap.prototype.set)];
 const { runInContext, runInThisContext } = Script.prototype;
 const HANDOVER = `${HELPERS_NAME}Next`;
 
@@ -35,7 +38,7 @@ class Realm {
   constructor(context, helpers) {
     this.context = context;
     /** @type {Record<string, boolean>} */
-    this.declared = Object.create(null);
+    this.declared = create(null);
     this.handOver = this.run(`let ${HANDOVER}; (value) => { ${HANDOVER} = value; }`);
     this.declare(HELPERS_NAME, helpers);
     hideProbesFromToString(this.run('(() => {}).constructor.prototype'));
@@ -91,12 +94,12 @@ class Scripts {
     if (!rewritten) return undefined;
     try {
       const script = this.load(rewritten);
-      if (context && !this.realms.has(context)) this.realms.set(context, new Realm(context, this.helpers));
-      const realm = (context && this.realms.get(context)) ?? this.mainRealm;
+      if (context && !weakGet(this.realms, context)) weakSet(this.realms, context, new Realm(context, this.helpers));
+      const realm = (context && weakGet(this.realms, context)) ?? this.mainRealm;
       realm.declare(script.probeName, script.probe);
       realm.declare(script.probeName + COUNTER_SUFFIX, script.counter);
       const isRenamed = script.probeName !== rewritten.probe;
-      const code = isRenamed ? rewritten.code.split(rewritten.probe).join(script.probeName) : rewritten.code;
+      const code = isRenamed ? replaceAll(rewritten.code, rewritten.probe, script.probeName) : rewritten.code;
       script.length = code.length;
       return { code, script };
     } catch (error) {
@@ -143,7 +146,7 @@ class Scripts {
    * @param {unknown} error
    */
   noteFailure(name, error) {
-    this.note(`${name} ran without probes: ${error instanceof Error ? error.message : error}.`);
+    this.note(`${name} ran without probes: ${messageOf(error)}.`);
   }
 }
 

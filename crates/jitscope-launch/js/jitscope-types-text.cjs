@@ -1,8 +1,10 @@
 // Gives back a function's own text, for programs that read it or send it elsewhere to run.
 'use strict';
 
-const { apply } = Reflect;
-const { indexOf, slice } = String.prototype;
+const { indexOf, slice } = require('./jitscope-captured.cjs');
+
+const { apply, defineProperty } = Reflect;
+const Wrapper = Proxy;
 
 /** As in crates/jitscope-instrument. */
 const [OPEN, CLOSE] = ['/*<$*/', '/*$>*/'];
@@ -14,10 +16,10 @@ const [OPEN, CLOSE] = ['/*<$*/', '/*$>*/'];
 function withoutProbes(code) {
   let text = '';
   for (let from = 0; ; ) {
-    const start = apply(indexOf, code, [OPEN, from]);
-    const end = apply(indexOf, code, [CLOSE, from]);
-    if (end < 0) return text + apply(slice, code, [from, start < 0 ? undefined : start]);
-    if (start >= 0 && start < end) text += apply(slice, code, [from, start]);
+    const start = indexOf(code, OPEN, from);
+    const end = indexOf(code, CLOSE, from);
+    if (end < 0) return text + slice(code, from, start < 0 ? undefined : start);
+    if (start >= 0 && start < end) text += slice(code, from, start);
     from = end + CLOSE.length;
   }
 }
@@ -26,11 +28,11 @@ function withoutProbes(code) {
 function hideProbesFromToString(functionPrototype) {
   const original = functionPrototype.toString;
   /** @type {() => string} */
-  const replacement = new Proxy(original, {
+  const replacement = new Wrapper(original, {
     apply: (_, target) => withoutProbes(apply(original, target === replacement ? original : target, [])),
   });
   // Under --frozen-intrinsics this fails, and the probes show.
-  Reflect.defineProperty(functionPrototype, 'toString', { value: replacement });
+  defineProperty(functionPrototype, 'toString', { value: replacement });
 }
 
 module.exports = { OPEN, CLOSE, withoutProbes, hideProbesFromToString };

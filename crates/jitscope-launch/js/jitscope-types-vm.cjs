@@ -4,8 +4,10 @@
 
 /** @type {any} */
 const vm = require('node:vm');
+const { startsWith, uncurry } = require('./jitscope-captured.cjs');
 
 const { apply, construct } = Reflect;
+const [weakGet, weakSet] = [uncurry(WeakMap.prototype.get), uncurry(WeakMap.prototype.set)];
 const { Script, isContext } = vm;
 
 /** @param {import('./jitscope-types-scripts.cjs').Scripts} scripts */
@@ -20,10 +22,10 @@ function hookVm(scripts) {
     const name = (typeof options === 'string' ? options : options?.filename) ?? '';
     // Cached code would be that of the plain source, and an extension is a `with` around it.
     if (typeof source !== 'string' || typeof name !== 'string' || options?.cachedData) return undefined;
-    if (options?.contextExtensions?.length || (context !== undefined && !(Object(context) === context && isContext(context)))) {
+    if (options?.contextExtensions?.length || (context !== undefined && !(typeof context === 'object' && context && isContext(context)))) {
       return undefined;
     }
-    const isFile = name[0] === '/' || name.startsWith('file:');
+    const isFile = name[0] === '/' || startsWith(name, 'file:');
     if (!isFile && !scripts.wantsAll) return undefined;
     return scripts.prepare(source, { name, goal, always: !isFile }, context);
   };
@@ -46,7 +48,7 @@ function hookVm(scripts) {
   vm.Script = new Proxy(Script, {
     construct(original, given, newTarget) {
       const script = construct(original, given, newTarget === vm.Script ? original : newTarget);
-      made.set(script, { given });
+      weakSet(made, script, { given });
       return script;
     },
   });
@@ -68,7 +70,7 @@ function hookVm(scripts) {
 
   for (const name of ['runInThisContext', 'runInContext']) {
     wrap(Script.prototype, name, (original, self, given) => {
-      const known = made.get(self) ?? aboutToRun;
+      const known = weakGet(made, self) ?? aboutToRun;
       aboutToRun = undefined;
       const context = name === 'runInContext' ? (given[0] ?? null) : undefined;
       const prepared = known && prepare(known.given[0], known.given[1], 'script', context);

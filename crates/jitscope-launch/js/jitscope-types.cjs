@@ -2,6 +2,7 @@
 // see. ARCHITECTURE.md describes the parts.
 'use strict';
 
+const { noteTo } = require('./jitscope-notes.cjs');
 const { openEngine } = require('./jitscope-types-engine.cjs');
 const { serveTypeProfile } = require('./jitscope-types-inspector.cjs');
 const { hookLoaders, isLoaderThread } = require('./jitscope-types-loaders.cjs');
@@ -13,20 +14,20 @@ const { hookVm } = require('./jitscope-types-vm.cjs');
  * @property {string} folder
  * @property {string} program
  * @property {string} addon
- * @property {string} notes
  * @property {string[]} include
  */
 
-/** @typedef {(sentence: string) => void} Note Says in the recording what could not be recorded. */
+/** @typedef {import('./jitscope-notes.cjs').Note} Note */
 
 /**
  * @param {TypeSettings} settings
- * @param {Note} note
+ * @param {number} notes The descriptor of the recording's notes.
  */
-function startTypes(settings, note) {
+function startTypes(settings, notes) {
   if (isLoaderThread()) return;
+  const note = noteTo(notes);
   const scripts = new Scripts(settings, openEngine(settings, note), note);
-  hookLoaders(scripts, settings, note);
+  hookLoaders(scripts, settings, notes);
   hookVm(scripts);
   if (process.features.inspector) serveTypeProfile(scripts, settings);
 }

@@ -1,8 +1,7 @@
 //! The files that this program carries inside it and Node must read from disk.
 //!
-//! They go in the user's cache folder, where they outlast the run: a daemon that the command leaves
-//! behind still has the preload in its NODE_OPTIONS, and would fail without it. Node runs them, so
-//! they are only put where no other user can write.
+//! They go in the user's cache folder, and are unpacked again if they vanish during a run. Node runs
+//! them, so they are only put where no other user can write.
 
 use std::fs::{self, DirBuilder};
 use std::hash::BuildHasher;
@@ -15,6 +14,8 @@ use serde::{Deserialize, Serialize};
 
 const PRELOAD: &str = "jitscope-preload.cjs";
 const ADDON: &str = "jitscope.node";
+/// Coverage tools and stack traces leave out what lies in a folder of this name.
+const SCRIPTS_FOLDER: &str = "node_modules";
 
 macro_rules! with_addon {
     ($($script:literal),* $(,)?) => {
@@ -28,8 +29,13 @@ macro_rules! with_addon {
 
 const FILES: &[(&str, &[u8])] = with_addon![
     "jitscope-addon.cjs",
+    "jitscope-captured.cjs",
     "jitscope-children.cjs",
+    "jitscope-files.cjs",
+    "jitscope-full-path.cjs",
+    "jitscope-notes.cjs",
     "jitscope-preload.cjs",
+    "jitscope-probe.cjs",
     "jitscope-types-engine.cjs",
     "jitscope-types-helpers.cjs",
     "jitscope-types-inspector.cjs",
@@ -43,6 +49,7 @@ const FILES: &[(&str, &[u8])] = with_addon![
     "jitscope-types-values.cjs",
     "jitscope-types-vm.cjs",
     "jitscope-types.cjs",
+    "jitscope-workers.cjs",
 ];
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,19 +69,47 @@ impl Assets {
         cached.and_then(Result::ok).map_or_else(|| Self::unpack_in(fallback), Ok)
     }
 
+    /// Unpacks them again if the program has removed them.
+    pub fn restore(&self) -> io::Result<()> {
+        let is_there = |(name, _): &(&str, _)| self.preload.with_file_name(name).exists();
+        if FILES.iter().all(is_there) { Ok(()) } else { Self::unpack_in(&self.folder).map(drop) }
+    }
+
+    pub fn probe(&self) -> PathBuf {
+        self.preload.with_file_name("jitscope-probe.cjs")
+    }
+
+    pub fn full_path_script(&self) -> PathBuf {
+        self.preload.with_file_name("jitscope-full-path.cjs")
+    }
+
+    /// Where V8 prints its code traces until the addon has loaded. Nobody reads it.
+    pub fn code_traces(&self) -> PathBuf {
+        self.folder.join("traces")
+    }
+
     fn unpack_in(folder: &Path) -> io::Result<Self> {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let naming = |error| format!("cannot unpack into {}: {error}", folder.display());
+        Self::try_to_unpack_in(folder).map_err(|error| io::Error::other(naming(error)))
+    }
+
+    fn try_to_unpack_in(folder: &Path) -> io::Result<Self> {
+        let create = |folder: &Path| DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        create(folder)?;
         let folder = folder.canonicalize()?;
+        folder.to_str().ok_or(io::ErrorKind::InvalidFilename)?;
         if let Some(open) = folder
             .ancestors()
             .find(|ancestor| others_can_replace_files_in(ancestor, *ancestor == folder))
         {
             return Err(io::Error::other(format!("other users can write to {}", open.display())));
         }
+        let scripts = folder.join(SCRIPTS_FOLDER);
+        create(&scripts)?;
         for (name, content) in FILES {
-            place(&folder, name, content)?;
+            place(&scripts, name, content)?;
         }
-        Ok(Self { preload: folder.join(PRELOAD), addon: folder.join(ADDON), folder })
+        Ok(Self { preload: scripts.join(PRELOAD), addon: scripts.join(ADDON), folder })
     }
 }
 
@@ -99,13 +134,17 @@ fn others_can_replace_files_in(folder: &Path, holds_the_files: bool) -> bool {
     })
 }
 
-/// Another run may be doing the same, so the file appears in one step.
-pub fn place(folder: &Path, name: &str, content: &[u8]) -> io::Result<PathBuf> {
+/// Another run may be doing the same, so the file appears in one step. One that is right is never
+/// replaced, since a process may have it open.
+pub fn place(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
     let path = folder.join(name);
-    if !fs::read(&path).is_ok_and(|found| found == content) {
+    let is_right = || fs::read(&path).is_ok_and(|found| found == content);
+    if !is_right() {
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(content)?;
-        draft.persist(&path)?;
+        draft.as_file_mut().write_all(content)?;
+        if let Some(refused) = draft.persist_noclobber(&path).err().filter(|_| !is_right()) {
+            refused.file.persist(&path)?;
+        }
     }
-    Ok(path)
+    Ok(())
 }

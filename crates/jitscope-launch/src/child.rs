@@ -131,6 +131,19 @@ impl Drop for Witness {
     }
 }
 
+/// Makes a write past `ulimit -f` fail with an error, where it would kill this process. A handler,
+/// unlike ignoring the signal, is not passed on to the command.
+#[allow(unsafe_code)]
+pub fn survive_file_size_limit() {
+    extern "C" fn do_nothing(_: libc::c_int) {}
+    // SAFETY: the handler does nothing.
+    unsafe {
+        if libc::signal(libc::SIGXFSZ, do_nothing as *const () as usize) == libc::SIG_IGN {
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        }
+    }
+}
+
 fn forbid_core_dump() {
     let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
 }

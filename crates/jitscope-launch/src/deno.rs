@@ -4,10 +4,10 @@
 use std::env;
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use crate::flags;
-use crate::probe::is_listed;
+use crate::question::{ask, is_listed};
 use crate::settings::Settings;
 
 const VARIABLE: &str = "DENO_V8_FLAGS";
@@ -16,8 +16,9 @@ const VARIABLE: &str = "DENO_V8_FLAGS";
 pub fn offer_flags(program: &OsStr, settings: &Settings, command: &mut Command) {
     let is_deno = Path::new(program).file_name().is_some_and(|name| name == "deno");
     let Ok(deno) = which::which(if is_deno { program } else { "deno".as_ref() }) else { return };
+    let note = |sentence: &str| _ = is_deno.then(|| settings.notes.add(sentence));
     let own = env::var(VARIABLE).unwrap_or_default();
-    let flags = known_flags(&deno, settings).unwrap_or_default();
+    let mut flags = known_flags(&deno, settings).unwrap_or_default();
     let obstacle = match () {
         () if !settings.log || flags.is_empty() => "only its log can be recorded, and it is not",
         () if own.contains("prof") || own.contains("logfile") => "it writes a V8 log of its own",
@@ -25,27 +26,28 @@ pub fn offer_flags(program: &OsStr, settings: &Settings, command: &mut Command) 
             "a comma in the recording's path would end its flag"
         }
         () => {
-            let all = flags.into_iter().chain(Some(own).filter(|own| !own.is_empty()));
-            command.env(VARIABLE, all.collect::<Vec<_>>().join(","));
+            match v8_version(&deno).is_none_or(|version| flags::prints_deopts(&version)) {
+                true => note("Deno's deopts were not recorded: its V8 would print them too."),
+                false => flags.push("--log-deopt".into()),
+            }
+            flags.extend(Some(own).filter(|own| !own.is_empty()));
+            command.env(VARIABLE, flags.join(","));
             return;
         }
     };
-    if is_deno {
-        settings.notes.add(&format!("Deno was not recorded: {obstacle}."));
-    }
+    note(&format!("Deno was not recorded: {obstacle}."));
 }
 
 /// Deno refuses to start with a flag that it does not know.
 fn known_flags(deno: &Path, settings: &Settings) -> Option<Vec<String>> {
-    let mut question = Command::new(deno);
-    question
-        .args(["eval", "--v8-flags=--help", ""])
-        .env_remove(VARIABLE)
-        .env("DENO_NO_UPDATE_CHECK", "1");
-    let options = String::from_utf8(question.stdin(Stdio::null()).output().ok()?.stdout).ok()?;
-    let wanted = flags::logging(settings, true).into_iter().chain(flags::own_ticks(settings));
-    let known = wanted
-        .filter(|flag| is_listed(&options, flags::name_of(flag)))
-        .map(|flag| format!("--{flag}"));
-    Some(known.chain([flags::log_file(settings).into_string().ok()?]).collect())
+    let help = ask(deno, &["eval", "--v8-flags=--help", ""]).ok()?;
+    let wanted = flags::logging(settings).into_iter().chain(flags::own_ticks(settings));
+    let known =
+        wanted.filter(|flag| is_listed(&help, flags::name_of(flag))).map(|it| format!("--{it}"));
+    Some(known.chain([flags::log_file(settings)]).collect())
+}
+
+fn v8_version(deno: &Path) -> Option<String> {
+    let versions = ask(deno, &["--version"]).ok()?;
+    versions.lines().find_map(|line| line.strip_prefix("v8 ")).map(str::to_owned)
 }

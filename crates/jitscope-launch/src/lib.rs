@@ -2,8 +2,9 @@
 //!
 //! V8's log flags are only accepted on Node's command line. So a folder with a `node` in it goes
 //! first on PATH. That is the calling program again, as the *shim*, which adds the flags and becomes
-//! the real Node. A preload script sends `process.execPath` the same way. `docs/run.md` lists what
-//! a program can observe of this.
+//! the real Node. A preload script sends `process.execPath` the same way, and a Node that is started
+//! by its full path starts itself again through the shim. `docs/run.md` lists what a program can
+//! observe of this.
 //!
 //! A program that calls [`record`] must call [`act_as_helper`] before it does anything else.
 
@@ -12,12 +13,16 @@
 mod assets;
 mod child;
 mod deno;
+mod environment;
 mod flags;
 mod growth;
+mod node_options;
 mod node_trace;
 mod notes;
 mod options;
+mod plan;
 mod probe;
+mod question;
 mod session;
 mod settings;
 mod shim;
@@ -42,6 +47,7 @@ pub struct Ended {
 
 /// If [`record`] started this process as one of its helpers, does that job.
 pub fn act_as_helper() -> Option<Result<ExitCode, StartError>> {
+    child::survive_file_size_limit();
     let other = || child::act_as_witness().or_else(types::rewriter::act).map(Ok);
     shim::act().map(Err).or_else(other)
 }

@@ -1,6 +1,5 @@
 //! `run --trace`: has each Node write its own trace events into the recording.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
@@ -13,10 +12,10 @@ use rustc_hash::FxHashSet;
 use crate::settings::Settings;
 
 /// With any of these, a process already has a trace file, which must stay where it is.
-pub const USERS_OWN_FLAGS: &[&str] =
-    &["--trace-event-categories", "--trace-events-enabled", "--trace-event-file-pattern"];
+pub const USERS_OWN_OPTIONS: &[&str] =
+    &["trace-event-categories", "trace-events-enabled", "trace-event-file-pattern"];
 
-pub fn flags(settings: &Settings, traces_itself: bool) -> Vec<OsString> {
+pub fn flags(settings: &Settings, traces_itself: bool) -> Vec<String> {
     let categories = for_node(&settings.trace_categories);
     let folder = settings.recording.to_string_lossy();
     let obstacle = match () {
@@ -27,8 +26,8 @@ pub fn flags(settings: &Settings, traces_itself: bool) -> Vec<OsString> {
         () => {
             let pattern = TraceFile::pattern(SystemTime::now());
             return vec![
-                format!("--trace-event-categories={}", categories.join(",")).into(),
-                format!("--trace-event-file-pattern={folder}/{pattern}").into(),
+                format!("--trace-event-categories={}", categories.join(",")),
+                format!("--trace-event-file-pattern={folder}/{pattern}"),
             ];
         }
     };

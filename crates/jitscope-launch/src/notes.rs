@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use jitscope_recording::NOTES_FILE;
+use jitscope_recording::{GAP_PREFIX, NOTES_FILE};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -13,6 +13,11 @@ pub struct Notes(PathBuf);
 impl Notes {
     pub fn of(recording: &Path) -> Self {
         Self(recording.join(NOTES_FILE))
+    }
+
+    /// Says why the recording is not whole. The reason continues a sentence.
+    pub fn add_gap(&self, reason: &str) {
+        self.add(&format!("{GAP_PREFIX}{reason}"));
     }
 
     pub fn add(&self, sentence: &str) {

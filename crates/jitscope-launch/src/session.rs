@@ -1,67 +1,85 @@
-//! The private folder through which a run's processes learn how to record.
+//! The folder through which a run's processes learn how to record.
 //!
 //! ```text
-//! bin/node       a link to this program
-//! session.json   the settings
+//! bin/node            a link to this program
+//! jitscope-stub.cjs   the preload of a Node that gets past that link
+//! session.json        the settings
 //! ```
 //!
-//! It is removed when the command ends. A process that outlives the command then finds nothing
-//! there, and starts its own children unrecorded.
+//! A shell remembers where it found `node`, and Node dies without its preload. So this folder lies
+//! in `/var/tmp` if it can, where a program that empties its temporary folder does not reach. A
+//! process that outlives the command keeps the link and the stub, but finds no settings, and starts
+//! its children unrecorded.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::fs::{self, Permissions};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, io};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use jitscope_recording::Recorder;
 use tempfile::TempDir;
 
 use crate::assets::Assets;
+use crate::environment::{self, STUB_FILE};
 use crate::notes::Notes;
 use crate::options::{Mode, Options};
 use crate::settings::{SETTINGS_FILE, Settings};
 use crate::types::TypeSettings;
 use crate::{deno, shim};
 
+/// Tells a program that it is being recorded. It names the scratch folder.
+const SESSION_VARIABLE: &str = "JITSCOPE_SESSION";
+
 pub struct Session {
     folder: TempDir,
+    _scratch: TempDir,
     settings: Settings,
 }
 
 impl Session {
     pub fn create(recorder: &Recorder, options: &Options) -> Result<Self> {
-        let create = || -> Result<Self> {
-            let folder = tempfile::Builder::new()
-                .prefix("jitscope-")
-                .tempdir_in(std::path::absolute(env::temp_dir())?)?;
-            let recording = std::path::absolute(recorder.folder())?;
-            let start = recorder.manifest().started_at_monotonic;
-            let nanos = |time: Option<Duration>| Some(u128::from(start?) + time?.as_nanos());
-            let (assets, notes) = (Assets::unpack(folder.path())?, Notes::of(&recording));
-            let log = matches!(options.mode, Mode::Profile);
-            let settings = Settings {
-                types: TypeSettings::create(folder.path(), &assets, &notes, options)?,
-                notes,
-                recording,
-                shim: folder.path().join("bin/node"),
-                assets,
-                deep: options.deep,
-                interval_micros: options.interval.as_micros().try_into()?,
-                window: [options.start, options.end]
-                    .map(|time| nanos(time).map_or(String::new(), |it| it.to_string())),
-                log,
-                sample: log && !options.tools.gdb,
-                listeners: options.tools.listeners(),
-                trace_categories: options.trace_categories.clone(),
-            };
-            fs::create_dir(folder.path().join("bin"))?;
-            std::os::unix::fs::symlink(env::current_exe()?, &settings.shim)?;
-            fs::write(folder.path().join(SETTINGS_FILE), serde_json::to_vec(&settings)?)?;
-            Ok(Self { folder, settings })
+        let recording = path::absolute(recorder.folder())?;
+        let program = env::current_exe()?;
+        for path in [&recording, &program] {
+            ensure!(path.to_str().is_some(), "{}: {NOT_TEXT}", path.display());
+        }
+        let notes = Notes::of(&recording);
+        let scratch = new_folder_in(&env::temp_dir()).or_else(|error| {
+            notes.add(&format!("TMPDIR cannot be used, so /tmp was: {error}."));
+            new_folder_in(Path::new("/tmp")).map_err(|_| error)
+        })?;
+        let folder =
+            new_folder_in(Path::new("/var/tmp")).or_else(|_| new_folder_in(scratch.path()))?;
+        let start = recorder.manifest().started_at_monotonic;
+        let nanos = |time: Option<Duration>| Some(u128::from(start?) + time?.as_nanos());
+        let assets = Assets::unpack(scratch.path())?;
+        let log = matches!(options.mode, Mode::Profile);
+        let settings = Settings {
+            types: TypeSettings::create(scratch.path(), &assets, &notes, options)
+                .map_err(naming(scratch.path()))?,
+            notes,
+            recording,
+            program,
+            session: folder.path().into(),
+            scratch: scratch.path().into(),
+            stub_option: environment::require(&folder.path().join(STUB_FILE)),
+            assets,
+            deep: options.deep,
+            interval_micros: options.interval.as_micros().try_into()?,
+            window: [options.start, options.end]
+                .map(|time| nanos(time).map_or(String::new(), |it| it.to_string())),
+            log,
+            sample: log && !options.tools.gdb,
+            listeners: options.tools.listeners(),
+            trace_categories: options.trace_categories.clone(),
         };
-        create().map_err(|error| anyhow!("cannot set up in {}: {error}", env::temp_dir().display()))
+        fill(folder.path(), &settings).map_err(naming(folder.path()))?;
+        Ok(Self { folder, _scratch: scratch, settings })
     }
 
     pub fn folder(&self) -> &Path {
@@ -73,12 +91,61 @@ impl Session {
     }
 
     pub fn command(&self, words: &[OsString]) -> Result<Command> {
-        let mut command = shim::command_for(&words[0], &self.settings.shim);
+        let mut command = shim::command_for(&words[0], &self.settings);
         let inherited = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
         let folders = [self.folder().join("bin")].into_iter().chain(env::split_paths(&inherited));
         command.args(&words[1..]).env("PATH", env::join_paths(folders)?);
-        self.settings.offer_preload(self.folder(), &mut command);
+        command.env(SESSION_VARIABLE, &self.settings.scratch);
+        environment::offer_preload(&self.settings, &mut command);
         deno::offer_flags(&words[0], &self.settings, &mut command);
         Ok(command)
     }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(self.folder().join(SETTINGS_FILE));
+        let is_needed = is_in_any_environment(self.folder());
+        self.folder.disable_cleanup(is_needed);
+    }
+}
+
+const NOT_TEXT: &str = "Node takes only paths that are valid UTF-8";
+
+fn new_folder_in(parent: &Path) -> Result<TempDir> {
+    let create = || {
+        let text = parent.to_str().ok_or(io::Error::other(NOT_TEXT))?;
+        if text.contains(':') {
+            return Err(io::Error::other("a folder on PATH cannot have a colon in its path"));
+        }
+        // The check gives a plainer message than the crate's, which has a random name in it.
+        let parent = parent.canonicalize()?;
+        tempfile::Builder::new().prefix("jitscope-").tempdir_in(parent)
+    };
+    create().map_err(naming(parent))
+}
+
+/// A child may run as another user, whose search of PATH would fail in a folder that it cannot enter.
+fn fill(folder: &Path, settings: &Settings) -> io::Result<()> {
+    let [bin, stub] = ["bin", STUB_FILE].map(|name| folder.join(name));
+    fs::create_dir(&bin)?;
+    symlink(&settings.program, bin.join("node"))?;
+    fs::write(&stub, environment::stub_text(settings)?)?;
+    fs::write(folder.join(SETTINGS_FILE), serde_json::to_vec(settings)?)?;
+    [(folder, 0o755), (&bin, 0o755), (&stub, 0o644)]
+        .into_iter()
+        .try_for_each(|(path, mode)| fs::set_permissions(path, Permissions::from_mode(mode)))
+}
+
+/// Where there is no `/proc` to tell, some process may have it.
+fn is_in_any_environment(folder: &Path) -> bool {
+    let finder = memchr::memmem::Finder::new(folder.as_os_str().as_bytes());
+    let has_it = |process: PathBuf| {
+        fs::read(process.join("environ")).is_ok_and(|variables| finder.find(&variables).is_some())
+    };
+    fs::read_dir("/proc").map_or(true, |all| all.flatten().map(|entry| entry.path()).any(has_it))
+}
+
+fn naming<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> anyhow::Error {
+    move |error| anyhow!("cannot set up in {}: {error}", path.display())
 }

@@ -1,8 +1,7 @@
 //! How the processes of a run are to record.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +9,6 @@ use crate::assets::Assets;
 use crate::notes::Notes;
 use crate::types::TypeSettings;
 
-/// Names the session's folder, for the preload.
-pub const SESSION_VARIABLE: &str = "JITSCOPE_SESSION";
 pub const SETTINGS_FILE: &str = "session.json";
 
 /// Read by the shim and by the preload.
@@ -20,7 +17,14 @@ pub const SETTINGS_FILE: &str = "session.json";
 pub struct Settings {
     pub recording: PathBuf,
     pub notes: Notes,
-    pub shim: PathBuf,
+    /// This program, which serves as the shim.
+    pub program: PathBuf,
+    /// The folder that holds these settings.
+    pub session: PathBuf,
+    /// A folder for the run's temporary files.
+    pub scratch: PathBuf,
+    /// What programs other than Node get in their `NODE_OPTIONS`.
+    pub stub_option: String,
     pub assets: Assets,
     pub deep: bool,
     pub interval_micros: u32,
@@ -39,30 +43,7 @@ impl Settings {
         self.listeners.iter().any(|name| name == "gdb")
     }
 
-    /// Where V8 prints each deopt, as well as logging it.
-    pub fn deopt_prints(&self) -> PathBuf {
-        self.assets.folder.join("deopts.txt")
-    }
-
     pub fn read(folder: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(folder.join(SETTINGS_FILE)).ok()?).ok()
-    }
-
-    /// Makes any Node below `command` load the preload, even one that gets past the shim.
-    pub fn offer_preload(&self, folder: &Path, command: &mut Command) {
-        let options = self.users_node_options();
-        let separator = if options.is_empty() { "" } else { " " };
-        command.env("NODE_OPTIONS", format!("{}{separator}{options}", self.preload_option()));
-        command.env(SESSION_VARIABLE, folder);
-    }
-
-    pub fn users_node_options(&self) -> String {
-        let options = env::var_os("NODE_OPTIONS").unwrap_or_default();
-        options.to_string_lossy().replace(&self.preload_option(), "").trim().into()
-    }
-
-    fn preload_option(&self) -> String {
-        let path = self.assets.preload.to_string_lossy();
-        format!("--require=\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\""))
     }
 }

@@ -1,38 +1,59 @@
-//! This program, started under the name `node`: it adds the flags and becomes the real Node, with
-//! the same process id, files and signals. Whatever goes wrong, the real Node still runs.
+//! This program, started in place of a Node: it adds the flags and becomes the real Node, with the
+//! same process id, files and signals. Whatever goes wrong, the real Node still runs.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
-use std::io;
+use std::fs::File;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{self, Command};
+use std::{env, io};
 
-use jitscope_recording::Lengths;
+use rustix::io::{FdFlags, fcntl_dupfd_cloexec, fcntl_setfd};
+use serde::Serialize;
 
 use crate::child::StartError;
-use crate::flags::Injection;
-use crate::probe::{NodeFacts, PROBING_VARIABLE};
-use crate::settings::{SESSION_VARIABLE, Settings};
-use crate::{flags, node_trace};
+use crate::environment::{self, NODE_OPTIONS};
+use crate::flags;
+use crate::node_options::{self, NodeOptions};
+use crate::plan::{Obstacle, Plan};
+use crate::probe::NodeFacts;
+use crate::question::PROBING_VARIABLE;
+use crate::settings::Settings;
 
-/// As the first argument, names the real Node. Without it, that is the next `node` on PATH.
-const REAL_NODE_OPTION: &str = "--jitscope-node=";
-const OLDEST_NODE: u32 = 18;
+/// As the first argument, names the session's folder. The second is then the real Node. Without
+/// them, this program was found on PATH in a session's folder, and the real Node is the next there.
+const SESSION_OPTION: &str = "--jitscope-session=";
+/// The preload reads this variable, and removes it before the program starts.
+const LAUNCH_VARIABLE: &str = "JITSCOPE_LAUNCH";
+/// Shell scripts keep to lower numbers, and Node keeps those up to 15 from its children.
+const LOWEST_PRELOAD_DESCRIPTOR: RawFd = 10;
+
+/// What the preload is told.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Launch<'l> {
+    settings: &'l Settings,
+    #[serde(flatten)]
+    plan: &'l Plan,
+    pid: u32,
+    preload_descriptor: Option<RawFd>,
+    /// The user's `NODE_OPTIONS`, if that has been changed.
+    node_options: Option<&'l str>,
+}
 
 /// A command that starts `program`, by way of the shim if that is a Node.
-pub fn command_for(program: &OsStr, shim: &Path) -> Command {
+pub fn command_for(program: &OsStr, settings: &Settings) -> Command {
     let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
     let suffix = name.strip_prefix("nodejs").or(name.strip_prefix("node"));
     let is_node =
         suffix.is_some_and(|suffix| suffix.chars().all(|c| c.is_ascii_digit() || "-.".contains(c)));
     match which::which(program) {
         Ok(real) if is_node => {
-            let mut command = Command::new(shim);
-            command
-                .arg0(program)
-                .arg([REAL_NODE_OPTION.as_ref(), real.as_os_str()].join(OsStr::new("")));
+            let mut command = Command::new(&settings.program);
+            let session = format!("{SESSION_OPTION}{}", settings.session.display());
+            command.arg0(program).arg(session).arg(real);
             command
         }
         _ => Command::new(program),
@@ -41,113 +62,111 @@ pub fn command_for(program: &OsStr, shim: &Path) -> Command {
 
 /// Returns only if this process is no shim, or the real Node cannot be started.
 pub fn act() -> Option<StartError> {
-    let shim = started_as().filter(|path| path.ends_with("bin/node"))?;
-    let session = shim.parent()?.parent()?;
     let mut args: Vec<OsString> = env::args_os().collect();
     let name = if args.is_empty() { "node".into() } else { args.remove(0) };
-    let named =
-        args.first().and_then(|first| first.as_bytes().strip_prefix(REAL_NODE_OPTION.as_bytes()));
-    let named = named.map(|path| PathBuf::from(OsStr::from_bytes(path)));
-    args.drain(..usize::from(named.is_some()));
+    let link = started_as().filter(|path| path.ends_with("bin/node"));
+    let (session, named) = match &link {
+        Some(link) => (link.parent()?.parent()?.to_owned(), None),
+        None => take_session_and_node(&mut args)?,
+    };
     let Some(node) = named.filter(|node| !is_shim(node)).or_else(next_on_path) else {
         return Some(StartError::new("node", io::ErrorKind::NotFound.into()));
     };
 
     let mut command = Command::new(&node);
     // By a `#!/usr/bin/env node` line or by PATH, the name is "node"; by a direct call, our path.
-    command.arg0(if name == shim.as_os_str() { node.as_os_str() } else { &name });
-    if let Some(settings) =
-        Settings::read(session).filter(|_| env::var_os(PROBING_VARIABLE).is_none())
-    {
-        prepare(&mut command, &node, &args, session, &settings);
-    }
-    crate::size_limits::pass_on(session);
+    command.arg0(if link.is_some_and(|link| name == link) { node.as_os_str() } else { &name });
+    let users_options = environment::withdraw_preload(&mut command);
+    let settings = Settings::read(&session).filter(|_| env::var_os(PROBING_VARIABLE).is_none());
+    // A wrapper of Node that comes back here has been given all that it needs.
+    let settings = settings.filter(|settings| !args.contains(&flags::log_file(settings).into()));
+    let _preload = settings.and_then(|settings| {
+        command.env_remove(LAUNCH_VARIABLE);
+        // Node's test runner passes its own options on, and does not take them from `execArgv`.
+        args.retain(|arg| !is_preload_option(arg, &settings));
+        let prepared = prepare(&mut command, &node, &args, users_options.as_deref(), &settings);
+        prepared.map_err(|obstacle| note(obstacle, &settings)).ok()
+    });
     let error = command.args(args).exec();
     Some(StartError::new(node, error))
 }
 
+fn take_session_and_node(args: &mut Vec<OsString>) -> Option<(PathBuf, Option<PathBuf>)> {
+    let [session, node, ..] = &args[..] else { return None };
+    let session = OsStr::from_bytes(session.as_bytes().strip_prefix(SESSION_OPTION.as_bytes())?);
+    let found = (session.into(), Some(node.into()));
+    args.drain(..2);
+    Some(found)
+}
+
+/// Returns a descriptor that must stay open until the real Node has started.
 fn prepare(
     command: &mut Command,
     node: &Path,
     args: &[OsString],
-    session: &Path,
+    users_options: Option<&str>,
     settings: &Settings,
-) {
-    let only_prints = matches!(args, [only] if ["-v", "--version", "-h", "--help", "--v8-options"].iter().any(|flag| only == flag));
-    if only_prints || args.contains(&flags::log_file(settings)) {
-        return;
+) -> Result<Option<OwnedFd>, Obstacle> {
+    let only_prints = ["-v", "--version", "-h", "--help", "--v8-options"];
+    if matches!(args, [only] if only_prints.iter().any(|flag| only == flag)) {
+        return Ok(None);
     }
-    let users_options = settings.users_node_options();
-    let has_flag = |names: &[&str]| {
-        let options = args
-            .iter()
-            .map_while(|arg| arg.to_str().filter(|arg| arg.starts_with('-') && *arg != "--"));
-        options
-            .chain(users_options.split(' '))
-            .any(|option| names.contains(&option.split('=').next().unwrap_or(option)))
-    };
-    let facts = match NodeFacts::of(node, session, settings) {
-        None => Err(format!("{} does not answer as Node does", node.display())),
-        Some(facts) if facts.major() < OLDEST_NODE => {
-            Err(format!("it is {}, and jitscope needs {OLDEST_NODE} or later", facts.version))
-        }
-        Some(_) if has_flag(&["--prof", "--logfile", "--no-logfile-per-isolate"]) => {
-            Err("it writes a V8 log of its own, which `jitscope report` can read".into())
-        }
-        Some(_) if Lengths::are_saved_in(&settings.recording) => {
-            Err("it started after the recording had ended".into())
-        }
-        // V8 would send its log to standard output.
-        Some(_)
-            if rustix::fs::access(&settings.recording, rustix::fs::Access::WRITE_OK).is_err() =>
-        {
-            Err("it cannot write to the recording".into())
-        }
-        Some(facts) => Ok(facts),
-    };
-    // Under the permission model, Node may refuse to read the preload.
-    let with_preload = facts.is_ok() && !has_flag(&["--permission", "--experimental-permission"]);
-    if with_preload {
-        settings.offer_preload(session, command);
-    } else {
-        command.env_remove(SESSION_VARIABLE).env("NODE_OPTIONS", &users_options);
+    settings.assets.restore().map_err(|error| Obstacle::Fault(error.to_string()))?;
+    let facts = NodeFacts::of(node, settings)
+        .map_err(|problem| Obstacle::ByNature(format!("{} {problem}", node.display())))?;
+    let user = NodeOptions::of(args, users_options, &facts.grammar);
+    // This starts a shell, and runs no JavaScript itself.
+    if user.has("run") {
+        environment::offer_preload(settings, command);
+        return Ok(None);
     }
-    match facts {
-        Ok(facts) => {
-            let injection = injection(&facts, settings, with_preload, has_flag(&["--no-addons"]));
-            let mut flags = flags::recording(&facts, settings, injection);
-            flags.splice(1..1, node_trace::flags(settings, has_flag(node_trace::USERS_OWN_FLAGS)));
-            command.args(flags);
+    let mut plan = Plan::of(&facts, &user, settings)?;
+    crate::size_limits::pass_on(&settings.session);
+    let mut held = None;
+    if plan.has_preload {
+        let preload;
+        (preload, held) = path_by_descriptor(&settings.assets.preload);
+        plan.flags.push(format!("--require={}", preload.display()));
+        // Node loads the preloads of NODE_OPTIONS before those of its command line.
+        let node_options = users_options.filter(|it| node_options::has_preload(it, &facts.grammar));
+        if let Some(options) = node_options {
+            command.env(NODE_OPTIONS, format!("{} {options}", environment::require(&preload)));
         }
-        Err(reason) => settings.notes.add(&format!("A Node process was not recorded: {reason}.")),
+        let preload_descriptor = held.as_ref().map(AsRawFd::as_raw_fd);
+        let launch =
+            Launch { settings, plan: &plan, pid: process::id(), preload_descriptor, node_options };
+        command.env(LAUNCH_VARIABLE, serde_json::to_string(&launch).unwrap_or_default());
     }
-    if has_flag(&["--cpu-prof"]) {
-        settings.notes.add(
-            "V8 logs nothing while --cpu-prof is on, so that process's recording is incomplete.",
-        );
+    command.args(&plan.flags);
+    Ok(held)
+}
+
+fn is_preload_option(arg: &OsStr, settings: &Settings) -> bool {
+    let path = arg.to_str().and_then(|arg| arg.strip_prefix("--require=")).map(Path::new);
+    path.is_some_and(|path| path.canonicalize().is_ok_and(|it| it == settings.assets.preload))
+}
+
+fn note(obstacle: Obstacle, settings: &Settings) {
+    match obstacle {
+        Obstacle::ByNature(reason) => {
+            settings.notes.add(&format!("A Node process was not recorded: {reason}."));
+        }
+        Obstacle::Fault(reason) => {
+            settings.notes.add_gap(&format!("a Node process was not recorded: {reason}."));
+        }
     }
 }
 
-fn injection(
-    node: &NodeFacts,
-    settings: &Settings,
-    with_preload: bool,
-    no_addons: bool,
-) -> Injection {
-    let (injection, problem) = match &node.sampler_problem {
-        _ if !with_preload => (Injection::FlagsOnly, "the permission model forbids addons"),
-        _ if no_addons => (Injection::Preload, "--no-addons forbids it"),
-        Some(problem) => (Injection::Preload, problem.as_str()),
-        None => return Injection::Addon,
+/// Every worker loads its process's preloads again, and dies if one cannot be read. A path through
+/// a descriptor can be pointed at an empty file once the real one is out of reach.
+fn path_by_descriptor(file: &Path) -> (PathBuf, Option<OwnedFd>) {
+    let open = || {
+        let held = fcntl_dupfd_cloexec(File::open(file).ok()?, LOWEST_PRELOAD_DESCRIPTOR).ok()?;
+        let path = PathBuf::from(format!("/proc/{}/fd/{}", process::id(), held.as_raw_fd()));
+        path.read_link().ok().filter(|target| target == file)?;
+        fcntl_setfd(&held, FdFlags::empty()).ok().map(|()| (path, Some(held)))
     };
-    if settings.sample {
-        settings.notes.add(&format!("V8's own ticks stand in for jitscope's sampler: {problem}."));
-    } else if injection == Injection::FlagsOnly && settings.types.is_some() {
-        settings.notes.add(&format!("A Node process ran without probes: {problem}."));
-    } else if injection == Injection::FlagsOnly {
-        settings.notes.add(&format!("The addon did not load: {problem}."));
-    }
-    injection
+    open().unwrap_or_else(|| (file.into(), None))
 }
 
 /// The path that this process was started by, before links were followed.
@@ -162,7 +181,7 @@ fn next_on_path() -> Option<PathBuf> {
     which::which_all("node").ok()?.find(|node| !is_shim(node))
 }
 
-/// Also true of the shim of a `jitscope run` that this one runs inside.
+/// Also true of the shim of an earlier run, or of a `jitscope run` that this one runs inside.
 fn is_shim(node: &Path) -> bool {
-    node.parent().and_then(Path::parent).and_then(Settings::read).is_some()
+    node.parent().and_then(Path::parent).is_some_and(environment::has_stub)
 }

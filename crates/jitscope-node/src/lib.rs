@@ -4,12 +4,19 @@
 //! Load it with `process.dlopen`, on the main thread and in each worker. That does nothing but
 //! export these:
 //!
+//! - `checkLayouts(v8Version, smallInteger)` throws unless the addon knows how this V8 lays out its
+//!   data. Only the next four may be called without it.
+//! - `guardFiles(folder, codeTraces, notesDescriptor, note)` opens V8's files for it from now on.
+//!   The note is written, with the cause, for each log that cannot be opened.
+//! - `showDeopts(isOn)` says whether the deopts that V8 prints are the program's own output.
+//! - `pointAtNothing(descriptor)` makes a descriptor lead to an empty file.
+//! - `restart(program, option, node)` starts this process again by way of the shim.
 //! - `listen(name, argument)` adds a listener, named as in `JITSCOPE_LISTEN`, to this thread's
 //!   isolate.
 //! - `takeFailures()` returns a string for each listener that has stopped since the last call.
 //! - `sample(folder, intervalMicros)` samples this thread into a file beside the log that V8 is
 //!   writing for it in `folder`. It and the next two exist on x86-64.
-//! - `checkSampler()` checks that this Node has all that `sample` needs.
+//! - `checkSampler()` takes trial samples, and throws if they are wrong. It may crash.
 //! - `describeShape(value, instanceType, elementsKind, className)` adds the shape of `value` to
 //!   that file.
 //! - Those that `src/types/mod.rs` lists serve the probes of `--types`.
@@ -19,10 +26,15 @@
 #![cfg(all(target_os = "linux", target_pointer_width = "64"))]
 
 mod code_name;
+mod engine_files;
+mod engine_log;
+mod imports;
 mod inlining;
 mod isolate;
+mod layouts;
 mod loader;
 mod napi;
+mod process;
 #[cfg(target_arch = "x86_64")]
 mod sampling;
 mod translate;
@@ -33,6 +45,11 @@ use isolate::Isolate;
 use napi::{Call, Export, Value};
 
 const EXPORTS: &[Export] = &[
+    (c"checkLayouts", layouts::check),
+    (c"guardFiles", engine_files::guard),
+    (c"showDeopts", engine_files::show_deopts),
+    (c"pointAtNothing", process::point_at_nothing),
+    (c"restart", process::restart),
     (c"listen", listen),
     (c"takeFailures", take_failures),
     (c"ask", types::ask),

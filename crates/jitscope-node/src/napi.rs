@@ -82,16 +82,19 @@ impl Call {
         Some(integer)
     }
 
+    /// The word by which V8 refers to the value: a small integer, or a pointer with a tag.
+    pub(crate) fn tagged_argument(&self, index: usize) -> Option<u64> {
+        let handle = self.arguments.get(index)?.0.cast::<u64>();
+        // SAFETY: an aligned value is a handle, which points to such a word.
+        if handle.is_aligned() { unsafe { handle.as_ref().copied() } } else { Some(handle as u64) }
+    }
+
     /// In V8 that is the address of the value's shape. A small integer has none.
     pub(crate) fn first_word_of_argument(&self, index: usize) -> Option<u64> {
-        const HEAP_TAG: usize = 1;
-        let handle = self.arguments.get(index)?.0.cast::<*const u64>();
-        // SAFETY: an aligned value is a handle, which points to a word that is a tagged pointer or
-        // an integer. Nothing moves the object while this thread is here.
-        unsafe {
-            let tagged = if handle.is_aligned() { *handle.as_ref()? } else { handle.cast() };
-            (tagged.addr() & HEAP_TAG != 0).then(|| tagged.byte_sub(HEAP_TAG).read_unaligned())
-        }
+        const HEAP_TAG: u64 = 1;
+        let object = self.tagged_argument(index).filter(|word| word & HEAP_TAG != 0)? - HEAP_TAG;
+        // SAFETY: nothing moves the object while this thread is here.
+        Some(unsafe { std::ptr::with_exposed_provenance::<u64>(object as usize).read_unaligned() })
     }
 
     /// Makes an object with one property, for the sake of the shape that this creates.

@@ -11,6 +11,7 @@ mod exports;
 mod fuzz_cases;
 mod hardships;
 mod incomplete;
+mod harm;
 mod inputs;
 mod install;
 mod limits;

@@ -24,6 +24,7 @@ const BYTECODE_OFFSET_SLOT: u64 = 5 * WORD;
 /// Leaves room in a sample for the JavaScript outside a deep parser.
 const MOST_ENGINE_FRAMES: usize = 256;
 const SLOTS_SEARCHED: u64 = 64;
+const TRIAL_SLOTS_SEARCHED: u64 = 1024;
 
 host_functions! {
     struct Api {
@@ -68,10 +69,6 @@ pub(super) struct V8Stack {
 type Frames = [MaybeUninit<CodeAddr>; Sample::MAX_FRAMES];
 
 impl V8Stack {
-    pub fn check() -> Result<(), String> {
-        Api::get().map(drop)
-    }
-
     /// `isolate` must be this thread's.
     pub fn new(isolate: IsolateId, log: RawFd) -> Result<Self, String> {
         let api = Api::get()?;
@@ -99,6 +96,20 @@ impl V8Stack {
             let filled = std::slice::from_raw_parts(start, info.frame_count.min(frames.len()));
             (info, filled)
         }
+    }
+
+    /// Whether a sample of a native function that interpreted JavaScript has just called shows what it
+    /// must, if V8's structs and frames are laid out as this file assumes.
+    pub fn reads_a_callback_right(&self, stack: &Stack) -> bool {
+        let mut buffer = [MaybeUninit::uninit(); Sample::MAX_FRAMES];
+        let (info, javascript) = self.ask_v8(stack.pc().0, stack, &mut buffer);
+        // The addon keeps no frame pointers, so the chain may start anywhere in its frames.
+        let saved = (0..TRIAL_SLOTS_SEARCHED).map_while(|slot| stack.read(stack.sp() + slot * WORD));
+        let mut frames = saved.flat_map(|fp| stack.frames_from(fp).take(MOST_ENGINE_FRAMES));
+        let is_in_javascript = |at: CodeAddr| javascript.contains(&at);
+        VmState::from_number(info.state) == VmState::External
+            && info.room_for_later_fields.ends_with(&[0; 4])
+            && frames.any(|frame| bytecode_of_caller(frame, stack).is_some_and(is_in_javascript))
     }
 
     fn is_v8_code(&self, address: u64) -> bool {

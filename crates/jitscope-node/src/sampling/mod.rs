@@ -1,7 +1,7 @@
 //! Samples an isolate's thread into a file beside its V8 log.
 
-mod engine_log;
 mod hook;
+mod trial;
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -10,13 +10,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use engine_log::EngineLog;
 use hook::V8Stack;
 use jitscope::event::{ClockOrigin, ShapeDetails, ShapeId};
 use jitscope::listeners::V8Log;
 use jitscope::sampler::{Options, SampledThread, Sampler};
 use jitscope::{Dispatcher, Event};
 
+use crate::engine_log::EngineLog;
 use crate::loader;
 use crate::napi::{Call, Value};
 use crate::v8::IsolateId;
@@ -37,7 +37,7 @@ struct Sampling {
 }
 
 pub(crate) fn check(_: &Call) -> Result<Value, String> {
-    V8Stack::check().map(|()| Value::UNDEFINED)
+    trial::run().map(|()| Value::UNDEFINED)
 }
 
 pub(crate) fn start(call: &Call) -> Result<Value, String> {

@@ -1,8 +1,12 @@
 //! The log that V8 is writing for an isolate. Its length and its clock place samples within it.
 
+#![allow(unsafe_code)]
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only the sampler reads it"))]
+
 use std::ffi::CString;
 use std::fs::{self, File};
-use std::os::fd::RawFd;
+use std::mem::ManuallyDrop;
+use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -14,11 +18,11 @@ use crate::v8::IsolateId;
 /// The thread may be put off the CPU during one reading of the clocks, but hardly during all.
 const CLOCK_READINGS: usize = 4;
 
-pub(super) struct EngineLog {
+pub(crate) struct EngineLog {
     pub path: PathBuf,
     /// V8's own, open until the isolate ends.
     pub descriptor: RawFd,
-    reader: File,
+    reader: ManuallyDrop<File>,
 }
 
 impl EngineLog {
@@ -33,7 +37,9 @@ impl EngineLog {
         let mut logs = open.flatten().filter_map(|entry| {
             let path = fs::read_link(entry.path()).ok().filter(is_the_log)?;
             let descriptor = entry.file_name().to_str()?.parse().ok()?;
-            Some(Self { reader: File::open(&path).ok()?, path, descriptor })
+            // SAFETY: V8 opened it for reading too, and it is never closed from here.
+            let reader = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
+            Some(Self { reader, path, descriptor })
         });
         logs.next().ok_or_else(|| "V8 has opened no log for this thread".into())
     }
