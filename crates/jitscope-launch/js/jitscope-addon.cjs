@@ -14,7 +14,7 @@ const SMALL_INTEGER = 0x1234567;
  * @property {(() => void) | undefined} checkSampler
  * @property {(name: string, argument: string) => void} listen
  * @property {() => string[]} takeFailures
- * @property {(folder: string, intervalMicros: number, fromNanos: string, untilNanos: string) => void} sample
+ * @property {(folder: string, intervalMicros: number, fromNanos: string, untilNanos: string, samplesHeap: number) => void} sample
  * @property {(value: unknown, type: string, elements: string, className: string) => void} describeShape
  * @property {(folder: string, codeTraces: string, notes: number, note: string) => void} guardFiles
  * @property {(isOn: number) => void} showDeopts
@@ -45,7 +45,7 @@ function checkLayouts(addon) {
  * @param {import('./jitscope-preload.cjs').Launch} launch
  * @param {import('./jitscope-notes.cjs').Note} note
  */
-function startAddon(addon, { settings, samples }, note) {
+function startAddon(addon, { settings, samples, samplesHeap }, note) {
   /** @type {(consequence: string, step: () => void) => void} */
   const attempt = (consequence, step) => {
     try {
@@ -66,7 +66,7 @@ function startAddon(addon, { settings, samples }, note) {
   }
   if (!samples) return;
   attempt(`${GAP_PREFIX}a thread was not sampled: `, () => {
-    addon.sample(settings.recording, settings.intervalMicros, ...settings.window);
+    addon.sample(settings.recording, settings.intervalMicros, ...settings.window, samplesHeap ? 1 : 0);
     describeBuiltInShapes(addon);
   });
 }

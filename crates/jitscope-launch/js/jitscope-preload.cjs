@@ -25,6 +25,7 @@ const threads = require('node:worker_threads');
  * @property {string[]} flags
  * @property {boolean} [guardsFiles]
  * @property {boolean} [samples]
+ * @property {boolean} [samplesHeap]
  * @property {string | null} [codeTraces]
  * @property {string} [stopFlags]
  * @property {number} pid

@@ -39,6 +39,8 @@ pub struct Plan {
     pub guards_files: bool,
     /// Whether the addon is to sample each thread.
     pub samples: bool,
+    /// Whether it is to use V8's heap profiler too, of which there is only one.
+    pub samples_heap: bool,
     /// Where V8 has been told to print its code traces, if it has.
     pub code_traces: Option<String>,
     /// What turns the log off while the process runs.
@@ -157,7 +159,7 @@ impl Plan {
             settings.notes.add(&note);
             return flags::own_ticks(settings).into();
         } else {
-            self.samples = true;
+            (self.samples, self.samples_heap) = (true, !user.has("heap-prof"));
         }
         Vec::new()
     }

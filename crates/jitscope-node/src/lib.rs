@@ -14,7 +14,7 @@
 //! - `listen(name, argument)` adds a listener, named as in `JITSCOPE_LISTEN`, to this thread's
 //!   isolate.
 //! - `takeFailures()` returns a string for each listener that has stopped since the last call.
-//! - `sample(folder, intervalMicros)` samples this thread into a file beside the log that V8 is
+//! - `sample(folder, intervalMicros, fromNanos, untilNanos, samplesHeap)` samples this thread into a file beside the log that V8 is
 //!   writing for it in `folder`. It and the next two exist on x86-64.
 //! - `checkSampler()` takes trial samples, and throws if they are wrong. It may crash.
 //! - `describeShape(value, instanceType, elementsKind, className)` adds the shape of `value` to

@@ -24,7 +24,7 @@ pub(crate) struct Call {
     arguments: [Value; MOST_ARGUMENTS],
 }
 
-const MOST_ARGUMENTS: usize = 4;
+const MOST_ARGUMENTS: usize = 5;
 const OK: Status = 0;
 
 type Env = *mut c_void;

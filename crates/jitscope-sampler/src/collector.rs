@@ -8,7 +8,7 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 
 use jitscope_core::clock::Timestamp;
-use jitscope_core::event::{CodeAddr, LostTicks, Sampling, Tick, Wait};
+use jitscope_core::event::{CodeAddr, LostTicks, Sampling, Tick, Wait, WaitSample};
 use jitscope_core::internal::lock;
 use jitscope_core::internal::{TickDemand, TickSource};
 use jitscope_core::{Dispatcher, Event};
@@ -252,6 +252,11 @@ impl Collector {
             }
             let tick = Tick::new(entry.pc, entry.state).frames(frames).thread(thread.id);
             let tick = tick.top_of_stack(entry.top_of_stack).callback(entry.callback);
+            if entry.blocked_micros > 0 {
+                let duration = Duration::from_micros(entry.blocked_micros);
+                self.dispatcher
+                    .emit(|| WaitSample::new(tick.time(timestamp(first_tick)), duration));
+            }
             for index in 0..entry.ticks {
                 self.dispatcher.emit(|| tick.time(timestamp(first_tick + index * interval)));
             }

@@ -50,6 +50,8 @@ pub struct Sample<'r> {
     /// For a VM that writes a log of its own, its present length. It is reported as
     /// [`Event::LogPosition`](jitscope_core::Event::LogPosition).
     pub log_position: Option<u64>,
+    /// Set it if the VM has no work. If the thread is blocked, the sample is then not reported.
+    pub is_idle: bool,
     pub(super) draft: Draft<'r>,
 }
 

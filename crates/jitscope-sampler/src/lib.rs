@@ -68,6 +68,9 @@ record! {
     defaults {
         /// Sample only while there is a [`Demand`], and not from the start.
         on_demand: bool,
+        /// Also report where a thread is blocked, as [`WaitSample`](jitscope_core::event::WaitSample)s.
+        /// A thread that stays blocked then still gets a signal in every ten intervals.
+        wait_stacks: bool,
     }
     options {
         /// The time between samples: 1 ms unless set, and at least 50 µs.
@@ -88,6 +91,7 @@ pub struct Sampler {
     collector: Arc<Collector>,
     thread: Option<JoinHandle<()>>,
     window: Range<u64>,
+    wait_stacks: bool,
 }
 
 /// The calling thread is sampled until this is dropped.
@@ -111,7 +115,7 @@ impl Sampler {
             std::thread::Builder::new().name("jitscope".into()).spawn(move || running.run())?;
         collector.runs_on(thread.thread().clone());
         let window = options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX);
-        Ok(Self { collector, thread: Some(thread), window })
+        Ok(Self { collector, thread: Some(thread), window, wait_stacks: options.wait_stacks })
     }
 
     /// Samples the calling thread: its frame-pointer chain, and the state that it last
@@ -122,8 +126,12 @@ impl Sampler {
 
     /// Samples the calling thread, and lets `hook` say what its stack holds.
     pub fn sample_this_thread_with(&self, hook: impl Hook) -> io::Result<SampledThread> {
-        let (state, registration) =
-            ThreadState::new(self.collector.ring_samples, self.window.clone(), Box::new(hook))?;
+        let (state, registration) = ThreadState::new(
+            self.collector.ring_samples,
+            self.window.clone(),
+            self.wait_stacks,
+            Box::new(hook),
+        )?;
         self.collector.add(state.clone());
         Ok(SampledThread {
             registration: Some(registration),

@@ -138,6 +138,16 @@ pub(super) fn thread_cpu_nanos() -> u64 {
     jitscope_core::clock::read_nanos(libc::CLOCK_THREAD_CPUTIME_ID)
 }
 
+/// How often the calling thread has given up the CPU to wait. Safe in a signal handler.
+pub(super) fn times_blocked() -> u64 {
+    // SAFETY: all zeros is a valid `rusage`, and the call only fills it in.
+    unsafe {
+        let mut usage: libc::rusage = zeroed();
+        libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+        usage.ru_nvcsw as u64
+    }
+}
+
 fn this_thread() -> usize {
     // SAFETY: it only reads the thread register.
     unsafe { libc::pthread_self() as usize }

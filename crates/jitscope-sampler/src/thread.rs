@@ -13,10 +13,13 @@ use jitscope_core::event::{CodeAddr, VmState};
 use super::pace::{self, Elapsed};
 use super::ring::{HEAD_WORDS, Head, Ring};
 use super::signal::{self, Registration, Timer};
+use super::stack::SystemCall;
 use super::{Hook, Sample, Stack, stack};
 
 /// After this many signals in a row find the thread blocked, they stop until it runs again.
 const WAITS_BEFORE_PARKING: u64 = 10;
+/// Where waits are sampled, they come this many intervals apart instead.
+const PARKED_SLOWDOWN: u32 = 10;
 const NO_POSITION: u64 = u64::MAX;
 
 pub(super) struct ThreadState {
@@ -32,6 +35,7 @@ pub(super) struct ThreadState {
     resumed: AtomicBool,
     /// When to sample, on the monotonic clock.
     window: Range<u64>,
+    wait_stacks: bool,
     bounds: Range<u64>,
     hook: Box<dyn Hook>,
     wall_timer: Timer,
@@ -41,14 +45,17 @@ pub(super) struct ThreadState {
     last_cpu: AtomicU64,
     waited: AtomicU64,
     waits_in_a_row: AtomicU64,
+    times_blocked: AtomicU64,
 }
 
-/// A wait, if there was one, and then one sample that stands for `ticks` ticks.
+/// A wait, if there was one, and then one sample that stands for `ticks` ticks and for
+/// `blocked_micros` of waiting.
 #[derive(Default)]
 pub(super) struct Entry {
     pub nanos: u64,
     pub waited_nanos: u64,
     pub ticks: u64,
+    pub blocked_micros: u64,
     pub pc: CodeAddr,
     pub state: VmState,
     pub top_of_stack: Option<CodeAddr>,
@@ -60,6 +67,7 @@ impl ThreadState {
     pub fn new(
         ring_samples: u32,
         window: Range<u64>,
+        wait_stacks: bool,
         hook: Box<dyn Hook>,
     ) -> io::Result<(Arc<Self>, Registration)> {
         let mut registration = Registration::reserve()?;
@@ -73,6 +81,7 @@ impl ThreadState {
             interval_nanos: AtomicU64::new(0),
             resumed: AtomicBool::new(false),
             window,
+            wait_stacks,
             bounds: stack::bounds()?,
             hook,
             wall_timer: registration.timer(libc::CLOCK_MONOTONIC)?,
@@ -81,6 +90,7 @@ impl ThreadState {
             last_cpu: AtomicU64::new(signal::thread_cpu_nanos()),
             waited: AtomicU64::new(0),
             waits_in_a_row: AtomicU64::new(0),
+            times_blocked: AtomicU64::new(0),
         });
         let sampled = state.clone();
         registration.set_handler(move |context| sampled.on_signal(context));
@@ -131,6 +141,10 @@ impl ThreadState {
             return self.set_timers(interval, Duration::ZERO);
         }
         let stack = Stack::new(context, &self.bounds);
+        let parked_interval = interval * if self.wait_stacks { PARKED_SLOWDOWN } else { 0 };
+        if was_parked && self.wait_stacks && stack.system_call == Some(SystemCall::Interrupted) {
+            return self.sample(&stack, now, 0, parked_interval);
+        }
         let verdict = pace::judge(
             &self.elapsed(now),
             interval.as_nanos() as u64,
@@ -146,11 +160,21 @@ impl ThreadState {
         } else if verdict.waited > 0
             && self.waits_in_a_row.fetch_add(1, Relaxed) + 1 == WAITS_BEFORE_PARKING
         {
-            self.set_timers(Duration::ZERO, interval);
+            self.set_timers(parked_interval, interval);
         }
-        if verdict.ticks > 0 {
-            self.sample(&stack, now, verdict.ticks);
+        let is_blocked = self.wait_stacks && self.has_blocked_in(&stack) && !was_parked;
+        let blocked = Duration::from_nanos(if is_blocked { verdict.waited } else { 0 });
+        if verdict.ticks > 0 || !blocked.is_zero() {
+            self.sample(&stack, now, verdict.ticks, blocked);
         }
+    }
+
+    /// A thread can also lose the CPU to another at the end of a system call, which is no wait.
+    fn has_blocked_in(&self, stack: &Stack) -> bool {
+        stack.system_call.is_some_and(|_| {
+            let times = signal::times_blocked();
+            self.times_blocked.swap(times, Relaxed) != times
+        })
     }
 
     /// Called on the thread, once no handler can reach this state any more.
@@ -167,7 +191,7 @@ impl ThreadState {
         self.ended.store(true, Release);
     }
 
-    fn sample(&self, stack: &Stack, nanos: u64, ticks: u64) {
+    fn sample(&self, stack: &Stack, nanos: u64, ticks: u64, blocked: Duration) {
         let Some(draft) = self.ring.draft(Sample::MAX_FRAMES) else {
             self.lost.fetch_add(ticks, Relaxed);
             return;
@@ -177,15 +201,30 @@ impl ThreadState {
             top_of_stack: stack.read(stack.sp()).map(CodeAddr),
             callback: None,
             log_position: None,
+            is_idle: false,
             draft,
         };
         self.hook.fill(stack, &mut sample);
-        let Sample { state, top_of_stack, callback, log_position, draft } = sample;
-        let (pc, waited_nanos) = (stack.pc(), self.waited.swap(0, Relaxed));
-        draft.publish(
-            Entry { nanos, waited_nanos, ticks, pc, state, top_of_stack, callback, log_position }
-                .into(),
-        );
+        let Sample { state, top_of_stack, callback, log_position, is_idle, draft } = sample;
+        if is_idle && ticks == 0 {
+            return;
+        }
+        // A wait that goes on is reported whole, when it ends.
+        let waited_nanos = if ticks > 0 { self.waited.swap(0, Relaxed) } else { 0 };
+        let (pc, blocked_micros) =
+            (stack.pc(), if is_idle { 0 } else { blocked.as_micros() as u64 });
+        let entry = Entry {
+            nanos,
+            waited_nanos,
+            ticks,
+            blocked_micros,
+            pc,
+            state,
+            top_of_stack,
+            callback,
+            log_position,
+        };
+        draft.publish(entry.into());
     }
 
     fn elapsed(&self, now: u64) -> Elapsed {
@@ -217,24 +256,30 @@ impl ThreadState {
 
 impl From<Entry> for Head {
     fn from(entry: Entry) -> Self {
-        let Entry { nanos, waited_nanos, ticks, pc, state, top_of_stack, callback, log_position } =
-            entry;
+        let Entry { nanos, waited_nanos, ticks, blocked_micros, pc, state, .. } = entry;
         let [top_of_stack, callback] =
-            [top_of_stack, callback].map(|address| address.unwrap_or_default().0);
-        let position = log_position.unwrap_or(NO_POSITION);
-        [nanos, waited_nanos, ticks, pc.0, state.number().into(), top_of_stack, callback, position]
+            [entry.top_of_stack, entry.callback].map(|address| address.unwrap_or_default().0);
+        let position = entry.log_position.unwrap_or(NO_POSITION);
+        let blocked_and_state = blocked_micros << u8::BITS | u64::from(state.number());
+        [nanos, waited_nanos, ticks, pc.0, blocked_and_state, top_of_stack, callback, position]
     }
 }
 
 impl From<Head> for Entry {
-    fn from(
-        [nanos, waited_nanos, ticks, pc, state, top_of_stack, callback, position]: Head,
-    ) -> Self {
-        let [top_of_stack, callback] =
-            [top_of_stack, callback].map(|word| (word != 0).then_some(CodeAddr(word)));
-        let (pc, state) = (CodeAddr(pc), VmState::from_number(state as u8));
-        let log_position = (position != NO_POSITION).then_some(position);
-        Self { nanos, waited_nanos, ticks, pc, state, top_of_stack, callback, log_position }
+    fn from(head: Head) -> Self {
+        let [nanos, waited_nanos, ticks, pc, blocked_and_state, top, callback, position] = head;
+        let address = |word: u64| (word != 0).then_some(CodeAddr(word));
+        Self {
+            nanos,
+            waited_nanos,
+            ticks,
+            blocked_micros: blocked_and_state >> u8::BITS,
+            pc: CodeAddr(pc),
+            state: VmState::from_number(blocked_and_state as u8),
+            top_of_stack: address(top),
+            callback: address(callback),
+            log_position: (position != NO_POSITION).then_some(position),
+        }
     }
 }
 

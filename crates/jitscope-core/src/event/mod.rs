@@ -18,6 +18,7 @@ mod activity;
 mod code;
 mod deopt;
 mod function;
+mod heap;
 mod ic;
 mod ids;
 mod macros;
@@ -32,6 +33,7 @@ pub use activity::*;
 pub use code::*;
 pub use deopt::*;
 pub use function::*;
+pub use heap::*;
 pub use ic::*;
 pub use ids::*;
 pub use owned::*;
@@ -133,6 +135,10 @@ pub enum Event<'a> {
     HeapCapacity(u64),
     /// The bytes that the heap may still grow by.
     HeapAvailable(u64),
+    /// Where the sampled thread was blocked.
+    WaitSampled(WaitSample<'a>),
+    /// Who allocated, and whose objects survived.
+    HeapSampled(HeapSample<'a>),
 }
 
 impl Event<'_> {
@@ -147,6 +153,8 @@ impl Event<'_> {
             Self::CompilationCache(event) => event.time,
             Self::Tick(event) => event.time,
             Self::Waited(event) => Some(event.start),
+            Self::WaitSampled(event) => event.tick.time,
+            Self::HeapSampled(event) => event.time,
             Self::Ic(event) => event.time,
             Self::FeedbackDumped(event) => event.time,
             Self::ShapeCreated(event) => event.time,
@@ -193,6 +201,8 @@ into_event! {
     SamplingStarted(Sampling),
     Tick(Tick<'a>),
     Waited(Wait),
+    WaitSampled(WaitSample<'a>),
+    HeapSampled(HeapSample<'a>),
     TicksLost(LostTicks),
     Ic(IcTransition<'a>),
     FeedbackDumped(FeedbackDump<'a>),

@@ -143,3 +143,13 @@ record! {
         count: u64,
     }
 }
+
+record! {
+    /// Where the sampled thread was blocked. The time is also part of a [`Wait`].
+    pub struct WaitSample<'a> {
+        /// The stack, as a tick would give it.
+        tick: Tick<'a>,
+        /// The time that this sample stands for.
+        duration: Duration,
+    }
+}

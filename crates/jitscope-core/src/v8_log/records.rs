@@ -1,5 +1,7 @@
 //! The records of each event.
 
+use std::time::Duration;
+
 use super::line::Records;
 use crate::event::*;
 
@@ -104,7 +106,15 @@ impl Records {
                 }
                 self.start("profiler").plain("begin").plain(sampling.interval.as_micros());
             }
-            Event::Tick(tick) => self.add_tick(tick),
+            Event::Tick(tick) => self.add_tick(tick, None),
+            Event::WaitSampled(sample) => self.add_tick(&sample.tick, Some(sample.duration)),
+            Event::HeapSampled(HeapSample { stack, allocated, survived, time }) => {
+                let mut line = self.start("jitscope-heap");
+                line.time(*time).plain(allocated).plain(survived);
+                stack
+                    .iter()
+                    .for_each(|it| _ = line.plain(it.script.0).plain(it.line).plain(it.column));
+            }
             Event::Waited(wait) => {
                 self.switch_to(wait.thread);
                 self.start("jitscope-wait").plain(wait.start.0).plain(wait.duration.as_micros());
@@ -185,12 +195,13 @@ impl Records {
         line.text(deopt.reason);
     }
 
-    fn add_tick(&mut self, tick: &Tick<'_>) {
+    fn add_tick(&mut self, tick: &Tick<'_>, waited: Option<Duration>) {
         self.switch_to(tick.thread);
         if let (Some(_), Some(word)) = (tick.callback, tick.top_of_stack) {
             self.start("jitscope-top-of-stack").address(word.0);
         }
-        let mut line = self.start("tick");
+        let mut line = self.start(if waited.is_some() { "jitscope-blocked" } else { "tick" });
+        waited.inspect(|duration| _ = line.plain(duration.as_micros()));
         line.address(tick.pc.0).time(tick.time).plain(u8::from(tick.callback.is_some()));
         line.address(tick.callback.or(tick.top_of_stack).unwrap_or_default().0)
             .plain(tick.state.number());

@@ -9,10 +9,13 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::os::fd::RawFd;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use jitscope::event::{CodeAddr, VmState};
 use jitscope::sampler::{Frame, Hook, Sample, Stack};
 
+use super::heap::HeapActivity;
 use crate::loader::host_functions;
 use crate::v8::IsolateId;
 
@@ -64,6 +67,7 @@ pub(super) struct V8Stack {
     log: RawFd,
     generated: Range<u64>,
     builtins: Range<u64>,
+    pub heap: Arc<HeapActivity>,
 }
 
 type Frames = [MaybeUninit<CodeAddr>; Sample::MAX_FRAMES];
@@ -78,7 +82,7 @@ impl V8Stack {
             unsafe { get(isolate, &mut start, &mut length) };
             start..start + length
         });
-        Ok(Self { api, isolate, log, generated, builtins })
+        Ok(Self { api, isolate, log, generated, builtins, heap: Arc::default() })
     }
 
     fn ask_v8<'f>(
@@ -104,12 +108,25 @@ impl V8Stack {
         let mut buffer = [MaybeUninit::uninit(); Sample::MAX_FRAMES];
         let (info, javascript) = self.ask_v8(stack.pc().0, stack, &mut buffer);
         // The addon keeps no frame pointers, so the chain may start anywhere in its frames.
-        let saved = (0..TRIAL_SLOTS_SEARCHED).map_while(|slot| stack.read(stack.sp() + slot * WORD));
+        let saved =
+            (0..TRIAL_SLOTS_SEARCHED).map_while(|slot| stack.read(stack.sp() + slot * WORD));
         let mut frames = saved.flat_map(|fp| stack.frames_from(fp).take(MOST_ENGINE_FRAMES));
         let is_in_javascript = |at: CodeAddr| javascript.contains(&at);
-        VmState::from_number(info.state) == VmState::External
+        // From V8 12, a callback no longer changes the state.
+        [VmState::External, VmState::Js].contains(&VmState::from_number(info.state))
             && info.room_for_later_fields.ends_with(&[0; 4])
             && frames.any(|frame| bytecode_of_caller(frame, stack).is_some_and(is_in_javascript))
+    }
+
+    /// V8 walks no stack during a collection, but the frame pointers still lead to its own code.
+    fn push_interrupted_javascript(&self, stack: &Stack, sample: &mut Sample<'_>) {
+        for frame in stack.frames().filter(|frame| self.is_v8_code(frame.return_address.0)) {
+            sample.push(frame.return_address);
+            // A builtin's frame can look like the interpreter's. The address then lies in no code.
+            if self.builtins.contains(&frame.return_address.0) {
+                bytecode_of_caller(frame, stack).into_iter().for_each(|at| sample.push(at));
+            }
+        }
     }
 
     fn is_v8_code(&self, address: u64) -> bool {
@@ -153,8 +170,13 @@ unsafe impl Hook for V8Stack {
         sample.callback = (info.callback != 0).then_some(CodeAddr(info.callback));
         sample.state = VmState::from_number(info.state);
         // The C library keeps no frame pointers, so no stack would show who is writing.
-        if stack.system_call_argument() == Some(self.log as u64) {
+        let is_writing = stack.system_call_argument() == Some(self.log as u64);
+        if is_writing || self.heap.is_being_read.load(Relaxed) {
             sample.state = VmState::Logging;
+        }
+        sample.is_idle = javascript.is_empty();
+        if sample.state == VmState::Gc && self.heap.latest_gc_is_young.load(Relaxed) {
+            self.push_interrupted_javascript(stack, sample);
         }
         if matches!(sample.state, VmState::Gc | VmState::Logging) {
             return;
@@ -181,9 +203,14 @@ fn chain_to(caller: CodeAddr, stack: &Stack) -> Option<(u64, usize)> {
 
 /// `caller` is as V8 gives it: a return address, or the address of a bytecode.
 fn returns_to(frame: Frame, caller: CodeAddr, stack: &Stack) -> bool {
-    let bytecode = || {
-        let slot = |below| stack.read(stack.read(frame.fp)?.wrapping_sub(below));
-        Some(CodeAddr(slot(BYTECODE_SLOT)?.wrapping_add(slot(BYTECODE_OFFSET_SLOT)? >> 32)))
-    };
-    frame.return_address == caller || bytecode() == Some(caller)
+    frame.return_address == caller || bytecode_of_caller(frame, stack) == Some(caller)
+}
+
+/// The bytecode that the frame outside this one is at, if that has the form of the interpreter's.
+fn bytecode_of_caller(frame: Frame, stack: &Stack) -> Option<CodeAddr> {
+    let slot = |below| stack.read(stack.read(frame.fp)?.wrapping_sub(below));
+    let (context, array, offset) =
+        (slot(MARKER_SLOT)?, slot(BYTECODE_SLOT)?, slot(BYTECODE_OFFSET_SLOT)?);
+    (context & array & 1 == 1 && offset as u32 == 0)
+        .then(|| CodeAddr(array.wrapping_add(offset >> 32)))
 }

@@ -1,5 +1,7 @@
 //! Samples an isolate's thread into a file beside its V8 log.
 
+mod heap;
+mod heap_profiler;
 mod hook;
 mod trial;
 
@@ -10,6 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use heap::HeapWatch;
 use hook::V8Stack;
 use jitscope::event::{ClockOrigin, ShapeDetails, ShapeId};
 use jitscope::listeners::V8Log;
@@ -49,14 +52,19 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
     let isolate = IsolateId::current()?;
     let log = EngineLog::find(Path::new(&folder), isolate)?;
     let hook = V8Stack::new(isolate, log.descriptor)?;
-    let mut options = Options::new().interval(Duration::from_micros(micros.into()));
+    let mut options =
+        Options::new().interval(Duration::from_micros(micros.into())).wait_stacks(true);
     // As text, since a double would round them.
     [options.from_nanos, options.until_nanos] =
         [2, 3].map(|index| call.string_argument(index)?.parse().ok());
     options.origin_nanos = log.clock_origin(call);
 
     loader::stay_loaded();
-    call.on_teardown(|| drop(SAMPLING.take()))?;
+    call.on_teardown(|| {
+        heap::stop();
+        drop(SAMPLING.take());
+    })?;
+    let activity = hook.heap.clone();
     let path = log.path.with_extension("samples");
     let start = || {
         let file = BufWriter::with_capacity(BUFFER_BYTES, File::create_new(&path)?);
@@ -69,7 +77,16 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
         let thread = sampler.sample_this_thread_with(hook)?;
         std::io::Result::Ok(Sampling { _thread: thread, _sampler: sampler, dispatcher, log })
     };
-    SAMPLING.set(Some(start().map_err(|error| error.to_string())?));
+    let sampling = start().map_err(|error| error.to_string())?;
+    let watch = HeapWatch {
+        activity,
+        dispatcher: sampling.dispatcher.clone(),
+        window: options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX),
+        origin_nanos: options.origin_nanos.unwrap_or_else(jitscope::clock::origin_nanos),
+        log_length: Box::new(|| SAMPLING.with_borrow(|it| it.as_ref()?.log.length())),
+    };
+    SAMPLING.set(Some(sampling));
+    watch.start(isolate, call.integer_argument(4) == Some(1))?;
     Ok(Value::UNDEFINED)
 }
 

@@ -26,6 +26,15 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             let wait = Wait::new(f.time()?, Duration::from_micros(f.number()?));
             p.emit(wait.thread(p.extras.thread))
         },
+        b"blocked" => |p, _, f| super::tick::blocked(p, f),
+        b"heap" => |p, _, mut f| {
+            let (time, allocated, survived) = (f.time()?, f.number()?, f.number()?);
+            let mut stack = Vec::new();
+            while let Some(script) = f.number() {
+                stack.push(HeapFrame::new(ScriptId(script), f.number()?, f.number()?));
+            }
+            p.emit(HeapSample::new(&stack).allocated(allocated).survived(survived).time(time))
+        },
         b"position" => |p, _, mut f| p.emit(Event::LogPosition(f.number()?)),
         b"thread" => |p, _, mut f| {
             p.extras.thread = f.index()?;

@@ -2,13 +2,26 @@
 //! tick,pc,time,isExternal,tosOrCallback,vmState[,overflow][,frame…]
 //! ```
 
-use jitscope::event::{CodeAddr, Tick};
+use std::time::Duration;
+
+use jitscope::event::{CodeAddr, Tick, WaitSample};
 use jitscope::reading::MAX_FRAMES;
 
 use crate::fields::Fields;
 use crate::parser::Parser;
 
-pub(super) fn tick(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
+pub(super) fn tick(parser: &mut Parser<'_>, fields: Fields<'_>) -> Option<()> {
+    sample(parser, fields, None)
+}
+
+/// `jitscope-blocked` has a duration, and then the fields of a tick.
+pub(super) fn blocked(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
+    let duration = Duration::from_micros(fields.number()?);
+    sample(parser, fields, Some(duration))
+}
+
+#[inline]
+fn sample(parser: &mut Parser<'_>, mut fields: Fields<'_>, waited: Option<Duration>) -> Option<()> {
     let extra_top = parser.extras.top_of_stack.take();
     let (pc, time) = (fields.code_addr()?, fields.time()?);
     let (is_external, word) = (fields.next()? == b"1", fields.nullable(CodeAddr)?);
@@ -32,9 +45,11 @@ pub(super) fn tick(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()
     {
         parser.flush_code();
     }
-    let tick = Tick::new(pc, state).time(time).frames(parser.ticks.frames()).overflow(overflow);
-    parser.sink.send(
-        &tick.top_of_stack(top_of_stack).callback(callback).thread(parser.extras.thread).into(),
-    );
+    let tick =
+        Tick::new(pc, state).time(time).frames(parser.ticks.frames()).overflow(overflow);
+    let tick = tick.top_of_stack(top_of_stack).callback(callback).thread(parser.extras.thread);
+    parser
+        .sink
+        .send(&waited.map_or(tick.into(), |duration| WaitSample::new(tick, duration).into()));
     Some(())
 }
