@@ -60,7 +60,8 @@ fn a_node_that_is_started_by_its_full_path_starts_again_unchanged() {
 #[test]
 fn nothing_of_ours_needs_a_descriptor_or_a_path() {
     let own_folders = "mkdir -p cache tmp; export XDG_CACHE_HOME=$PWD/cache TMPDIR=$PWD/tmp;";
-    compare_after(
+    compare_in(
+        Project::each(),
         own_folders,
         &[
             (18, "ulimit -n 128; $RUN node adversity.js descriptors temporary", WHOLE),
@@ -81,9 +82,11 @@ fn nothing_of_ours_needs_a_privilege() {
     if !rustix::process::geteuid().is_root() {
         return println!("skipped: only root has privileges to give up");
     }
-    // Node 20 refuses to give them up while io_uring may be in use.
-    compare_after(
-        "export UV_USE_IO_URING=0;",
+    // Conda's Node 20 refuses to give them up.
+    let projects = Project::each().filter(|project| project.node.major != 20);
+    compare_in(
+        projects,
+        "",
         &[
             (18, "$RUN node adversity.js privileges", INCOMPLETE),
             (18, "$RUN node --no-addons adversity.js privileges", INCOMPLETE),
@@ -181,12 +184,12 @@ fn on_an_unknown_v8_or_with_compressed_pointers_v8s_ticks_stand_in() {
 }
 
 fn compare(cases: &[Case]) {
-    compare_after("", cases);
+    compare_in(Project::each(), "", cases);
 }
 
-fn compare_after(set_up: &str, cases: &[Case]) {
+fn compare_in(projects: impl Iterator<Item = Project>, set_up: &str, cases: &[Case]) {
     let mut faults = Vec::new();
-    for project in Project::each().map(copy_programs) {
+    for project in projects.map(copy_programs) {
         for (_, command, words) in cases.iter().filter(|case| case.0 <= project.node.major) {
             let script = format!("{set_up} {command}");
             let [plain, recorded] = [false, true].map(|it| run(&project, &script, it));
