@@ -18,7 +18,7 @@ use crate::destination::Destination;
 use crate::output::{self, complain};
 
 const CONFIG_FILE: &str = "jitscope.toml";
-/// Far above any real baseline or configuration.
+/// This is far above any real baseline or configuration.
 const MAX_TEXT_BYTES: u64 = 32 << 20;
 
 #[derive(Args)]

@@ -11,7 +11,7 @@ use tempfile::TempPath;
 pub struct Destination {
     path: PathBuf,
     writer: Box<dyn Write>,
-    /// Absent for a pipe or device, which is written directly.
+    /// The draft, and the file that it will replace. A pipe or device is written directly.
     draft: Option<(TempPath, PathBuf)>,
     first_error: Option<String>,
 }

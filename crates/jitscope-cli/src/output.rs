@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use jitscope_report::terminal::{Screen, printable};
 use terminal_size::{Height, Width};
 
-/// For output that goes to a file or a pipe.
+/// Output that goes to a file or a pipe is laid out for this screen.
 const DEFAULT_SCREEN: Screen = Screen { width: 100, height: 40 };
 /// The prompt and the lines around the summary.
 const OTHER_LINES: usize = 2;

@@ -10,14 +10,14 @@ use serde::{Deserialize, Deserializer};
 
 use crate::ReadError;
 
-/// For the items of one list. It is 4 million nodes, or 18 hours of samples.
+/// The items of one list may take this much, which is 4 million nodes or 18 hours of samples.
 const MAX_LIST_BYTES: usize = MAX_JSON_BYTES as usize;
 
 #[derive(Default)]
 pub(crate) struct File {
     pub nodes: Vec<Node>,
     pub samples: Vec<i64>,
-    /// Microseconds.
+    /// These are in microseconds.
     pub time_deltas: Vec<f64>,
     pub start_time: f64,
     pub end_time: f64,
@@ -41,14 +41,14 @@ pub(crate) struct Node {
 pub(crate) struct CallFrame {
     pub function_name: String,
     pub url: String,
-    /// From 0; -1 is unknown.
+    /// Lines and columns count from 0, and -1 means unknown.
     pub line_number: Option<i32>,
     pub column_number: Option<i32>,
 }
 
 #[derive(Deserialize)]
 pub(crate) struct LineTicks {
-    /// From 1.
+    /// This counts from 1.
     pub line: i32,
     pub ticks: u32,
 }
@@ -68,7 +68,7 @@ impl File {
                 if error.is_eof() || error.io_error_kind() == Some(ErrorKind::UnexpectedEof) =>
             {
                 file.cut_short = true;
-                // It may have lost digits.
+                // The last number may have lost digits.
                 file.time_deltas.pop();
             }
             Err(error) if error.is_io() => return Err(ReadError::Io(error.into())),

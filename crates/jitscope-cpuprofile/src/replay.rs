@@ -125,7 +125,7 @@ fn link<'f>(
     (calls, functions)
 }
 
-/// In microseconds.
+/// The usual time between two samples, in microseconds.
 fn usual_interval(file: &File, samples: usize) -> u64 {
     let mut deltas = file.time_deltas.clone();
     deltas.sort_unstable_by(f64::total_cmp);

@@ -9,7 +9,7 @@ use jitscope::reading::MAX_JSON_BYTES;
 use serde::Deserializer;
 use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
 
-/// Room for the line ends and indents before a trace's first event.
+/// This leaves room for the line ends and indents before a trace's first event.
 const SNIFFED_BYTES: usize = 256;
 
 /// A file's text, with any compression and byte order mark undone.

@@ -1,8 +1,8 @@
 //! The one road from any input to events.
 //!
 //! The pipeline opens each file of each [`Source`], tells its [`Format`], and has that format's
-//! reader pass its events to a consumer. It keeps the account of what was skipped or missing. There
-//! are three consumers: [`analyse`], [`timeline::write`] and [`process_ticks`].
+//! reader pass its events to a consumer. It counts what was skipped, and notices what is missing.
+//! There are three consumers: [`analyse`], [`timeline::write`] and [`process_ticks`].
 #![forbid(unsafe_code)]
 
 mod analyse;

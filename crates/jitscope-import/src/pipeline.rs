@@ -22,7 +22,7 @@ use crate::lookups::{Lookups, unreadable_note};
 use crate::progress::Progress;
 use crate::source::{STANDARD_INPUT, Source, name_of};
 
-/// Enough of a file of ticks to hold the first one.
+/// This much of a file of ticks holds the first one.
 const HEAD_BYTES: u64 = 128 << 10;
 
 /// Takes the events of the inputs, one isolate after another. An error ends the import.

@@ -17,7 +17,7 @@ pub enum Source {
 }
 
 impl Source {
-    /// With no paths, the newest recording.
+    /// Opens each path, or the newest recording if there are none.
     pub fn all(paths: &[PathBuf]) -> Result<Vec<Self>> {
         if paths.is_empty() {
             return Ok(vec![Self::Recording(Recording::newest(&std::env::current_dir()?)?)]);

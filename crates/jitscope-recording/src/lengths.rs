@@ -22,7 +22,8 @@ const LONGEST_TAIL: u64 = 64 << 10;
 pub struct Lengths(BTreeMap<String, u64>);
 
 impl Lengths {
-    /// As they are now. Samples come first, so that their log has all the code that they refer to.
+    /// Measures the files now. Samples are measured before their log, so that it has all the code
+    /// that they refer to.
     pub fn of(folder: &Path) -> Self {
         let files = entries(folder).unwrap_or_default();
         let lengths = files.iter().rev().filter_map(|path| {
@@ -34,7 +35,7 @@ impl Lengths {
         Self(lengths.collect())
     }
 
-    /// In bytes.
+    /// The sum of all lengths, in bytes.
     pub fn total(&self) -> u64 {
         self.0.values().sum()
     }

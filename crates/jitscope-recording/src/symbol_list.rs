@@ -40,9 +40,9 @@ struct SymbolList {
 struct Table {
     file: ReadCache<File>,
     names: Range<u64>,
-    /// By start.
+    /// These are sorted by their start.
     symbols: Vec<Symbol>,
-    /// Such as `@@GLIBC_2.2.5`, by the symbol's index.
+    /// The version of each symbol that has one, such as `@@GLIBC_2.2.5`, by the symbol's index.
     versions: BTreeMap<u32, String>,
 }
 
@@ -164,7 +164,7 @@ impl Table {
         }
         symbols.sort_unstable_by_key(|symbol| symbol.start);
         drop_inner_labels(&mut symbols);
-        // Starting afresh lets go of the raw table.
+        // A new cache frees the raw symbol table, which the old one holds.
         let file = ReadCache::new(file.into_inner());
         Some(Self { file, names: names..names.saturating_add(names_size), symbols, versions })
     }

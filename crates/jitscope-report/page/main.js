@@ -1,6 +1,6 @@
 // Shows the view that the URL names.
 import { run } from './data/run.js';
-import { h, panel, remark } from './dom.js';
+import { h, panel, remark, withCode } from './dom.js';
 import { counted, formatTime } from './format.js';
 import { currentRoute, hrefTo } from './route.js';
 import { deoptView, deoptsView } from './views/deopts.js';
@@ -69,6 +69,7 @@ const runTitle = h(
   h('span', 'faint', runFacts.filter(Boolean).join(' · ')),
 );
 document.body.prepend(h('header', 'top', h('b', '', 'jitscope'), tabBar, runTitle), viewArea);
+if (run.warning) viewArea.before(h('p', { class: 'note incomplete', role: 'alert' }, withCode(run.warning)));
 addEventListener('hashchange', showRoute);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', showRoute);
 showRoute();

@@ -63,7 +63,7 @@ impl Report {
         let sampled = self.any_isolate(|isolate| isolate.interval.is_some());
         (self.analysis.profile.ticks.total == 0).then_some(if self.has_only_types() {
             crate::types::PROBES_DISTURB
-        } else if !self.input.gaps.is_empty() {
+        } else if !self.input.gaps.is_empty() && (sampled || self.input.all_flags) {
             "No ticks are in the part that could be read."
         } else if sampled {
             "No ticks: nothing was running when the samples were due."
@@ -79,19 +79,21 @@ impl Report {
     }
 
     pub(crate) fn why_no_ics(&self) -> Option<&'static str> {
-        (!self.any_isolate(|isolate| isolate.has_ics)).then_some(if !self.input.gaps.is_empty() {
-            "No inline-cache records are in the part that could be read."
-        } else if self.input.all_flags {
-            "No inline cache missed."
-        } else if self.is_javascript() {
-            "No inline-cache records: record with --log-ic."
-        } else {
-            "No inline-cache records: the VM reported none."
-        })
+        (!self.any_isolate(|isolate| isolate.has_ics)).then_some(
+            if self.input.all_flags && !self.input.gaps.is_empty() {
+                "No inline-cache records are in the part that could be read."
+            } else if self.input.all_flags {
+                "No inline cache missed."
+            } else if self.is_javascript() {
+                "No inline-cache records: record with --log-ic."
+            } else {
+                "No inline-cache records: the VM reported none."
+            },
+        )
     }
 
     pub(crate) fn why_no_deopts(&self) -> Option<&'static str> {
-        (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if !self.input.gaps.is_empty() {
+        (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if self.input.all_flags && !self.input.gaps.is_empty() {
             "No deopts are in the part that could be read."
         } else if self.input.all_flags {
             "Nothing was deoptimised."

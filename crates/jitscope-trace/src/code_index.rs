@@ -18,8 +18,8 @@ pub type NativeNames<'h> = dyn FnMut(CodeAddr) -> Option<String> + Send + 'h;
 #[derive(Default)]
 pub struct CodeIndex {
     code: CodeMap<IndexedCode>,
-    /// For inlinings that give only an id. Each code event overwrites its entry, so an id that is
-    /// used again never keeps an old name.
+    /// This names inlinings that give only an id. Each code event overwrites its entry, so an id
+    /// that is used again never keeps an old name.
     functions: HashMap<FunctionId, Weak<Frame>>,
 }
 
@@ -29,7 +29,7 @@ pub struct Frame {
     pub name: String,
     pub script: String,
     pub script_id: Option<ScriptId>,
-    /// From 1; 0 is unknown.
+    /// Lines and columns count from 1, and 0 means unknown.
     pub line: u32,
     pub column: u32,
     pub is_function: bool,

@@ -23,7 +23,7 @@ pub struct CpuProfile {
     nodes: Vec<Node>,
     samples: Vec<NodeId>,
     time_deltas: Vec<u64>,
-    /// By node and line.
+    /// How many samples each line of each node has.
     line_ticks: BTreeMap<(NodeId, u32), u32>,
 }
 

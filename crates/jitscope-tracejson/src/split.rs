@@ -73,7 +73,7 @@ impl<R: Read> Splitter<R> {
                     self.enter(Place::Events { wrapped: true });
                 }
                 (Place::Wrapper, b'"' | b'[' | b'{') => _ = self.read_value()?,
-                // Part of a number, or of `true`, `false` or `null`.
+                // This is part of a number, or of `true`, `false` or `null`.
                 (Place::Wrapper, _) => self.advance(1),
                 _ if !self.found_events => return Err(ReadError::NotATrace),
                 _ => {

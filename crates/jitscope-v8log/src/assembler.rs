@@ -1,4 +1,4 @@
-//! Turns lines into records, hands each to the code for its kind, and keeps the account.
+//! Turns lines into records, hands each to the code for its kind, and counts those that fail.
 
 use crate::ReadError;
 use crate::fields::Fields;

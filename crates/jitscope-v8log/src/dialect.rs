@@ -9,7 +9,7 @@ use crate::fields::Fields;
 
 #[derive(Default)]
 pub(crate) struct Dialect {
-    /// From `v8-version`, which the oldest logs lack.
+    /// This comes from the `v8-version` record, which the oldest logs lack.
     pub v8_major: Option<u32>,
     /// jitscope's own writer made the log.
     pub jitscope: bool,

@@ -18,13 +18,13 @@ pub enum ReadError {
     /// A line is longer than [`MAX_LINE_BYTES`].
     #[error("line {line} is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)]
     LineTooLong {
-        /// From 1.
+        /// The number of the line, counting from 1.
         line: u64,
     },
     /// A tick has more than [`MAX_FRAMES`] frames.
     #[error("line {line} has a stack deeper than the limit of {MAX_FRAMES} frames")]
     StackTooDeep {
-        /// From 1.
+        /// The number of the line, counting from 1.
         line: u64,
     },
     /// It could not be read or decompressed.

@@ -10,7 +10,7 @@ pub(crate) struct Fields<'a>(Option<&'a [u8]>);
 impl<'a> Iterator for Fields<'a> {
     type Item = &'a [u8];
 
-    /// For short fields, where a plain loop beats `memchr`.
+    /// Use this for short fields, where a plain loop is faster than `memchr`.
     #[inline]
     fn next(&mut self) -> Option<&'a [u8]> {
         let rest = self.0?;
@@ -120,7 +120,7 @@ pub(crate) fn address(text: &[u8]) -> Option<u64> {
     let digits = text.strip_prefix(b"0x").unwrap_or(text);
     match leading_hex(digits) {
         (value, length @ 1..=16) if length == digits.len() => Some(value),
-        // How glibc prints a null pointer.
+        // This is how glibc prints a null pointer.
         _ => (text == b"(nil)").then_some(0),
     }
 }

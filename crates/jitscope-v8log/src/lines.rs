@@ -10,15 +10,15 @@ use std::thread;
 
 use crate::{MAX_LINE_BYTES, ReadError};
 
-/// Small enough to stay in the processor's cache between the two threads.
+/// A block is small enough to stay in the processor's cache between the two threads.
 const BLOCK_BYTES: usize = 256 << 10;
 const BLOCKS_AHEAD: usize = 16;
 
 pub(crate) struct Line<'a> {
-    /// Without its line end.
+    /// The line end is not part of it.
     pub text: &'a [u8],
     pub ending: Ending,
-    /// From 1.
+    /// Lines count from 1.
     pub number: u64,
 }
 
@@ -55,7 +55,7 @@ impl Lines {
     pub fn new(input: Box<dyn Read + Send>) -> Self {
         let (send_filled, filled) = sync_channel(BLOCKS_AHEAD);
         let (emptied, receive_emptied) = channel();
-        // Not joined: after a refusal it may be blocked on a pipe that never closes.
+        // The thread is never joined, since after a refusal it may be blocked on a pipe that never closes.
         let spawned = thread::Builder::new().name("log reader".into()).spawn(move || {
             if let Err(stop) = split(input, &send_filled, &receive_emptied) {
                 let _ = send_filled.send(Err(stop));

@@ -35,8 +35,8 @@ impl<'s> Parser<'s> {
         self.emit_aside(event)
     }
 
-    /// For records that can come between code and its source info: a script's text, and whatever
-    /// other threads write.
+    /// Reports an event but goes on holding code back. A script's text, and whatever other threads
+    /// write, can come between code and its source info.
     pub fn emit_aside<'a>(&mut self, event: impl Into<Event<'a>>) -> Option<()> {
         if self.dialect.jitscope {
             self.flush_code();

@@ -255,6 +255,10 @@ pageTest(
     await follow(page, page.locator(':focus a.place'));
     assert.match(await page.locator('.listing .target').textContent(), /^199991.*object\.key/);
     assert.ok((await page.locator('main *').count()) < 2000);
+    assert.match(
+      await page.getByRole('alert').innerText(),
+      /^The recording is incomplete: long.log is cut short/,
+    );
   },
   'long.html',
 );

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::support::*;
 
-/// 20,000 megamorphic sites in a script of 9 MB, with no ticks and one unknown record.
+/// 20,000 megamorphic sites in a script of 9 MB, with no ticks, one unknown record, and a cut.
 fn long_log() -> String {
     let source = "  const value = object.key + `text`; // more\\n".repeat(200_000);
     let mut log = format!(
@@ -17,7 +17,7 @@ fn long_log() -> String {
     for line in (1..200_000).step_by(10) {
         writeln!(log, "LoadIC,0x1010,5,{line},24,P,N,0x0,key,,").unwrap();
     }
-    log
+    log + "LoadIC,0x10"
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::summary::{Identity, Summary};
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Config {
-    /// From the file's folder.
+    /// The path of the baseline, relative to the folder of this file.
     pub baseline: Option<PathBuf>,
     pub(super) budget: Budgets,
     pub(super) accept: Vec<Spanned<Accepted>>,

@@ -106,7 +106,7 @@ impl<S: Sink> Consumer for Merger<S> {
     }
 
     fn start_isolate(&mut self, isolate: &Isolate<'_>) -> io::Result<()> {
-        // A VM that records itself has written its own.
+        // A VM that records itself has written its own IC statistics.
         let was_traced =
             isolate.source.recording().is_some_and(|Recording { manifest, .. }| {
                 manifest.pid.is_none()
@@ -172,7 +172,8 @@ impl<S: Sink> Sink for LogSink<'_, S> {
         match event.phase {
             _ if left_out.matches(event.category) => Ok(()),
             Phase::Begin | Phase::End | Phase::Complete => sorter.write(event),
-            // These are nearly all, and cannot clash with Node's spans, so they need not be held.
+            // Nearly all events are of other phases. They cannot overlap with Node's spans, so they
+            // need no sorting.
             _ => sorter.get_mut().write(event),
         }
     }

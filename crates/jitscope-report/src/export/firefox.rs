@@ -14,9 +14,9 @@ struct Stacks<'a> {
     report: &'a Report,
     tree: &'a CallTree,
     thread: ThreadHandle,
-    /// For the user's code, packages, the runtime and the engine.
+    /// There is one each for the user's code, packages, the runtime and the engine.
     categories: [CategoryHandle; 4],
-    /// By node. Each thread has a table of its own.
+    /// The stack of each node so far. Each thread has a table of its own.
     known: FxHashMap<usize, StackHandle>,
 }
 

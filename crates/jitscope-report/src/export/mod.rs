@@ -18,7 +18,7 @@ const USUAL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// An isolate that has ticks.
 struct Thread<'r> {
-    /// From 1, in the order of the report's isolates.
+    /// This counts from 1, in the order of the report's isolates.
     number: usize,
     name: String,
     info: &'r IsolateInfo,

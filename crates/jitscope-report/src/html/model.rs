@@ -40,6 +40,7 @@ impl Report {
             first_line: 1,
             first_column: 1,
         });
+        let warning = crate::gap_warning(&self.input.gaps);
         schema::Document {
             title: &self.input.title,
             duration: millis(self.duration()),
@@ -47,9 +48,9 @@ impl Report {
             slices: stacks.slices,
             sources_left_out: sources == Sources::LeftOut,
             is_javascript: self.is_javascript(),
-            notes: self
-                .caveats()
-                .into_iter()
+            warning: warning.clone(),
+            notes: (self.caveats().into_iter())
+                .filter(|note| Some(note) != warning.as_ref())
                 .chain(self.how_to_read_types().map(String::from))
                 .collect(),
             remarks: schema::Remarks {

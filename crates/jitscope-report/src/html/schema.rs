@@ -20,6 +20,8 @@ pub struct Document<'a> {
     pub slices: u64,
     pub sources_left_out: bool,
     pub is_javascript: bool,
+    /// Says why the recording is incomplete, if it is. It stands above every view.
+    pub warning: Option<String>,
     pub notes: Vec<String>,
     pub remarks: Remarks,
     pub tiers: Vec<&'static str>,

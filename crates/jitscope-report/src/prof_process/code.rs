@@ -55,7 +55,7 @@ pub(super) struct Compilation {
 }
 
 pub(super) struct Function {
-    /// With its script and position.
+    /// The name includes its script and position.
     pub name: String,
     pub entries: Vec<u32>,
 }

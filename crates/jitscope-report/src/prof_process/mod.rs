@@ -1,8 +1,8 @@
 //! The layout of `node --prof-process`: its text report and its `--preprocess` JSON.
 //! `docs/prof-process.md` says where the two differ.
 //!
-//! The [`Analyzer`] knows what lies at each address. This module gives that Node's names, and adds
-//! up the ticks by Node's rules.
+//! The [`Analyzer`] serves only as the map of what lies at each address, so it needs no knowledge
+//! of an engine. Names and stacks follow Node's rules here, since the output must be Node's.
 
 mod code;
 mod json;

@@ -7,7 +7,7 @@ use jitscope::event::{SpanPhase, Tick, VmState};
 
 /// The ticks to look at.
 pub struct Selection {
-    /// In microseconds. Ticks outside it are not counted at all.
+    /// This is in microseconds. Ticks outside it are not counted at all.
     pub range: RangeInclusive<f64>,
     /// The microseconds that each tick and timer record is taken to have added to later times.
     pub distortion: f64,

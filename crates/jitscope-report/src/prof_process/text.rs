@@ -159,7 +159,7 @@ impl<'a, W: Write> Printer<'a, W> {
         nodes
     }
 
-    /// By ticks and then by name, both descending. JavaScript compares UTF-16 units.
+    /// Sorts by ticks and then by name, both descending. JavaScript compares UTF-16 units.
     fn sort(&self, nodes: &mut [Node<'_>]) {
         let name = |node: &Node<'_>| self.tally.rows.get(node.row).0.encode_utf16();
         nodes.sort_unstable_by(|a, b| b.ticks.cmp(&a.ticks).then_with(|| name(b).cmp(name(a))));

@@ -60,7 +60,7 @@ pub(super) fn details(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option
         }
     }
     if instance_type.is_empty() {
-        // Recorded with --no-log-maps-details: the record is whole, but says nothing.
+        // Under --no-log-maps-details the record is whole, but says nothing.
         return Some(());
     }
     let properties: Vec<_> = described
