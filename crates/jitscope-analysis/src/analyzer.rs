@@ -17,7 +17,7 @@ use crate::knowledge::{Knowledge, KnowledgeOf};
 use crate::notation::AnyVm;
 use crate::profile::{Frames, ProfileBuilder};
 use crate::program::{
-    FunctionIdx, FunctionInfo, Originals, Place, Program, ScriptIdx, ScriptMaps, SourceMaps,
+    FunctionIdx, FunctionInfo, Originals, Program, ScriptIdx, ScriptMaps, SourceMaps,
 };
 use crate::role::Role;
 use crate::shapes::ShapeTable;
@@ -205,13 +205,8 @@ impl Analyzer {
             Event::ShapeChanged(change) => {
                 info.has_shapes = true;
                 let code = change.pc.and_then(|pc| isolate.program_code_at(pc, &mut self.tables));
-                let place = code
-                    .filter(|code| code.confirms(change.line, change.column, &self.tables.program))
-                    .map(|code| Place {
-                        function: code.function,
-                        line: change.line,
-                        column: change.column,
-                    });
+                let program = &self.tables.program;
+                let place = code.and_then(|code| code.place(change.line, change.column, program));
                 isolate.shapes.change(change, place, self.tables.program.notation);
             }
             Event::ShapeDetails(details) => isolate.shapes.describe(details, program.notation),

@@ -12,6 +12,7 @@ const SMALL_INTEGER = 0x1234567;
  * @typedef {object} Addon See crates/jitscope-node/src/lib.rs.
  * @property {(v8Version: string, integer: number) => void} checkLayouts
  * @property {(() => void) | undefined} checkSampler
+ * @property {(folder: string) => void} logPositions
  * @property {(name: string, argument: string) => void} listen
  * @property {() => string[]} takeFailures
  * @property {(folder: string, intervalMicros: number, fromNanos: string, untilNanos: string, samplesHeap: number) => void} sample
@@ -45,7 +46,7 @@ function checkLayouts(addon) {
  * @param {import('./jitscope-preload.cjs').Launch} launch
  * @param {import('./jitscope-notes.cjs').Note} note
  */
-function startAddon(addon, { settings, samples, samplesHeap }, note) {
+function startAddon(addon, { settings, samples, samplesHeap, logsPositions }, note) {
   /** @type {(consequence: string, step: () => void) => void} */
   const attempt = (consequence, step) => {
     try {
@@ -64,6 +65,7 @@ function startAddon(addon, { settings, samples, samplesHeap }, note) {
       for (let index = 0; index < failures.length; index++) note(failures[index]);
     });
   }
+  if (logsPositions) attempt('Baseline and Maglev code has no lines: ', () => addon.logPositions(settings.recording));
   if (!samples) return;
   attempt(`${GAP_PREFIX}a thread was not sampled: `, () => {
     addon.sample(settings.recording, settings.intervalMicros, ...settings.window, samplesHeap ? 1 : 0);

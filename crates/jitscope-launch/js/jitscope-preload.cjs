@@ -24,6 +24,7 @@ const threads = require('node:worker_threads');
  * @property {Settings} settings
  * @property {string[]} flags
  * @property {boolean} [guardsFiles]
+ * @property {boolean} [logsPositions]
  * @property {boolean} [samples]
  * @property {boolean} [samplesHeap]
  * @property {string | null} [codeTraces]

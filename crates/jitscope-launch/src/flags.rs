@@ -22,6 +22,9 @@ pub const WRITE_THE_LOG: [&str; 10] = [
     "log",
 ];
 
+/// The first V8 that is known to log the positions of every tier.
+const FIRST_V8_WITH_ALL_POSITIONS: (u32, u32) = (14, 6);
+
 /// The first flag, by which the shim knows a Node that is being recorded.
 pub fn log_file(settings: &Settings) -> String {
     let folder = settings.recording.to_string_lossy().replace('%', "%%");
@@ -51,4 +54,8 @@ pub fn logging(settings: &Settings) -> Vec<String> {
 /// Whether `--log-deopt` also prints each deopt to standard output.
 pub fn prints_deopts(v8_version: &str) -> bool {
     version_numbers(v8_version) < FIRST_SILENT_V8
+}
+
+pub fn omits_positions(v8_version: &str) -> bool {
+    version_numbers(v8_version) < FIRST_V8_WITH_ALL_POSITIONS
 }

@@ -37,6 +37,8 @@ pub struct Plan {
     pub has_preload: bool,
     /// Whether the addon is to open V8's files for it.
     pub guards_files: bool,
+    /// Whether the addon is to log the positions that V8 leaves out.
+    pub logs_positions: bool,
     /// Whether the addon is to sample each thread.
     pub samples: bool,
     /// Whether it is to use V8's heap profiler too, of which there is only one.
@@ -85,6 +87,7 @@ impl Plan {
                 None => format!("The addon did not load: {problem}."),
             });
         }
+        plan.logs_positions = plan.samples && flags::omits_positions(&node.answers.v8_version);
         if !settings.listeners.is_empty() && !settings.sample {
             // Gives each interpreted function code of its own, for a native stack to show.
             v8.push("interpreted-frames-native-stack".into());

@@ -53,6 +53,13 @@ pub(crate) fn split_tag(text: &str) -> (CodeTag<'_>, &str) {
         .map_or((CodeTag::Stub, text), |(tag, rest)| (CodeTag::from_spelling(tag), rest))
 }
 
+/// The tier of a function's code, without a look at the rest of its name.
+pub(crate) fn tier_of(name: &[u8]) -> Tier {
+    const LONGEST_TAG_AND_MARKER: usize = "LazyCompile:o+".len();
+    let start = String::from_utf8_lossy(&name[..name.len().min(LONGEST_TAG_AND_MARKER)]);
+    split_marker(split_tag(&start).1).0.tier
+}
+
 /// A WebAssembly function's name and tier, from `name-index-compiler`.
 pub(crate) fn split_wasm(text: &str) -> (&str, Tier) {
     let (rest, tier) = match text.rsplit_once('-') {

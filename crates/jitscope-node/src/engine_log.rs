@@ -1,10 +1,11 @@
 //! The log that V8 is writing for an isolate. Its length and its clock place samples within it.
 
 #![allow(unsafe_code)]
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only the sampler reads it"))]
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only the sampler measures it"))]
 
 use std::ffi::CString;
 use std::fs::{self, File};
+use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::fs::FileExt;
@@ -22,7 +23,7 @@ pub(crate) struct EngineLog {
     pub path: PathBuf,
     /// V8's own, open until the isolate ends.
     pub descriptor: RawFd,
-    reader: ManuallyDrop<File>,
+    file: ManuallyDrop<File>,
 }
 
 impl EngineLog {
@@ -38,14 +39,19 @@ impl EngineLog {
             let path = fs::read_link(entry.path()).ok().filter(is_the_log)?;
             let descriptor = entry.file_name().to_str()?.parse().ok()?;
             // SAFETY: V8 opened it for reading too, and it is never closed from here.
-            let reader = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
-            Some(Self { reader, path, descriptor })
+            let file = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
+            Some(Self { file, path, descriptor })
         });
         logs.next().ok_or_else(|| "V8 has opened no log for this thread".into())
     }
 
     pub fn length(&self) -> Option<u64> {
-        Some(self.reader.metadata().ok()?.len())
+        Some(self.file.metadata().ok()?.len())
+    }
+
+    /// V8 too ignores a failure to write.
+    pub fn append(&self, record: &[u8]) {
+        _ = (&*self.file).write_all(record);
     }
 
     /// The system clock's reading at the log's time zero. V8 does not tell it, so this has V8 log a
@@ -62,7 +68,7 @@ impl EngineLog {
 
     fn last_shape_time(&self, start: u64) -> Option<u64> {
         let mut text = vec![0; self.length()?.checked_sub(start)? as usize];
-        self.reader.read_exact_at(&mut text, start).ok()?;
+        self.file.read_exact_at(&mut text, start).ok()?;
         let text = String::from_utf8_lossy(&text);
         let record = text.lines().rev().find(|line| line.starts_with("map,"))?;
         record.split(',').nth(2)?.parse().ok()

@@ -8,8 +8,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::loader;
 
-/// Any function of V8's shows which of the loaded files holds V8.
-const IN_V8: &CStr = c"_ZN2v87Isolate10GetCurrentEv";
 const WORD: usize = size_of::<usize>();
 
 #[derive(Default)]
@@ -28,7 +26,7 @@ struct Image {
 /// `replacement` must be a function of the same type, which stays loaded.
 pub(crate) unsafe fn replace(name: &CStr, replacement: *const ()) -> Result<(), String> {
     let original = loader::find(&[name])?.addr();
-    let mut image = Image { known_address: loader::find(&[IN_V8])?.addr(), ..Image::default() };
+    let mut image = Image { known_address: loader::address_in_v8()?, ..Image::default() };
     // SAFETY: `visit` takes this pointer as an `Image`, and only during the call.
     unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut image).cast()) };
     let addresses = image.data.iter().flat_map(|part| part.clone().step_by(WORD));

@@ -11,6 +11,7 @@
 //! - `showDeopts(isOn)` says whether the deopts that V8 prints are the program's own output.
 //! - `pointAtNothing(descriptor)` makes a descriptor lead to an empty file.
 //! - `restart(program, option, node)` starts this process again by way of the shim.
+//! - `logPositions(folder)` adds the positions of baseline and Maglev code to this thread's log.
 //! - `listen(name, argument)` adds a listener, named as in `JITSCOPE_LISTEN`, to this thread's
 //!   isolate.
 //! - `takeFailures()` returns a string for each listener that has stopped since the last call.
@@ -28,12 +29,14 @@
 mod code_name;
 mod engine_files;
 mod engine_log;
+mod heap;
 mod imports;
-mod inlining;
 mod isolate;
 mod layouts;
 mod loader;
+mod log_positions;
 mod napi;
+mod positions;
 mod process;
 #[cfg(target_arch = "x86_64")]
 mod sampling;
@@ -50,6 +53,7 @@ const EXPORTS: &[Export] = &[
     (c"showDeopts", engine_files::show_deopts),
     (c"pointAtNothing", process::point_at_nothing),
     (c"restart", process::restart),
+    (c"logPositions", log_positions::start),
     (c"listen", listen),
     (c"takeFailures", take_failures),
     (c"ask", types::ask),
@@ -66,9 +70,18 @@ const EXPORTS: &[Export] = &[
     (c"describeShape", sampling::describe_shape),
 ];
 
+/// Node calls this when it loads the addon.
+#[allow(unsafe_code)]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn napi_register_module_v1(env: napi::Env, exports: Value) -> Value {
+    // SAFETY: Node passed both.
+    unsafe { napi::register(env, exports, EXPORTS) }
+}
+
 fn listen(call: &Call) -> Result<Value, String> {
     let [name, argument] = [0, 1].map(|index| call.string_argument(index).unwrap_or_default());
     let isolate = Isolate::current(call)?;
+    isolate.learn_layout(call)?;
     jitscope::listeners::add_by_name(&isolate.dispatcher, &name, &argument)
         .map_err(|e| e.to_string())?;
     Ok(Value::UNDEFINED)

@@ -40,6 +40,11 @@ pub(crate) fn find(names: &[&CStr]) -> Result<*mut c_void, String> {
     found.find(|address| !address.is_null()).ok_or_else(missing)
 }
 
+/// Any function of V8's shows which of the loaded files holds V8.
+pub(crate) fn address_in_v8() -> Result<usize, String> {
+    Ok(find(&[c"_ZN2v87Isolate10GetCurrentEv"])?.addr())
+}
+
 /// Node unloads a worker's addons when it ends, but files and debugger entries are the process's.
 pub(crate) fn stay_loaded() {
     let mut library = MaybeUninit::<libc::Dl_info>::uninit();

@@ -27,7 +27,7 @@ pub(crate) struct Call {
 const MOST_ARGUMENTS: usize = 5;
 const OK: Status = 0;
 
-type Env = *mut c_void;
+pub(crate) type Env = *mut c_void;
 type Status = c_int;
 type Callback = unsafe extern "C" fn(Env, *mut c_void) -> Value;
 type Hook = unsafe extern "C" fn(*mut c_void);
@@ -47,6 +47,7 @@ host_functions! {
         get_integer = c"napi_get_value_uint32": fn(Env, Value, *mut u32) -> Status;
         get_string = c"napi_get_value_string_utf8":
             fn(Env, Value, *mut u8, usize, *mut usize) -> Status;
+        run_script = c"napi_run_script": fn(Env, Value, *mut Value) -> Status;
         set_element = c"napi_set_element": fn(Env, Value, u32, Value) -> Status;
         set_property = c"napi_set_named_property": fn(Env, Value, *const c_char, Value) -> Status;
         type_of = c"napi_typeof": fn(Env, Value, *mut c_int) -> Status;
@@ -125,6 +126,13 @@ impl Call {
         Ok(string)
     }
 
+    /// Unlike `eval`, this is never forbidden.
+    pub(crate) fn run_script(&self, source: &str) -> Result<(), String> {
+        let (source, mut result) = (self.string(source.as_bytes())?, Value::UNDEFINED);
+        // SAFETY: the call is under way.
+        check(unsafe { (self.api.run_script)(self.env, source, &mut result) })
+    }
+
     /// # Safety
     ///
     /// The memory must stay valid for as long as this thread runs JavaScript.
@@ -170,11 +178,12 @@ impl Call {
     }
 }
 
-/// Node calls this when it loads the addon.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn napi_register_module_v1(env: Env, exports: Value) -> Value {
+/// # Safety
+///
+/// `env` and `exports` must be those with which Node is loading the addon.
+pub(crate) unsafe fn register(env: Env, exports: Value, functions: &'static [Export]) -> Value {
     let Ok(api) = Api::get() else { return exports };
-    for export in crate::EXPORTS {
+    for export in functions {
         let (name, mut function) = (export.0.as_ptr(), Value::UNDEFINED);
         // SAFETY: Node passed `env` and `exports`, and the export is static.
         unsafe {

@@ -9,8 +9,8 @@ use jitscope::event::{
 };
 
 use crate::code_name::{self, Ending, FunctionName};
-use crate::inlining;
-use crate::v8::{self, Added, CodeKind, RawPosition, Script};
+use crate::positions::Tables;
+use crate::v8::{self, Added, CodeKind, Script};
 
 /// V8 says nothing of unwinding, but its code keeps a frame pointer. These say that the frame
 /// starts at rbp + 16, under which rbp is saved. In a prologue they skip the caller.
@@ -19,20 +19,10 @@ const FRAME_POINTER_RULES: Option<&[u8]> =
 
 #[derive(Default)]
 pub(crate) struct Translator {
-    /// Those of the machine code that is added next.
-    positions: Vec<RawPosition>,
     script_names: HashMap<ScriptId, Box<str>>,
 }
 
 impl Translator {
-    pub(crate) fn start_positions(&mut self) {
-        self.positions.clear();
-    }
-
-    pub(crate) fn add_position(&mut self, position: RawPosition) {
-        self.positions.push(position);
-    }
-
     pub(crate) fn with_code(&mut self, added: &Added<'_>, use_code: impl FnOnce(Code<'_>)) {
         let text = String::from_utf8_lossy(added.name);
         let (tag, text) = code_name::split_tag(&text);
@@ -52,7 +42,7 @@ impl Translator {
         } else if let Some(script) = added.script
             && let Some(name) = FunctionName::parse(text, Ending::of(tag, v8::names_have_columns()))
         {
-            return self.with_function(code, script, &name, use_code);
+            return self.with_function(code, added, script, &name, use_code);
         }
         use_code(code);
     }
@@ -60,6 +50,7 @@ impl Translator {
     fn with_function<'n>(
         &mut self,
         mut code: Code<'n>,
+        added: &Added<'_>,
         script: Script<'_>,
         name: &FunctionName<'n>,
         use_code: impl FnOnce(Code<'_>),
@@ -69,8 +60,8 @@ impl Translator {
         if code.tier == Tier::Unknown && name.marker.tier != Tier::Interpreted {
             code.tier = name.marker.tier;
         }
-        let positions = if code.tier == Tier::Optimized && name.line != 0 {
-            self.lines(&code, script)
+        let positions = if code.tier >= Tier::Baseline && name.line != 0 {
+            lines(added, code.tier, script).unwrap_or_default()
         } else {
             Vec::new()
         };
@@ -92,17 +83,15 @@ impl Translator {
         let id = FunctionId(BuildHasherDefault::<DefaultHasher>::new().hash_one(identity));
         Function::new(id, bare).script(script_name).line(name.line).column(name.column)
     }
+}
 
-    fn lines(&mut self, code: &Code<'_>, script: Script<'_>) -> Vec<Position> {
-        let raw = std::mem::take(&mut self.positions);
-        if raw.is_empty() {
-            return Vec::new();
-        }
-        let offsets = inlining::own_offsets(code.addr, &raw).unwrap_or_default();
-        let point = |offset| SourcePoint::at_offset(offset).line(script.line_at(offset));
-        let position = |(raw, offset): (&RawPosition, Option<u32>)| {
-            Position::new(raw.code_offset, offset.map(point).unwrap_or_default())
-        };
-        raw.iter().zip(offsets).map(position).collect()
-    }
+/// Inlined code gets the line of its call, since only this script's lines can be asked for.
+fn lines(code: &Added<'_>, tier: Tier, script: Script<'_>) -> Option<Vec<Position>> {
+    let positions = Tables::of(code, tier)?.decode()?;
+    let point = |offset| SourcePoint::at_offset(offset).line(script.line_at(offset));
+    let with_line = |entry: &Position| {
+        let offset = positions.outermost(entry.source).offset;
+        Position::new(entry.code_offset, offset.map(point).unwrap_or_default())
+    };
+    Some(positions.entries.iter().map(with_line).collect())
 }

@@ -24,12 +24,18 @@ pub(crate) enum CodeEvent<'e> {
         to: CodeAddr,
     },
     Removed(CodeAddr),
-    /// The positions of the machine code that is added next will follow.
+    /// The positions of the bytecode that is added next will follow.
     PositionsStarted,
     Position(RawPosition),
 }
 
+/// Takes the events of all isolates, since V8's handler carries no data.
+pub(crate) trait Receiver {
+    fn receive(isolate: IsolateId, event: CodeEvent<'_>);
+}
+
 pub(crate) struct Added<'e> {
+    pub(crate) isolate: IsolateId,
     pub(crate) kind: CodeKind,
     pub(crate) addr: CodeAddr,
     pub(crate) bytes: &'e [u8],
@@ -44,7 +50,6 @@ pub(crate) enum CodeKind {
     Wasm,
 }
 
-/// An offset in some script: V8 does not say in which.
 #[derive(Clone, Copy)]
 pub(crate) struct RawPosition {
     pub(crate) code_offset: u32,
@@ -142,8 +147,12 @@ impl IsolateId {
     }
 
     /// Has V8 report all code that exists, before this returns, and then all that changes.
-    pub(crate) fn report_code(self) {
-        self.set_handler(EXISTING_CODE_TOO, Some(handle));
+    pub(crate) fn report_code<R: Receiver>(self) {
+        self.set_handler(EXISTING_CODE_TOO, Some(handle::<R>));
+    }
+
+    pub(crate) fn report_new_code<R: Receiver>(self) {
+        self.set_handler(NEW_CODE_ONLY, Some(handle::<R>));
     }
 
     pub(crate) fn stop_reporting(self) {
@@ -167,6 +176,12 @@ impl Script<'_> {
         ScriptId(unsafe { (self.api.script_id)(self.handle) } as u32)
     }
 
+    /// V8 passes the function's `SharedFunctionInfo` as the script. This is where that lies.
+    pub(crate) fn function_address(self) -> u64 {
+        // SAFETY: as in `id`. A handle points to a tagged pointer.
+        unsafe { *self.handle.cast::<u64>() & !1 }
+    }
+
     /// From 1; 0 is unknown. Call it only if the event's name has a line: V8 has then listed the
     /// script's line ends, which it may not allocate for during an event.
     pub(crate) fn line_at(self, offset: u32) -> u32 {
@@ -176,12 +191,12 @@ impl Script<'_> {
     }
 }
 
-unsafe extern "C" fn handle(raw: *const RawEvent) {
+unsafe extern "C" fn handle<R: Receiver>(raw: *const RawEvent) {
     _ = catch_unwind(|| {
         // SAFETY: V8 passes an event that is good until this returns.
         let (isolate, event) = unsafe { ((*raw).isolate, decode(&*raw)) };
         if let Some(event) = event {
-            crate::isolate::deliver(isolate, event);
+            R::receive(isolate, event);
         }
     });
 }
@@ -197,6 +212,7 @@ unsafe fn decode(raw: &RawEvent) -> Option<CodeEvent<'_>> {
     unsafe {
         Some(match raw.event {
             ADDED if !raw.start.is_null() => CodeEvent::Added(Added {
+                isolate: raw.isolate,
                 kind,
                 addr: raw.start.into(),
                 bytes: std::slice::from_raw_parts(raw.start, raw.length),
@@ -209,8 +225,8 @@ unsafe fn decode(raw: &RawEvent) -> Option<CodeEvent<'_>> {
             }),
             MOVED => CodeEvent::Moved { from: raw.start.into(), to: raw.details.new_start.into() },
             REMOVED => CodeEvent::Removed(raw.start.into()),
-            POSITIONS_STARTED if kind == CodeKind::Machine => CodeEvent::PositionsStarted,
-            POSITION if kind == CodeKind::Machine && raw.details.position.is_statement == 0 => {
+            POSITIONS_STARTED if kind == CodeKind::Bytecode => CodeEvent::PositionsStarted,
+            POSITION if kind == CodeKind::Bytecode && raw.details.position.is_statement == 0 => {
                 CodeEvent::Position(RawPosition {
                     code_offset: raw.details.position.code_offset as u32,
                     script_offset: raw.details.position.script_offset as u32,

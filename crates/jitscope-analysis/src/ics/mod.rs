@@ -91,21 +91,20 @@ impl Ics {
         program: &Program,
     ) -> usize {
         let (kind, key) = (ic.kind.as_str(), named_key(ic, program.notation));
-        let place = (code.filter(|code| code.confirms(ic.line, ic.column, program)))
-            .map(|code| Place { function: code.function, line: ic.line, column: ic.column });
+        let place = code.and_then(|code| code.place(ic.line, ic.column, program));
         let Some((place, script)) =
             place.and_then(|place| Some((place, program[place.function].script?)))
         else {
             let within = code.map(|code| code.outer);
             return self.sites.find_or_add(Address::Within(within), kind, &key, None);
         };
-        let address = Address::Source(script, ic.line, ic.column);
+        let address = Address::Source(script, place.line, place.column);
         if let Some(index) = self.sites.find(address, kind, &key) {
             return index;
         }
         // Without source info, the line may be one of an inlined function in another script. That
         // function ran in a lower tier first, so its site is known.
-        let alike = self.by_line_and_column.entry((ic.line, ic.column)).or_default();
+        let alike = self.by_line_and_column.entry((place.line, place.column)).or_default();
         if code.is_some_and(|code| code.tier >= Tier::MidTier && code.point == Point::Unknown)
             && let Some(&index) = alike.iter().find(|&&index| self.sites.all[index].is(kind, &key))
         {

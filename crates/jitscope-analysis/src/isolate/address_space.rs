@@ -10,7 +10,7 @@ use super::compiled::Compiled;
 use super::native::{Libraries, Symbols};
 use crate::history::NO_VERSION;
 use crate::profile::{FrameIdx, Frames};
-use crate::program::{FunctionIdx, Point, Program};
+use crate::program::{FunctionIdx, Place, Point, Program};
 use crate::role::Role;
 
 const CACHE_BITS: u32 = 15;
@@ -66,11 +66,13 @@ struct Cached {
 }
 
 impl Resolved {
-    /// Whether a line and column that the VM gave with this address can be believed.
-    pub fn confirms(&self, line: u32, column: u32, program: &Program) -> bool {
-        let is_placeholder = self.point == Point::Unknown
-            && program.notation.is_placeholder(line, column, self.tier);
-        line != 0 && !is_placeholder
+    /// The place for which the VM gave this address, line and column. Where those are only a
+    /// placeholder, the address alone may tell.
+    pub fn place(&self, line: u32, column: u32, program: &Program) -> Option<Place> {
+        if program.notation.is_placeholder(line, column, self.tier) {
+            return program.place(self.function, self.point);
+        }
+        (line != 0).then_some(Place { function: self.function, line, column })
     }
 }
 

@@ -29,5 +29,6 @@ mod stacks;
 mod stored;
 mod support;
 mod terminal;
+mod tiers;
 mod trace;
 mod types;

@@ -126,7 +126,7 @@ fn typescript_is_resolved_and_its_inline_caches_are_placed() {
             1
         );
 
-        let placed = rows(&report["ics"]).iter().filter(|site| site["precision"] != "none");
+        let placed = rows(&report["ics"]).iter().filter(|site| site["precision"] == "site");
         let in_ics = number(&ticks["byActivity"]["inlineCaches"]);
         assert_eq!(sum(rows(&report["ics"]), "ticks"), in_ics);
         assert!(sum(placed, "ticks") * 10 >= in_ics * 9, "{ticks}");

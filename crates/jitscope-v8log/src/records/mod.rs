@@ -40,6 +40,7 @@ pub(crate) fn reader_for(kind: &[u8]) -> Option<Reader> {
 
         b"script-source" => |p, _, f| source::script_source(p, f),
         b"code-source-info" => |p, _, f| source::source_info(p, f),
+        b"jitscope-recovered" => |p, _, f| source::recovered(p, f),
         b"script" => |p, _, f| source::script_step(p, f),
         b"script-details" => |p, _, f| source::script_details(p, f),
 

@@ -3,6 +3,7 @@
 //! script,step,id,time
 //! script-details,id,name,lineOffset,columnOffset,sourceMapUrl
 //! code-source-info,addr,scriptId,start,end,positions,inlinings,functions
+//! jitscope-recovered,addr,positions,inlinings,functions
 //! ```
 
 use jitscope::event::*;
@@ -12,10 +13,33 @@ use crate::fields::{Fields, decimal};
 use crate::parser::Parser;
 
 pub(super) fn source_info(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
-    if parser.code.pending_start()? != fields.code_addr()? {
-        return None;
+    let addr = fields.code_addr().filter(|&addr| parser.code.pending_start() == Some(addr))?;
+    let source = &mut parser.code.source;
+    let early = source.early.take().filter(|early| early.0 == addr);
+    let read = source.read(fields);
+    match early {
+        _ if read.is_none() || !source.info().positions.is_empty() => report(parser, read),
+        Some((_, tables)) => {
+            let read = source.read_tables(Fields::new(&tables));
+            report(parser, read)
+        }
+        // The positions may yet come.
+        None => Some(()),
     }
-    let read = parser.code.source.read(fields);
+}
+
+/// Where V8 has given positions itself, those count.
+pub(super) fn recovered(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
+    let addr = fields.code_addr()?;
+    if parser.code.pending_start() != Some(addr) {
+        parser.code.source.early = Some((addr, fields.rest()?.into()));
+        return Some(());
+    }
+    let read = parser.code.source.read_tables(fields);
+    report(parser, read)
+}
+
+fn report(parser: &mut Parser<'_>, read: Option<()>) -> Option<()> {
     if read.is_none() {
         parser.code.source.clear();
     }

@@ -45,8 +45,7 @@ fn sample(parser: &mut Parser<'_>, mut fields: Fields<'_>, waited: Option<Durati
     {
         parser.flush_code();
     }
-    let tick =
-        Tick::new(pc, state).time(time).frames(parser.ticks.frames()).overflow(overflow);
+    let tick = Tick::new(pc, state).time(time).frames(parser.ticks.frames()).overflow(overflow);
     let tick = tick.top_of_stack(top_of_stack).callback(callback).thread(parser.extras.thread);
     parser
         .sink

@@ -13,6 +13,8 @@ pub(crate) struct PendingSource {
     outline: SourceInfo<'static>,
     positions: Vec<Position>,
     inlinings: Vec<Inlining<'static>>,
+    /// The fields of a `jitscope-recovered` that came before its code, as it can in Node 18.
+    pub early: Option<(CodeAddr, Vec<u8>)>,
 }
 
 impl PendingSource {
@@ -30,6 +32,10 @@ impl PendingSource {
         let script = fields.index()?.map(ScriptId);
         self.outline =
             SourceInfo::new().script(script).start(fields.ordinal()?).end(fields.ordinal()?);
+        self.read_tables(fields)
+    }
+
+    pub fn read_tables(&mut self, mut fields: Fields<'_>) -> Option<()> {
         let mut positions = Lettered(fields.or_empty());
         while let Some(code_offset) = positions.after(b'C') {
             self.positions.push(Position::new(code_offset?, positions.point()?));
