@@ -6,16 +6,17 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use jitscope::recording::format::trace_numbers;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::{entries, read_json, write_json};
 use crate::{LENGTHS_FILE, RecordingError, TraceFile, stem};
 
-/// How far back the end of a line is looked for.
-const LONGEST_TAIL: u64 = 64 << 10;
+/// The end of a line is looked for backwards, this much at a time.
+const BLOCK_BYTES: u64 = 64 << 10;
 
 /// The length of each log, samples file and trace, by its name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,20 +46,11 @@ impl Lengths {
         self.0.values().any(|&it| it == length)
     }
 
-    /// Leaves out each file's unfinished line.
+    /// Leaves out the unfinished line of each log and samples file. A trace has no lines.
     #[must_use]
     pub fn at_line_ends(mut self, folder: &Path) -> Self {
-        for (name, length) in &mut self.0 {
-            let start = length.saturating_sub(LONGEST_TAIL);
-            let mut tail = Vec::new();
-            let _ = File::open(folder.join(name)).and_then(|mut file| {
-                file.seek(SeekFrom::Start(start))?;
-                file.take(*length - start).read_to_end(&mut tail)
-            });
-            *length = tail
-                .iter()
-                .rposition(|&byte| byte == b'\n')
-                .map_or(*length, |end| start + end as u64 + 1);
+        for (name, length) in self.0.iter_mut().filter(|it| trace_numbers(it.0).is_none()) {
+            *length = end_of_last_line(&folder.join(name), *length).unwrap_or(*length);
         }
         self
     }
@@ -97,4 +89,19 @@ impl Lengths {
     pub(crate) fn of_file(&self, name: &str) -> u64 {
         self.0.get(name).copied().unwrap_or(0)
     }
+}
+
+/// How many of a file's first `length` bytes are whole lines.
+fn end_of_last_line(path: &Path, mut length: u64) -> io::Result<u64> {
+    let mut file = File::open(path)?;
+    while length > 0 {
+        let (start, mut block) = (length.saturating_sub(BLOCK_BYTES), Vec::new());
+        file.seek(SeekFrom::Start(start))?;
+        file.by_ref().take(length - start).read_to_end(&mut block)?;
+        if let Some(end) = block.iter().rposition(|&byte| byte == b'\n') {
+            return Ok(start + end as u64 + 1);
+        }
+        length = start;
+    }
+    Ok(0)
 }

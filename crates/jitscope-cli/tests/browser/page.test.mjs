@@ -248,7 +248,7 @@ pageTest(
   '',
   async (page) => {
     await page.getByText('No ticks: record with --prof.').first().waitFor();
-    await page.getByText('Skipped 1 of').waitFor();
+    await page.getByText('Skipped 2 of').waitFor();
     await tab(page, 'Inline caches');
     await page.locator('.rows').press('End');
     assert.equal(await page.locator(':focus').getAttribute('aria-rowindex'), '20001');

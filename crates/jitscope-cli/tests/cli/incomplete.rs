@@ -185,6 +185,15 @@ fn a_killed_program_and_a_window_are_whole() {
 }
 
 #[test]
+fn a_long_line_that_is_still_being_written_is_left_out() {
+    let project = Project::any();
+    project.write("it/jitscope.json", r#"{"format":1,"startedAt":1}"#);
+    let script = "x".repeat(200_000);
+    project.write("it/v8.log", format!("tick,0x10,1,0,0x0,0\nscript-source,1,a.js,{script}"));
+    assert_eq!(project.report(&["it"])["records"], json!({"total": 1, "skipped": {}}));
+}
+
+#[test]
 fn a_loose_log_that_is_cut_or_damaged() {
     let project = Project::any();
     project.write("jitscope.toml", LENIENT);
