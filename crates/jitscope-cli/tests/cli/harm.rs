@@ -223,6 +223,8 @@ fn run(project: &Project, script: &str, is_recorded: bool) -> Output {
     };
     let mut shell = project.command("sh");
     shell.args(["-c", script]).env("NODE", node_of(project));
+    // The C library then overwrites freed memory, so that any use of it crashes at once.
+    shell.env("MALLOC_PERTURB_", "165").env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
     shell.env("RUN", prefix("")).env("TYPES", prefix("--types")).output().unwrap()
 }
 

@@ -92,7 +92,9 @@ impl HeapWatch {
 }
 
 pub(super) fn stop() {
-    _ = WATCHING.try_with(RefCell::take);
+    if let Ok(Some(Watching { profiler: Some(profiler), .. })) = WATCHING.try_with(RefCell::take) {
+        profiler.stop();
+    }
 }
 
 extern "C" fn before_collection(_: IsolateId, kind: c_int, _: c_int, _: *mut c_void) {

@@ -24,6 +24,7 @@ host_functions! {
         profiler_of = c"_ZN2v87Isolate15GetHeapProfilerEv": fn(IsolateId) -> *mut c_void;
         start = c"_ZN2v812HeapProfiler25StartSamplingHeapProfilerEmiNS0_13SamplingFlagsE":
             fn(*mut c_void, u64, c_int, c_int) -> bool;
+        stop = c"_ZN2v812HeapProfiler24StopSamplingHeapProfilerEv": fn(*mut c_void);
         profile = c"_ZN2v812HeapProfiler20GetAllocationProfileEv": fn(*mut c_void) -> *mut Profile;
     }
 }
@@ -94,7 +95,7 @@ pub(super) struct HeapProfiler {
 }
 
 impl HeapProfiler {
-    /// `None` if the program is using the profiler itself. V8 stops it when the isolate ends.
+    /// `None` if the program is using the profiler itself.
     pub fn start(isolate: IsolateId) -> Result<Option<Self>, String> {
         let api = Api::get()?;
         // SAFETY: the isolate is this thread's, and owns its profiler for as long as it lives.
@@ -103,6 +104,13 @@ impl HeapProfiler {
             (profiler, (api.start)(profiler, INTERVAL_BYTES, STACK_DEPTH, NO_FLAGS))
         };
         Ok(has_started.then_some(Self { api, profiler, sample_size: None }))
+    }
+
+    /// This must be called on the isolate's thread before the isolate ends. V8 13 would stop the
+    /// profiler only after it has freed the heap that the profiler watches.
+    pub fn stop(self) {
+        // SAFETY: the isolate is still alive, and stopping a profiler twice does nothing.
+        unsafe { (self.api.stop)(self.profiler) }
     }
 
     /// The caller must have a handle scope, and may allocate. `None` once the profiler has stopped.
