@@ -4,24 +4,27 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use jitscope::clock::Timestamp;
-use jitscope::event::{Code, CodeAddr, Location, Tick, Tier};
+use jitscope::event::{Code, CodeAddr, Location, Tick, Tier, VmState, WaitSample};
 use jitscope::{Event, Listener, ListenerError};
 
+use crate::costs::{Bytes, CostTable, Heap, Thread};
 use crate::deopts::Deopts;
+use crate::findings::{Findings, Scale};
 use crate::history::History;
 use crate::ics::Ics;
 use crate::isolate::{
     AddrKind, AddressSpace, Catalog, IsolateInfo, Lookup, Resolved, Symbols, Tables,
 };
-use crate::knowledge::{Knowledge, KnowledgeOf};
+use crate::knowledge::{Evidence, Knowledge, KnowledgeOf};
 use crate::notation::AnyVm;
 use crate::profile::{Frames, ProfileBuilder};
 use crate::program::{
-    FunctionIdx, FunctionInfo, Originals, Program, ScriptIdx, ScriptMaps, SourceMaps,
+    FunctionIdx, FunctionInfo, Originals, Place, Positions, Program, ScriptIdx, ScriptMaps,
+    SourceMaps,
 };
 use crate::role::Role;
 use crate::shapes::ShapeTable;
-use crate::{Analysis, findings};
+use crate::{Analysis, costs, findings};
 
 /// Only damage gives a longer one. Ticks are multiplied by it.
 const MAX_INTERVAL: Duration = Duration::from_secs(60);
@@ -35,6 +38,8 @@ pub struct Analyzer {
     profile: ProfileBuilder,
     ics: Ics,
     deopts: Deopts,
+    costs: CostTable,
+    heap: Heap,
     history: Option<History>,
     /// Where to look for the map of each script of the finished isolates.
     source_maps: Vec<(ScriptIdx, Arc<dyn SourceMaps>)>,
@@ -95,11 +100,14 @@ impl Analyzer {
             tables: Tables {
                 program: Program::new(knowledge_of(None)),
                 frames: Frames::default(),
+                positions: Positions::default(),
                 symbols: None,
             },
             profile: ProfileBuilder::default(),
             ics: Ics::default(),
             deopts: Deopts::default(),
+            costs: CostTable::default(),
+            heap: Heap::default(),
             history: None,
             source_maps: Vec::new(),
             maps: ScriptMaps::default(),
@@ -143,6 +151,13 @@ impl Analyzer {
         let (info, program) = (&mut isolate.info, &mut self.tables.program);
         match event {
             Event::Tick(tick) if time_in_range.is_some() => self.tick(tick, now),
+            Event::WaitSampled(sample) if time_in_range.is_some() => self.wait(sample),
+            Event::HeapSampled(sample) if time_in_range.is_some() => {
+                let stack =
+                    sample.stack.iter().filter_map(|it| isolate.catalog.function_at(it, program));
+                let bytes = Bytes { allocated: sample.allocated, survived: sample.survived };
+                self.heap.add(stack, bytes, program);
+            }
             Event::Engine(engine) => {
                 info.engine = Some((engine.name.into(), engine.version.into()));
                 program.notation = (self.knowledge_of)(Some(engine.name));
@@ -174,7 +189,7 @@ impl Analyzer {
             }
             Event::SamplingStarted(sampling) => {
                 info.interval = Some(sampling.interval).filter(|it| *it <= MAX_INTERVAL);
-                info.call_sites = sampling.call_sites;
+                (info.call_sites, info.wait_stacks) = (sampling.call_sites, sampling.wait_stacks);
             }
             Event::Waited(wait) => {
                 let end = now.saturating_add(wait.duration);
@@ -187,6 +202,11 @@ impl Analyzer {
                 info.has_ics = true;
                 if !past_range {
                     let code = isolate.program_code_at(ic.pc, &mut self.tables);
+                    if self.deopts.awaits_change() && ic.kind.as_str().contains("Store") {
+                        let place =
+                            code.and_then(|it| it.place(ic.line, ic.column, &self.tables.program));
+                        isolate.report_change(Some(ic.pc), place, now, &mut self.deopts);
+                    }
                     let shape = ic.shape.map(|shape| isolate.shapes.get(shape));
                     self.ics.add(
                         ic,
@@ -205,8 +225,11 @@ impl Analyzer {
             Event::ShapeChanged(change) => {
                 info.has_shapes = true;
                 let code = change.pc.and_then(|pc| isolate.program_code_at(pc, &mut self.tables));
-                let program = &self.tables.program;
-                let place = code.and_then(|code| code.place(change.line, change.column, program));
+                let place =
+                    code.and_then(|it| it.place(change.line, change.column, &self.tables.program));
+                if self.deopts.awaits_change() {
+                    isolate.report_change(change.pc, place, now, &mut self.deopts);
+                }
                 isolate.shapes.change(change, place, self.tables.program.notation);
             }
             Event::ShapeDetails(details) => isolate.shapes.describe(details, program.notation),
@@ -262,7 +285,7 @@ impl Analyzer {
     pub fn finish(mut self) -> Analysis {
         self.end_isolate();
         let knowledge = self.common_knowledge();
-        let Tables { mut program, frames, .. } = self.tables;
+        let Tables { mut program, frames, positions, .. } = self.tables;
         program.notation = knowledge;
         let call_sites =
             self.finished_isolates.iter().all(|info| info.call_sites || info.ticks == 0);
@@ -271,21 +294,36 @@ impl Analyzer {
         }
         let mut originals = Originals::new(&mut program, self.maps);
         let profile = self.profile.finish(frames, call_sites, &mut originals);
-        let ics = self.ics.finish(&mut originals, &profile);
-        let (deopts, unoptimizable) = self.deopts.finish(&mut originals, self.history.as_mut());
+        let (mut ics, site_indexes) = self.ics.finish(&mut originals, &profile);
+        let (ran, isolates, mut deopts) =
+            (&*originals.program, self.finished_isolates, self.deopts);
+        let renumber = deopts.finish(ran, self.history.as_mut());
+        let mut costs = self.costs.finish(&positions, ran, &site_indexes);
+        costs.iter_mut().for_each(|cost| cost.setback = cost.setback.map(&renumber));
+        self.heap.divide(&mut costs, ran);
+
+        let evidence = Evidence { program: ran, costs: &costs, sites: &ics, isolates: &isolates };
+        let verdicts = knowledge.diagnose(&evidence);
+        findings::settle_sites(&mut ics, &costs, &verdicts, |site| knowledge.site_fix(site, ran));
+        let scale = Scale::new(&profile.ticks, &isolates, self.range.from, self.range.to);
+        let mut findings = Findings::new(&costs, verdicts, &ics, &deopts, &scale, ran);
+        findings.move_places(&mut originals);
+        deopts.move_places(&mut originals);
         originals.finish();
-        let ic_groups = findings::group(&profile.ticks, &ics);
-        let findings = findings::find(&profile.ticks, &ics, &ic_groups, &deopts, &unoptimizable);
         Analysis {
             knowledge,
-            isolates: self.finished_isolates,
+            isolates,
             program,
             profile,
             ics,
-            ic_groups,
-            deopts,
-            unoptimizable,
-            findings,
+            ic_groups: findings.ic_groups,
+            deopts: deopts.sites,
+            unoptimizable: deopts.unoptimizable,
+            expenses: findings.expenses,
+            causes: findings.causes,
+            cause_places: findings.cause_places,
+            owners: costs::owners(&costs),
+            findings: findings.list,
             history: self.history,
         }
     }
@@ -302,10 +340,21 @@ impl Analyzer {
         info.ticks += 1;
         info.lost_ticks = info.lost_ticks.saturating_add(tick.overflow.into());
         let charged = self.profile.add(tick, info.call_sites, space, &mut self.tables);
-        self.ics.time.charge(&charged, info.call_sites);
-        self.deopts.charge(&charged);
+        let site = self.ics.time.charge(&charged, info.call_sites);
+        let setback = self.deopts.charge(&charged);
+        self.costs.add_tick(&charged, self.profile.stack(charged.top), site, setback, &self.tables);
         if let Some(history) = &mut self.history {
             history.add_tick(&charged, now);
+        }
+    }
+
+    /// The engine's own waits, as for its collector's threads, are not the program's doing.
+    fn wait(&mut self, sample: &WaitSample<'_>) {
+        let Isolate { space, .. } = self.isolate.get_or_insert_default();
+        if [VmState::Js, VmState::External, VmState::AtomicsWait].contains(&sample.tick.state) {
+            let top = self.profile.locate(&sample.tick, space, &mut self.tables);
+            let thread = Thread(self.finished_isolates.len());
+            self.costs.add_wait(self.profile.stack(top), sample.duration, thread, &self.tables);
         }
     }
 
@@ -340,6 +389,18 @@ impl Analyzer {
 }
 
 impl Isolate {
+    fn report_change(
+        &mut self,
+        pc: Option<CodeAddr>,
+        place: Option<Place>,
+        now: Duration,
+        deopts: &mut Deopts,
+    ) {
+        if !pc.and_then(|pc| self.space.code_mut(pc)).is_some_and(|code| code.deoptimized) {
+            deopts.note_change(place, now);
+        }
+    }
+
     fn program_code_at(&mut self, pc: CodeAddr, tables: &mut Tables) -> Option<Resolved> {
         self.space.resolve(pc, AddrKind::Return, tables).filter(|code| code.role == Role::Program)
     }

@@ -3,13 +3,16 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use jitscope::event::{Deopt, Tier};
+use jitscope::event::{Deopt, DeoptKind, Tier};
 use rustc_hash::FxHashMap;
 
 use crate::history::History;
 use crate::isolate::{Catalog, Compiled};
 use crate::profile::{Activity, Charged};
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Originals, Place, Program};
+
+/// An engine reports a change within microseconds of the deopts that it causes.
+const CHANGE_FOLLOWS_WITHIN: Duration = Duration::from_micros(300);
 
 /// The deopts at one place, for one reason.
 #[derive(Clone, Debug)]
@@ -33,6 +36,10 @@ pub struct DeoptSite {
     pub last: Duration,
     /// The ticks that the functions then spent in lower tiers, until they were optimised again.
     pub ticks: u64,
+    /// For code that was invalidated from outside, the change that did it, if that is known.
+    pub changed_at: Option<Place>,
+    /// Each change that came right after one of its records, and how often.
+    changes: Vec<(Place, u64)>,
     is_tier_up: bool,
 }
 
@@ -63,28 +70,43 @@ pub struct Unoptimizable {
 
 #[derive(Default)]
 pub(crate) struct Deopts {
-    sites: Vec<DeoptSite>,
+    pub sites: Vec<DeoptSite>,
     index: FxHashMap<SiteKey, usize>,
-    unoptimizable: Vec<Unoptimizable>,
+    pub unoptimizable: Vec<Unoptimizable>,
     /// By function instance and site. Like `setbacks`, it is the current isolate's.
     versions_lost: FxHashMap<(u64, usize), u32>,
-    setbacks: FxHashMap<FunctionIdx, Setback>,
+    setbacks: FxHashMap<FunctionIdx, Handicap>,
     /// When each function last ran unoptimised, counted in ticks.
     last_sampled: FxHashMap<FunctionIdx, u64>,
     ticks_seen: u64,
+    /// The sites of the latest records, whose change is still to be reported, and when they came.
+    awaiting_change: Vec<usize>,
+    awaiting_since: Duration,
 }
 
 /// Place, kind and reason.
 type SiteKey = (Option<Place>, Box<str>, Box<str>);
 
+/// What made a tick slower than it had to be, as an index into one of the two lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Setback {
+    Deopt(usize),
+    Unoptimizable(usize),
+}
+
 /// Why a function is running below its best.
-enum Setback {
+enum Handicap {
     Deopt { site: usize, lost_tier: Tier },
     Disabled(usize),
     TooBig(usize),
 }
 
 impl DeoptSite {
+    /// The place to edit: the change that caused it, or else its own.
+    pub fn marked_place(&self) -> Option<Place> {
+        self.changed_at.or(self.place)
+    }
+
     /// What it amounts to.
     pub fn class(&self) -> DeoptClass {
         match self.repeats {
@@ -101,6 +123,7 @@ impl Deopts {
         self.versions_lost.clear();
         self.setbacks.clear();
         self.last_sampled.clear();
+        self.awaiting_change.clear();
     }
 
     /// `time` is `None` before the time range, where a deopt is not counted but can still cost ticks.
@@ -126,10 +149,19 @@ impl Deopts {
                 first: Duration::ZERO,
                 last: Duration::ZERO,
                 ticks: 0,
+                changed_at: None,
+                changes: Vec::new(),
                 is_tier_up: program.notation.is_tier_up(reason),
             });
             self.sites.len() - 1
         });
+        if let Some(time) = time {
+            if program.notation.is_caused_by_a_change(deopt.kind.as_str(), deopt.reason) {
+                self.await_change(index, time);
+            } else if deopt.kind == DeoptKind::Lazy {
+                self.note_change(self.sites[index].place, time);
+            }
+        }
         let site = &mut self.sites[index];
         if let Some(time) = time {
             site.first = if site.count == 0 { time } else { site.first.min(time) };
@@ -144,15 +176,53 @@ impl Deopts {
             site.repeats = site.repeats.max(*lost);
             if site.class() != DeoptClass::OnStackReplacement {
                 self.setbacks
-                    .insert(code.function, Setback::Deopt { site: index, lost_tier: code.tier });
+                    .insert(code.function, Handicap::Deopt { site: index, lost_tier: code.tier });
             }
         }
         index
     }
 
+    /// Takes the place of a store or of a change of shape. Positions in code that has just been
+    /// invalidated are wrong, so such code tells its place by the deopt that it returns into.
+    pub fn note_change(&mut self, place: Option<Place>, now: Duration) {
+        let is_prompt = now.saturating_sub(self.awaiting_since) <= CHANGE_FOLLOWS_WITHIN;
+        for index in self.awaiting_change.drain(..) {
+            let (changes, Some(place)) =
+                (&mut self.sites[index].changes, place.filter(|_| is_prompt))
+            else {
+                continue;
+            };
+            match changes.iter_mut().find(|(known, _)| *known == place) {
+                Some((_, count)) => *count += 1,
+                None => changes.push((place, 1)),
+            }
+        }
+    }
+
+    pub fn awaits_change(&self) -> bool {
+        !self.awaiting_change.is_empty()
+    }
+
+    fn await_change(&mut self, site: usize, now: Duration) {
+        if now.saturating_sub(self.awaiting_since) > CHANGE_FOLLOWS_WITHIN {
+            self.awaiting_change.clear();
+        }
+        self.awaiting_change.push(site);
+        self.awaiting_since = now;
+    }
+
+    /// One change often invalidates several functions, and one edit mends them all.
+    pub fn first_with_same_change(&self, setback: Setback) -> Setback {
+        let Setback::Deopt(index) = setback else { return setback };
+        let first = self.sites[index]
+            .changed_at
+            .and_then(|change| self.sites.iter().position(|site| site.changed_at == Some(change)));
+        Setback::Deopt(first.unwrap_or(index))
+    }
+
     pub fn code_created(&mut self, code: &Compiled) {
         if code.tier >= Tier::MidTier
-            && let Some(Setback::Deopt { lost_tier, .. }) = self.setbacks.get(&code.function)
+            && let Some(Handicap::Deopt { lost_tier, .. }) = self.setbacks.get(&code.function)
             && code.tier >= *lost_tier
         {
             self.setbacks.remove(&code.function);
@@ -170,14 +240,14 @@ impl Deopts {
         let hot = sampled.max_by_key(|(_, when)| **when).map(|(function, _)| *function);
         let Some(function) = hot.or_else(|| catalog.function_named(name, program)) else { return };
         let index = self.unoptimizable_index(function, reason);
-        self.setbacks.insert(function, Setback::Disabled(index));
+        self.setbacks.insert(function, Handicap::Disabled(index));
     }
 
     /// An engine may pass over a big function without a word.
     pub fn bytecode_created(&mut self, function: FunctionIdx, size: u32, program: &Program) {
         if let Some((_, reason)) = program.notation.bytecode_limit().filter(|it| size > it.0) {
             let index = self.unoptimizable_index(function, reason);
-            self.setbacks.insert(function, Setback::TooBig(index));
+            self.setbacks.insert(function, Handicap::TooBig(index));
         }
     }
 
@@ -190,51 +260,81 @@ impl Deopts {
     }
 
     /// Ticks in inline caches are left to their sites, so that no tick counts for two findings.
-    pub fn charge(&mut self, tick: &Charged) {
-        let counts = tick.owner_is_sure && tick.activity == Activity::Js;
-        let Some(owner) = tick.owner.filter(|_| counts) else { return };
+    pub fn charge(&mut self, tick: &Charged) -> Option<Setback> {
+        let counts = matches!(tick.activity, Activity::Js | Activity::Compiling);
+        let owner = tick.owner.filter(|_| counts && tick.owner_is_sure)?;
         if owner.tier < Tier::MidTier {
             self.ticks_seen += 1;
             self.last_sampled.insert(owner.outer, self.ticks_seen);
         }
-        match self.setbacks.get(&owner.outer) {
-            Some(&Setback::Deopt { site, lost_tier }) if owner.tier < lost_tier => {
-                self.sites[site].ticks += 1
-            }
-            Some(&Setback::Disabled(index)) if owner.tier < Tier::MidTier => {
-                self.unoptimizable[index].ticks += 1
+        let setback = match *self.setbacks.get(&owner.outer)? {
+            Handicap::Deopt { site, lost_tier } if owner.tier < lost_tier => Setback::Deopt(site),
+            Handicap::Disabled(index) if owner.tier < Tier::MidTier => {
+                Setback::Unoptimizable(index)
             }
             // Big code that never left the interpreter ran too seldom to be optimised anyway.
-            Some(&Setback::TooBig(index)) if owner.tier == Tier::Baseline => {
-                self.unoptimizable[index].ticks += 1
+            Handicap::TooBig(index) if owner.tier == Tier::Baseline => {
+                Setback::Unoptimizable(index)
             }
-            _ => {}
+            _ => return None,
+        };
+        match setback {
+            Setback::Deopt(site) => self.sites[site].ticks += 1,
+            Setback::Unoptimizable(index) => self.unoptimizable[index].ticks += 1,
+        }
+        Some(setback)
+    }
+
+    /// Drops what did not count and puts the costliest first. Returns each setback's new number.
+    pub fn finish(
+        &mut self,
+        program: &Program,
+        history: Option<&mut History>,
+    ) -> impl Fn(Setback) -> Setback + use<> {
+        for site in &mut self.sites {
+            let commonest = site.changes.iter().max_by_key(|(_, count)| *count);
+            let is_editable = |place: Place| program.origin_of(place.function).is_editable();
+            let trusted = commonest.filter(|it| it.1 * 2 >= site.count && is_editable(it.0));
+            site.changed_at = trusted.map(|(place, _)| *place);
+        }
+        let sites = arrange(
+            &mut self.sites,
+            |site| site.count > 0 || site.ticks > 0,
+            |site| Reverse((site.ticks, site.class(), site.count)),
+        );
+        let functions = arrange(
+            &mut self.unoptimizable,
+            |function| function.ticks > 0 || !is_too_big(&function.reason, program),
+            |function| Reverse(function.ticks),
+        );
+        history.into_iter().for_each(|history| history.renumber_deopts(&sites));
+        move |setback| match setback {
+            Setback::Deopt(index) => Setback::Deopt(sites[index]),
+            Setback::Unoptimizable(index) => Setback::Unoptimizable(functions[index]),
         }
     }
 
-    pub fn finish(
-        mut self,
-        originals: &mut Originals<'_>,
-        history: Option<&mut History>,
-    ) -> (Vec<DeoptSite>, Vec<Unoptimizable>) {
+    pub fn move_places(&mut self, originals: &mut Originals<'_>) {
         for site in &mut self.sites {
             originals.move_place(&mut site.place);
+            originals.move_place(&mut site.changed_at);
             site.inlined_at.iter_mut().for_each(|call| *call = originals.place(*call));
         }
-        let mut new_index = vec![0; self.sites.len()];
-        let mut sites: Vec<_> = self.sites.into_iter().enumerate().collect();
-        sites.retain(|(_, site)| site.count > 0 || site.ticks > 0);
-        sites.sort_by_key(|(_, site)| Reverse((site.ticks, site.class(), site.count)));
-        sites.iter().enumerate().for_each(|(new, (old, _))| new_index[*old] = new);
-        if let Some(history) = history {
-            history.renumber_deopts(&new_index);
-        }
-        self.unoptimizable.retain(|function| {
-            function.ticks > 0 || !is_too_big(&function.reason, originals.program)
-        });
-        self.unoptimizable.sort_by_key(|function| Reverse(function.ticks));
-        (sites.into_iter().map(|(_, site)| site).collect(), self.unoptimizable)
     }
+}
+
+/// Filters and sorts a list. Returns the new index of each item that it kept, by the old one.
+fn arrange<T, K: Ord>(
+    list: &mut Vec<T>,
+    keeps: impl Fn(&T) -> bool,
+    key: impl Fn(&T) -> K,
+) -> Vec<usize> {
+    let mut new_index = vec![0; list.len()];
+    let mut numbered: Vec<_> = list.drain(..).enumerate().filter(|(_, item)| keeps(item)).collect();
+    numbered.sort_by_key(|(_, item)| key(item));
+    numbered.iter().enumerate().for_each(|(new, (old, _))| new_index[*old] = new);
+    list.extend(numbered.into_iter().map(|(_, item)| item));
+    new_index
 }
 
 fn is_too_big(reason: &str, program: &Program) -> bool {

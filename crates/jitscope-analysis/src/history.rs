@@ -66,9 +66,6 @@ pub struct CodeVersion {
     pub ticks: u64,
 }
 
-/// Stands for no version, in every analysis that keeps no history.
-pub(crate) const NO_VERSION: u32 = u32::MAX;
-
 impl History {
     pub(crate) fn start_isolate(&mut self) {
         self.timelines.push(Timeline::default());

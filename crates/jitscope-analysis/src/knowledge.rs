@@ -1,8 +1,12 @@
 //! The one interface through which the analysis learns about an engine.
 
+use crate::cause::Verdict;
+use crate::costs::Cost;
 use crate::deopts::DeoptSite;
 use crate::ics::{Diagnosis, IcSite};
+use crate::isolate::IsolateInfo;
 use crate::notation::{AnyVm, Notation};
+use crate::program::Program;
 use crate::shapes::Shape;
 
 /// Chooses the knowledge for the engine of this name, or for an input that names none.
@@ -26,14 +30,19 @@ pub trait Knowledge: Notation {
         elements_kind.into()
     }
 
+    /// The cause of each cost, where the engine's own ways explain it.
+    fn diagnose(&self, evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
+        vec![None; evidence.costs.len()]
+    }
+
     /// What to write in place of a slow site.
-    fn site_fix(&self, site: &IcSite) -> Option<String> {
+    fn site_fix(&self, site: &IcSite, _program: &Program) -> Option<&'static str> {
         let fix = match site.diagnosis.as_ref()? {
             Diagnosis::PropertyOrder(..) => "Build them in one order.",
             Diagnosis::OptionalProperties(_) => "Give every object all of them when it is built.",
             _ => return None,
         };
-        Some(fix.into())
+        Some(fix)
     }
 
     /// Why a deopt happened, and what to do about it.
@@ -45,6 +54,20 @@ pub trait Knowledge: Notation {
     fn unoptimizable_advice(&self, _reason: &str) -> Advice {
         Advice { why: Some("It stays in the slow tiers for the rest of the run."), fix: None }
     }
+}
+
+/// What a run has shown. Functions and the places of costs are still those of the code that ran.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Evidence<'a> {
+    /// The scripts and functions.
+    pub program: &'a Program,
+    /// Where the time went.
+    pub costs: &'a [Cost],
+    /// The inline caches that the costs refer to.
+    pub sites: &'a [IcSite],
+    /// The isolates.
+    pub isolates: &'a [IsolateInfo],
 }
 
 /// The words that differ between engines.

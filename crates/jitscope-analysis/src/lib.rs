@@ -24,6 +24,8 @@
 #![forbid(unsafe_code)]
 
 mod analyzer;
+mod cause;
+mod costs;
 mod deopts;
 mod findings;
 mod history;
@@ -38,19 +40,24 @@ mod shapes;
 mod spans;
 
 pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
+pub use cause::{Cause, FindingKind, FixScope, Verdict};
+pub use costs::{Bytes, Cost};
 pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
-pub use findings::{Finding, IcGroup, MIN_SHARE, MIN_TICKS, Subject};
+pub use findings::{
+    CausePlace, CauseTotal, Expense, Finding, FindingPlace, IcBond, IcGroup, MIN_SHARE, MIN_TICKS,
+    PlacePrecision, Subject,
+};
 pub use history::{CodeVersion, History, Sample, Timeline};
 pub use ics::{Diagnosis, IcSite, Precision, StateChange};
 pub use isolate::{IsolateInfo, Lookup, NativeLibrary, Symbols};
-pub use knowledge::{Advice, Knowledge, KnowledgeOf, Vocabulary};
+pub use knowledge::{Advice, Evidence, Knowledge, KnowledgeOf, Vocabulary};
 pub use notation::{AnyVm, DictionaryCause, Notation, Origin, Step};
 pub use profile::{
     Activity, CallNode, CallTree, Charge, LineTicks, Profile, Row, StackIdx, TickCounts, TreeRow,
 };
 pub use program::{
-    FunctionIdx, FunctionInfo, FunctionKind, Place, Program, ScriptIdx, ScriptInfo, SourceMap,
-    SourceMaps, SourceText,
+    FunctionIdx, FunctionInfo, FunctionKind, Place, Program, ScriptIdx, ScriptInfo, ScriptPlace,
+    SourceMap, SourceMaps, SourceText,
 };
 pub use role::{Access, Role};
 pub use shapes::{Shape, ShapeProperty, ShapeStep};
@@ -76,6 +83,15 @@ pub struct Analysis {
     pub deopts: Vec<DeoptSite>,
     /// The functions that the VM will not optimise.
     pub unoptimizable: Vec<Unoptimizable>,
+    /// What the findings that have a [`Cause`] are about.
+    pub expenses: Vec<Expense>,
+    /// Every tick once, by its cause.
+    pub causes: Vec<CauseTotal>,
+    /// The time of each cause that can be a finding, in each function, however little it is.
+    pub cause_places: Vec<CausePlace>,
+    /// The functions of the user and of packages. Their self ticks include all the time that they
+    /// caused in the engine and the runtime.
+    pub owners: Vec<Row<FunctionIdx>>,
     /// What is worth fixing.
     pub findings: Vec<Finding>,
     /// What happened when, if the analyzer was [asked to keep it](Analyzer::with_history).

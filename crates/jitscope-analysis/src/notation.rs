@@ -57,9 +57,20 @@ pub trait Notation: Debug + Send + Sync {
         false
     }
 
+    /// Whether optimised code can be allocating where this source text starts, or in this builtin.
+    /// The code that calls the collector may have no position of its own, and then gets a neighbour's.
+    fn can_allocate(&self, _source: &str, _builtin: Option<&str>) -> bool {
+        true
+    }
+
     /// The size of bytecode past which the engine silently stops optimising, and its words for that.
     fn bytecode_limit(&self) -> Option<(u32, &'static str)> {
         None
+    }
+
+    /// Whether a deopt of this kind and reason comes from a change that the program made elsewhere.
+    fn is_caused_by_a_change(&self, _kind: &str, _reason: &str) -> bool {
+        false
     }
 
     /// Whether a deopt with this reason is a step on the way to better code.

@@ -110,7 +110,7 @@ pub struct TypesArgs {
 #[derive(Args)]
 #[command(group(
     ArgGroup::new("text").multiple(true).conflicts_with("page")
-        .args(["json", "view", "script", "function", "top", "charge_callers", "min_percent"])
+        .args(["json", "view", "script", "function", "top", "charge_callers", "min_percent", "all_frames"])
 ))]
 pub struct ReportArgs {
     #[command(flatten)]
@@ -124,6 +124,9 @@ pub struct ReportArgs {
     /// Leave out tree nodes below this share of the ticks
     #[arg(long, value_name = "PERCENT", default_value_t = 1.0, value_parser = percent)]
     pub min_percent: f64,
+    /// In a tree, do not fold runs of the runtime's and packages' frames
+    #[arg(long)]
+    pub all_frames: bool,
     #[command(flatten)]
     pub page: PageArgs,
 }
@@ -196,7 +199,9 @@ pub enum ViewName {
     Scripts,
     /// Time by npm package
     Packages,
-    /// Time by VM state
+    /// Time by cause
+    Causes,
+    /// Time by what the engine was doing
     States,
     /// Callers above their callees
     TopDown,

@@ -29,11 +29,12 @@ pub fn report(args: &ReportArgs) -> Result<ExitCode> {
         ViewName::Lines => View::Lines,
         ViewName::Scripts => View::Scripts,
         ViewName::Packages => View::Packages,
+        ViewName::Causes => View::Causes,
         ViewName::States => View::States,
         ViewName::TopDown => View::Tree(Direction::TopDown, args.min_percent / 100.0),
         ViewName::BottomUp => View::Tree(Direction::BottomUp, args.min_percent / 100.0),
     };
-    show(&args.show, view, charge(args.charge_callers))
+    show(&args.show, view, charge(args.charge_callers), args.all_frames)
 }
 
 pub fn charge(to_callers: bool) -> Charge {
@@ -41,17 +42,21 @@ pub fn charge(to_callers: bool) -> Charge {
 }
 
 pub fn ics(args: &IcsArgs) -> Result<ExitCode> {
-    show(&args.show, View::Ics { all: args.all }, Charge::Itself)
+    show(&args.show, View::Ics { all: args.all }, Charge::Itself, false)
 }
 
 pub fn deopts(args: &ShowArgs) -> Result<ExitCode> {
-    show(args, View::Deopts, Charge::Itself)
+    show(args, View::Deopts, Charge::Itself, false)
 }
 
-fn show(args: &ShowArgs, view: View, charge: Charge) -> Result<ExitCode> {
+fn show(args: &ShowArgs, view: View, charge: Charge, all_frames: bool) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;
-    let filter =
-        Filter { script: args.script.clone(), function: args.function.clone(), top: args.top };
+    let filter = Filter {
+        script: args.script.clone(),
+        function: args.function.clone(),
+        top: args.top,
+        all_frames,
+    };
     let report = Report { filter, charge, ..analyse(&sources, args.range.checked()?)? };
     output::unless_closed(if args.json {
         let tree = if let View::Tree(direction, min_share) = view {

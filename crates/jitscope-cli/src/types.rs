@@ -19,7 +19,11 @@ use crate::output;
 pub fn types(args: &TypesArgs) -> Result<ExitCode> {
     let sources = Source::all(&args.inputs)?;
     sources.iter().try_for_each(require_types)?;
-    let filter = Filter { script: args.script.clone(), function: args.function.clone(), top: None };
+    let filter = Filter {
+        script: args.script.clone(),
+        function: args.function.clone(),
+        ..Filter::default()
+    };
     let analysis = Analyzer::new(TimeRange::default(), jitscope_v8::knowledge_of).finish();
     let report = Report { filter, ..Report::new(analysis, describe(&sources)?) };
     let file = args.output.as_deref().filter(|&path| path != Path::new("-"));

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 pub mod baseline;
+mod causes;
 pub mod check;
 pub mod diff;
 mod identity;

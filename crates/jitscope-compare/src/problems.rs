@@ -1,14 +1,18 @@
-//! Which megamorphic sites and deopt loops one side has and the other lacks.
+//! Which problems one side has and the other lacks.
 
 use std::collections::BTreeMap;
 
 use jitscope_analysis::MIN_TICKS;
 
+use crate::causes::CAUSE;
 use crate::summary::{Identity, Summary, Timed};
 
 /// The subject of the ticks that are known only by function.
 pub(crate) const POOLED: &str = "several sites";
 pub(crate) const DEOPT_LOOP: &str = "deopt loop";
+/// How the subject of a site starts, if it is slow for a known reason but not megamorphic.
+pub(crate) const DIAGNOSED: &str = "diagnosed ";
+pub(crate) const UNOPTIMIZABLE: &str = "unoptimizable";
 
 impl Summary {
     /// Its problems that `other` lacks and that cost at least `min_share`, costliest first. Cheap
@@ -22,8 +26,12 @@ impl Summary {
         let is_costly = |it: &Timed| {
             self.share(it.mean()) >= min_share && self.ticks(it.mean()) >= MIN_TICKS as f64
         };
-        let new =
-            self.problems.iter().filter(|it| keeps(it) && !other.has_counterpart(&it.id, self));
+        let is_new = |it: &Timed| match it.id.subject.starts_with(CAUSE) {
+            _ if !it.kind.is_empty() && !other.detects.contains(&it.kind) => false,
+            true => self.has_new_cause(it, other),
+            false => !other.has_counterpart(&it.id, self),
+        };
+        let new = self.problems.iter().filter(|it| keeps(it) && is_new(it));
         let (mut costly, cheap): (Vec<_>, Vec<_>) = new.cloned().partition(is_costly);
         let mut by_property = BTreeMap::<_, Vec<_>>::new();
         for site in cheap.iter().filter(|it| it.id.subject.contains("IC ")) {
@@ -52,7 +60,15 @@ impl Summary {
             .unwrap_or(0);
         // How often a loop goes round varies from run to run.
         let matches = |subjects: &BTreeMap<String, u32>| match &*id.subject {
-            POOLED => subjects.keys().any(|subject| subject != DEOPT_LOOP),
+            POOLED => subjects
+                .keys()
+                .any(|subject| subject.contains("IC") && !subject.starts_with(DIAGNOSED)),
+            // A site that was megamorphic and is now less slow is not new.
+            subject
+                if subjects.contains_key(subject.trim_start_matches(DIAGNOSED)) && repeats == 0 =>
+            {
+                true
+            }
             subject => {
                 subjects.get(subject).is_some_and(|&known| repeats <= known.saturating_mul(3))
             }

@@ -1,12 +1,15 @@
 //! From a report to its summary.
 
 use jitscope::event::IcState;
-use jitscope_analysis::{Activity, Analysis, Charge, DeoptClass, IcSite, Place, Subject};
+use jitscope_analysis::{
+    Activity, Analysis, Charge, DeoptClass, FindingKind, IcSite, Place, Subject,
+};
 use jitscope_report::Report;
 
+use crate::causes::{self, CAUSE};
 use crate::identity::Names;
-use crate::problems::{DEOPT_LOOP, POOLED};
-use crate::summary::{Run, Summary, Timed, added_up};
+use crate::problems::{DEOPT_LOOP, DIAGNOSED, POOLED, UNOPTIMIZABLE};
+use crate::summary::{Identity, Run, Summary, Timed, added_up};
 
 pub(crate) const SAMPLED: &str = "jitscope's samples";
 
@@ -14,7 +17,9 @@ impl Summary {
     /// The summary of one run. An error says why the report has none.
     pub fn of(report: &Report) -> Result<Self, &'static str> {
         report.why_no_ticks().map_or(Ok(()), Err)?;
-        let Analysis { isolates, program, profile, ics, deopts, .. } = &report.analysis;
+        let Analysis {
+            isolates, program, profile, ics, deopts, unoptimizable, cause_places, ..
+        } = &report.analysis;
         let interval =
             isolates.iter().find_map(|isolate| isolate.interval).filter(|it| !it.is_zero());
         let interval_ms = interval.map_or(1.0, |interval| interval.as_micros() as f64 / 1000.0);
@@ -36,6 +41,7 @@ impl Summary {
                 .map(|(name, version)| format!("{name} {}", release(version)))
                 .collect(),
             kinds: [kind(report).into()].into(),
+            detects: detected_kinds(report).map(String::from).collect(),
             interval_ms,
             runs: vec![Run {
                 ms: ms(profile.ticks.program_time()),
@@ -92,9 +98,71 @@ impl Summary {
             let explained = report.explain(subject);
             Timed { cause: explained.explanation(), title: explained.title, ..entry }
         });
-        summary.problems = added_up(explained, 1);
+        let mut problems: Vec<_> = explained.collect();
+
+        let is_diagnosed =
+            |site: &IcSite| site.state < IcState::Megamorphic && site.diagnosis.is_some();
+        let diagnosed = ics.iter().enumerate().filter(|(_, site)| is_diagnosed(site));
+        let diagnosed = diagnosed.filter_map(|(index, site)| {
+            let subject = format!("{DIAGNOSED}{} {}", site.kind, site.key);
+            Some((timed(site.place?, subject.trim_end(), site.ticks), "ic", Subject::Ic(index)))
+        });
+        let unoptimizable = unoptimizable.iter().enumerate().map(|(index, it)| {
+            (
+                timed(start(it.function), UNOPTIMIZABLE, it.ticks),
+                UNOPTIMIZABLE,
+                Subject::Unoptimizable(index),
+            )
+        });
+        for (entry, kind, subject) in diagnosed.chain(unoptimizable) {
+            summary.note(entry.id.clone(), 0);
+            if entry.mean() > 0.0 {
+                let explained = report.explain(subject);
+                problems.push(Timed {
+                    cause: explained.explanation(),
+                    title: explained.title,
+                    kind: kind.into(),
+                    ..entry
+                });
+            }
+        }
+
+        let in_causes = cause_places.iter().filter(|it| causes::is_problem(it.cause)).map(|it| {
+            let waited_ms = it.waited.as_micros() as f64 / 1000.0;
+            let kind =
+                it.cause.kind.filter(|_| waited_ms <= ms(it.ticks)).unwrap_or(FindingKind::Wait);
+            let words = [it.cause.why].into_iter().chain(it.cause.fix);
+            Timed {
+                ms: vec![ms(it.ticks) + waited_ms],
+                // A baseline holds no source text, so the title has no detail.
+                title: it.cause.title_with(None),
+                kind: kind.as_str().into(),
+                cause: Some(words.collect::<Vec<_>>().join(" ")),
+                ..timed(it.place, &format!("{CAUSE}{}", it.cause.name), 0)
+            }
+        });
+        let in_causes: Vec<_> = in_causes.collect();
+        let totals = in_causes.iter().map(|it| {
+            let id = Identity {
+                subject: causes::family(&it.kind, &it.id.subject).into(),
+                ..Identity::default()
+            };
+            Timed { id, ms: it.ms.clone(), ..Timed::default() }
+        });
+        summary.causes = added_up(totals, 1);
+        summary.problems = added_up(problems.into_iter().chain(in_causes), 1);
         Ok(summary)
     }
+}
+
+/// Recordings of release 0.1.0 and plain logs have no samples of the heap or of waits.
+fn detected_kinds(report: &Report) -> impl Iterator<Item = &'static str> {
+    use FindingKind::*;
+    let is_rich = report.analysis.isolates.iter().any(|isolate| isolate.wait_stacks);
+    let kinds = [Call, RegExp, Load]
+        .into_iter()
+        .chain([Allocation, Wait].into_iter().filter(move |_| is_rich));
+    kinds.map(FindingKind::as_str).chain(["ic", UNOPTIMIZABLE])
 }
 
 fn kind(report: &Report) -> &'static str {

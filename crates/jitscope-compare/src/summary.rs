@@ -17,8 +17,15 @@ pub struct Summary {
     pub(crate) runs: Vec<Run>,
     /// Each with its builtins and native code.
     pub(crate) functions: Vec<Timed>,
-    /// Megamorphic sites and deopt loops.
+    /// Slow sites, deopt loops, and each function's time in each cause.
     pub(crate) problems: Vec<Timed>,
+    /// The whole run's time in each family of causes, which is the subject.
+    #[serde(default)]
+    pub(crate) causes: Vec<Timed>,
+    /// The kinds of problem that all of its runs could show, besides megamorphic sites and deopt
+    /// loops. Release 0.1.0 wrote none.
+    #[serde(default)]
+    pub(crate) detects: BTreeSet<String>,
     /// All problems, however cheap, and the deopts that nearly are loops: by script, function and
     /// subject, the most compiled versions that were lost, or 0 for a site.
     pub(crate) known: BTreeMap<String, BTreeMap<String, BTreeMap<String, u32>>>,
@@ -52,6 +59,9 @@ pub(crate) struct Timed {
     pub ms: Vec<f64>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub title: String,
+    /// The kind of its finding, unless that is a megamorphic site or a deopt loop.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub kind: String,
     /// The script as the run named it.
     #[serde(skip)]
     pub path: String,
@@ -66,9 +76,11 @@ impl Summary {
         for part in parts {
             let earlier = all.runs.len();
             all.runs.extend(&part.runs);
-            for (list, more) in
-                [(&mut all.functions, part.functions), (&mut all.problems, part.problems)]
-            {
+            for (list, more) in [
+                (&mut all.functions, part.functions),
+                (&mut all.problems, part.problems),
+                (&mut all.causes, part.causes),
+            ] {
                 let late = more
                     .into_iter()
                     .map(|it| Timed { ms: [vec![0.0; earlier], it.ms].concat(), ..it });
@@ -88,6 +100,7 @@ impl Summary {
                     }
                 }
             }
+            all.detects = if earlier == 0 { part.detects } else { &all.detects & &part.detects };
             all.title = part.title;
             all.interval_ms = all.interval_ms.max(part.interval_ms);
             all.engines.extend(part.engines);

@@ -1,7 +1,7 @@
 //! What a report lacks or cannot be sure of, and what would supply it.
 
 use jitscope::reading::GAP_PREFIX;
-use jitscope_analysis::{Activity, Analysis, IsolateInfo, MIN_SHARE, MIN_TICKS, Origin};
+use jitscope_analysis::{Activity, Analysis, Cause, CauseTotal, IsolateInfo, MIN_TICKS, Origin};
 use rustc_hash::FxHashSet;
 
 use crate::names::{counted, number, some_of};
@@ -9,8 +9,6 @@ use crate::{Input, Report};
 
 /// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
 const FEW_TICKS: u64 = MIN_TICKS * 20;
-/// Inline caches that take this much are worth a mention, however thinly it is spread.
-const SPREAD_SHARE: f64 = 0.05;
 
 /// A warning gives at most this many reasons.
 const GAPS_SHOWN: usize = 3;
@@ -124,7 +122,7 @@ impl Report {
     /// What to say in place of an empty list of findings.
     pub(crate) fn why_no_findings(&self) -> String {
         let counts = &self.analysis.profile.ticks;
-        let (ticks, in_ics) = (counts.program_time(), counts.of(Activity::InlineCaches));
+        let ticks = counts.program_time();
         if self.filter.names_something() {
             "No finding matches the filter.".into()
         } else if !self.input.gaps.is_empty() {
@@ -135,20 +133,17 @@ impl Report {
                 "Too few samples to say what to fix ({}). Give the program more work.",
                 counted(ticks, "tick")
             )
-        } else if self.has_ic_time() && counts.share(in_ics) >= SPREAD_SHARE {
-            format!(
-                "No one thing to fix: inline caches take {}, but no slow site, property or \
-                 repeated deopt costs {}% of the run.",
-                self.percent(in_ics),
-                MIN_SHARE * 100.0
-            )
-        } else if self.has_ic_time() {
-            format!(
-                "Nothing to fix: no slow inline cache or repeated deopt costs {}% of the run.",
-                MIN_SHARE * 100.0
-            )
         } else {
-            "No cost could be tied to one inline cache or deopt.".into()
+            let is_programs = |it: &&CauseTotal| it.diagnosis != Cause::LOGGING.diagnosis();
+            let most = self.analysis.causes.iter().find(is_programs);
+            let most = most.map(|it| {
+                format!(" The most time, {}, goes to {}.", self.percent(it.ticks), it.title)
+            });
+            format!(
+                "No one thing to fix: the time is spread thinly, or cannot be tied to your code.{} \
+                 `--view causes` divides all of it.",
+                most.unwrap_or_default()
+            )
         }
     }
 

@@ -7,6 +7,8 @@ pub struct Filter {
     pub function: Option<String>,
     /// At most this many rows in a list.
     pub top: Option<usize>,
+    /// Whether a call tree shows each frame of the runtime and of packages.
+    pub all_frames: bool,
 }
 
 impl Filter {

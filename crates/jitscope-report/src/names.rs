@@ -58,7 +58,11 @@ impl Report {
     pub(crate) fn brief_line_name(&self, place: Place) -> String {
         let name = self.line_name(place);
         match self.analysis.program.origin_of(place.function) {
-            Origin::Package(_) => name.rsplit(['/', '\\']).next().unwrap_or_default().into(),
+            Origin::Package(package) => {
+                let file = name.rsplit(['/', '\\']).next().unwrap_or_default();
+                // Every package has one of these.
+                if file.starts_with("index.") { format!("{package}'s {file}") } else { file.into() }
+            }
             _ => name,
         }
     }

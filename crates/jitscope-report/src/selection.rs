@@ -1,6 +1,6 @@
 //! The rows of a report that its filter keeps.
 
-use jitscope_analysis::{Finding, FunctionIdx, IcSite, ScriptIdx, Subject};
+use jitscope_analysis::{Finding, FindingPlace, FunctionIdx, IcSite, ScriptIdx, Subject};
 
 use crate::Report;
 
@@ -35,15 +35,7 @@ impl Report {
     }
 
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.analysis.findings.iter().filter(|finding| {
-            self.keeps(match finding.subject {
-                Subject::Ic(index) => self.analysis.ics[index].function(),
-                Subject::IcGroup(index) => self.costliest_in(index).function(),
-                Subject::Deopt(index) => {
-                    self.analysis.deopts[index].place.map(|place| place.function)
-                }
-                Subject::Unoptimizable(index) => Some(self.analysis.unoptimizable[index].function),
-            })
-        })
+        let is_kept = |it: &FindingPlace| self.keeps(Some(it.place.function));
+        self.analysis.findings.iter().filter(move |finding| finding.places.iter().any(is_kept))
     }
 }

@@ -57,6 +57,7 @@ pub(super) struct Collector {
     pub ring_samples: u32,
     dispatcher: Arc<Dispatcher>,
     origin_nanos: u64,
+    wait_stacks: bool,
     process: u32,
     own_thread: OnceLock<Thread>,
     demands: Mutex<Demands>,
@@ -107,6 +108,7 @@ impl Collector {
         dispatcher: Arc<Dispatcher>,
         interval: Duration,
         on_demand: bool,
+        wait_stacks: bool,
         origin_nanos: u64,
     ) -> Arc<Self> {
         // A demand may ask for any rate.
@@ -115,6 +117,7 @@ impl Collector {
             ring_samples: (RING_LASTS.as_nanos() / planned.as_nanos()).max(8) as u32,
             dispatcher,
             origin_nanos,
+            wait_stacks,
             process: std::process::id(),
             own_thread: OnceLock::new(),
             demands: Mutex::new(Demands::new(interval, on_demand)),
@@ -187,6 +190,10 @@ impl Collector {
         REPORTING.get()
     }
 
+    fn started(&self, interval: Duration) -> Event<'static> {
+        Sampling::new(interval).call_sites(true).wait_stacks(self.wait_stacks).into()
+    }
+
     fn wake(&self) {
         if let Some(thread) = self.own_thread.get() {
             thread.unpark();
@@ -227,7 +234,7 @@ impl Collector {
             self.dispatcher.emit(|| Event::SamplingStopped);
         }
         if let Some(interval) = wanted {
-            self.dispatcher.emit(|| started(interval));
+            self.dispatcher.emit(|| self.started(interval));
         }
     }
 
@@ -284,15 +291,11 @@ impl TickSource for Collector {
             return;
         }
         let interval = lock(&self.threads).interval;
-        interval.into_iter().for_each(|interval| tell(&started(interval)));
+        interval.into_iter().for_each(|interval| tell(&self.started(interval)));
         self.libraries.repeat(tell);
     }
 
     fn demand(self: Arc<Self>, interval: Option<Duration>) -> io::Result<Option<TickDemand>> {
         Ok(Demand::new(self, interval)?.map(|demand| Box::new(demand) as TickDemand))
     }
-}
-
-fn started(interval: Duration) -> Event<'static> {
-    Sampling::new(interval).call_sites(true).into()
 }

@@ -109,7 +109,8 @@ impl Sampler {
     pub fn start(dispatcher: Arc<Dispatcher>, options: Options) -> io::Result<Self> {
         let interval = checked_interval(options.interval.unwrap_or(DEFAULT_INTERVAL))?;
         let origin = options.origin_nanos.unwrap_or_else(jitscope_core::clock::origin_nanos);
-        let collector = Collector::start(dispatcher, interval, options.on_demand, origin);
+        let collector =
+            Collector::start(dispatcher, interval, options.on_demand, options.wait_stacks, origin);
         let running = collector.clone();
         let thread =
             std::thread::Builder::new().name("jitscope".into()).spawn(move || running.run())?;

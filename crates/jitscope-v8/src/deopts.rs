@@ -29,8 +29,12 @@ const REASONS: &[(&[&str], &str)] = &[
 
 pub fn advice(site: &DeoptSite) -> Advice {
     let known = REASONS.iter().find(|(words, _)| words.iter().any(|it| site.reason.contains(it)));
-    let fix =
-        site.reason.contains("wrong map").then_some("Build the objects that come here alike.");
+    let fix = match site.changed_at {
+        Some(_) => Some("Make such changes once, before the hot code first runs."),
+        None => {
+            site.reason.contains("wrong map").then_some("Build the objects that come here alike.")
+        }
+    };
     Advice { why: known.map(|reason| reason.1), fix }
 }
 

@@ -3,14 +3,17 @@
 //! How one version of V8 spells its log is not here, but in `jitscope-v8log`.
 #![forbid(unsafe_code)]
 
+mod causes;
 mod deopts;
 mod origin;
 mod roles;
 mod shapes;
 mod sites;
+mod syntax;
 
 use std::borrow::Cow;
 
+pub use causes::all_causes;
 use jitscope::event::{CodeTag, ShapeChange, Tier};
 use jitscope_analysis::*;
 
@@ -64,9 +67,20 @@ impl Notation for V8 {
         source.starts_with('{')
     }
 
+    fn can_allocate(&self, source: &str, builtin: Option<&str>) -> bool {
+        builtin.is_some_and(|name| !name.starts_with("Allocate"))
+            || syntax::starts_allocation(source)
+    }
+
     /// The default of `--max-optimized-bytecode-size`. From V8 11 nothing is logged about it.
     fn bytecode_limit(&self) -> Option<(u32, &'static str)> {
         Some((60 << 10, "Function is too big to be optimized"))
+    }
+
+    /// A collection invalidates code too, when it frees an object or starts to tenure others.
+    fn is_caused_by_a_change(&self, kind: &str, reason: &str) -> bool {
+        kind == "dependency-change"
+            && !["weak", "allocation site"].iter().any(|it| reason.contains(it))
     }
 
     fn is_tier_up(&self, reason: &str) -> bool {
@@ -87,8 +101,12 @@ impl Knowledge for V8 {
         shapes::array_type(elements_kind)
     }
 
-    fn site_fix(&self, site: &IcSite) -> Option<String> {
-        sites::fix(site)
+    fn diagnose(&self, evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
+        causes::diagnose(evidence)
+    }
+
+    fn site_fix(&self, site: &IcSite, program: &Program) -> Option<&'static str> {
+        sites::fix(site, program)
     }
 
     fn deopt_advice(&self, site: &DeoptSite) -> Advice {

@@ -38,6 +38,7 @@ const V8_LOGGING: &[&str] = &[
     "CodeTracer::",
     "Deoptimizer::Trace",
     "Map::MapPrint",
+    "SamplingHeapProfiler::",
 ];
 
 /// Node does its own input and output without C or C++ streams, so these serve the log.

@@ -24,6 +24,10 @@ const RULES: [Rule; 5] =
 pub(crate) fn diagnose(site: &IcSite, notation: &dyn Notation) -> Option<Diagnosis> {
     let shapes = &site.shapes[..];
     let names = site.keys.iter().filter(|key| !key.is_empty() && key.parse::<f64>().is_err());
+    let is_negative = |key: &&Box<str>| key.parse::<i64>().is_ok_and(i64::is_negative);
+    if let Some(index) = site.keys.iter().find(is_negative).filter(|_| site.is_slow()) {
+        return Some(Diagnosis::NegativeIndex(index.clone()));
+    }
     if site.state >= IcState::Megamorphic && names.count() > 1 {
         return Some(Diagnosis::ManyKeys);
     }
@@ -36,7 +40,21 @@ pub(crate) fn diagnose(site: &IcSite, notation: &dyn Notation) -> Option<Diagnos
     let all = rules.iter().filter_map(|rule| rule(shapes)).chain(arrays);
     let best = all.rev().max_by_key(|(merged, _)| *merged);
     let convincing = best.filter(|(merged, _)| merged * 2 >= shapes.len().saturating_sub(1));
-    convincing.map(|(_, diagnosis)| diagnosis).or_else(|| dictionary(shapes))
+    convincing
+        .map(|(_, diagnosis)| diagnosis)
+        .or_else(|| dictionary(site))
+        .or_else(|| in_general(site))
+}
+
+/// These say little, so they are kept for the sites that took time.
+fn in_general(site: &IcSite) -> Option<Diagnosis> {
+    let is_named = !site.key.is_empty() && site.shapes.iter().filter(|it| it.known).count() > 1;
+    match site.state {
+        IcState::Homomorphic => Some(Diagnosis::Homomorphic),
+        _ if site.ticks == 0 => None,
+        IcState::Megamorphic if is_named && site.shape_count > 4 => Some(Diagnosis::ManyShapes),
+        _ => None,
+    }
 }
 
 /// Each object of a retired shape is converted at its next access. That is a miss, which the engine
@@ -49,10 +67,13 @@ fn converted_field(site: &IcSite) -> Option<&ShapeProperty> {
 }
 
 /// All dictionaries of a class share one shape, so their number says nothing of their weight.
-fn dictionary(shapes: &[Arc<Shape>]) -> Option<Diagnosis> {
-    let (index, cause) = (shapes.iter().enumerate()).find_map(|(index, shape)| {
-        Some((index, shape.dictionary.filter(|&c| c != DictionaryCause::Other)?))
-    })?;
+fn dictionary(IcSite { shapes, ticks, .. }: &IcSite) -> Option<Diagnosis> {
+    let all = shapes.iter().enumerate().filter_map(|(index, it)| Some((index, it.dictionary?)));
+    let (index, cause) = all
+        .filter(|&(_, cause)| cause != DictionaryCause::Other || *ticks > 0)
+        .min_by_key(|&(index, cause)| {
+            (shapes[index].dictionary_at.is_none(), cause == DictionaryCause::Other)
+        })?;
     let dictionaries = shapes.iter().filter(|shape| shape.dictionary.is_some()).count();
     (shapes.len() - dictionaries <= 4).then_some(Diagnosis::Dictionary(index, cause))
 }

@@ -3,26 +3,25 @@
 mod diagnosis;
 mod site;
 mod site_builder;
+mod sites;
 mod time;
 
 use std::cmp::Reverse;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jitscope::event::{IcTransition, Tier};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 pub use site::{Diagnosis, IcSite, Precision, StateChange};
-use site_builder::{SiteBuilder, named_key};
+use site_builder::named_key;
+use sites::{Address, Sites};
 use time::IcTime;
+pub(crate) use time::SiteQuery;
 
 use crate::isolate::Resolved;
 use crate::profile::Profile;
-use crate::program::{FunctionIdx, Originals, Place, Point, Program, ScriptIdx};
+use crate::program::{Originals, Point, Program};
 use crate::shapes::{Descriptions, ShapeNode};
-
-/// Past this many named sites at one place, the names are data, and share a site.
-const MAX_SITES_AT_A_PLACE: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Ics {
@@ -31,22 +30,6 @@ pub(crate) struct Ics {
     /// The placed sites by line and column alone.
     by_line_and_column: FxHashMap<(u32, u32), Vec<usize>>,
     isolate: u32,
-}
-
-#[derive(Default)]
-struct Sites {
-    all: Vec<SiteBuilder>,
-    /// Several share a place, as the load and the store of `o.x += 1` can.
-    by_address: FxHashMap<Address, Vec<usize>>,
-    /// By a hash of kind and key, which finds a site without reading any.
-    by_access: FxHashMap<(Address, u64), usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Address {
-    Source(ScriptIdx, u32, u32),
-    /// Somewhere in the code compiled for this function, or nowhere known.
-    Within(Option<FunctionIdx>),
 }
 
 impl Ics {
@@ -68,20 +51,27 @@ impl Ics {
         self.sites.all[index].add(ic, time, counted, shape, self.isolate, program.notation);
     }
 
-    pub fn finish(self, originals: &mut Originals<'_>, profile: &Profile) -> Vec<IcSite> {
+    /// Also returns the index of the site that each query led to.
+    pub fn finish(
+        self,
+        originals: &mut Originals<'_>,
+        profile: &Profile,
+    ) -> (Vec<IcSite>, FxHashMap<SiteQuery, usize>) {
         let mut sites = self.sites;
         sites.place_by_key();
-        self.time.distribute(&mut sites, originals.program);
-        let mut shapes = Descriptions::default();
-        let mut sites: Vec<_> = (sites.all.into_iter())
-            .filter(|builder| builder.site.misses > 0 || builder.site.ticks > 0)
-            .map(|builder| builder.finish(profile, &mut shapes, originals))
+        let answers = self.time.distribute(&mut sites, originals.program);
+        let (mut shapes, mut new_index) = (Descriptions::default(), vec![0; sites.all.len()]);
+        let mut sites: Vec<_> = (sites.all.into_iter().enumerate())
+            .filter(|(_, builder)| builder.site.misses > 0 || builder.site.ticks > 0)
+            .map(|(index, builder)| (index, builder.finish(profile, &mut shapes, originals)))
             .collect();
-        sites.sort_by_cached_key(|site| {
+        sites.sort_by_cached_key(|(_, site)| {
             let function_ticks = site.place.map_or(0, |place| profile.ticks_in(place.function));
             (Reverse((site.ticks, site.state, function_ticks, site.misses)), site.place)
         });
-        sites
+        sites.iter().enumerate().for_each(|(new, (old, _))| new_index[*old] = new);
+        let answers = answers.into_iter().map(|(query, old)| (query, new_index[old]));
+        (sites.into_iter().map(|(_, site)| site).collect(), answers.collect())
     }
 
     fn site_of(
@@ -116,70 +106,4 @@ impl Ics {
         }
         index
     }
-}
-
-impl Sites {
-    fn at(&self, address: Address) -> impl Iterator<Item = usize> {
-        self.by_address.get(&address).into_iter().flatten().copied()
-    }
-
-    fn find(&self, address: Address, kind: &str, key: &str) -> Option<usize> {
-        self.by_access.get(&(address, FxBuildHasher.hash_one((kind, key)))).copied()
-    }
-
-    fn find_or_add(
-        &mut self,
-        address: Address,
-        kind: &str,
-        mut key: &str,
-        place: Option<Place>,
-    ) -> usize {
-        let mut found = self.find(address, kind, key);
-        if found.is_none() && self.at(address).count() >= MAX_SITES_AT_A_PLACE {
-            key = "";
-            found = self.find(address, kind, key);
-        }
-        found.unwrap_or_else(|| {
-            let within = if let Address::Within(function) = address { function } else { None };
-            self.by_address.entry(address).or_default().push(self.all.len());
-            self.by_access.insert((address, FxBuildHasher.hash_one((kind, key))), self.all.len());
-            self.all.push(SiteBuilder::new(kind, key, place, within));
-            self.all.len() - 1
-        })
-    }
-
-    /// Moves misses in code with no positions to the one site that they can belong to, if there is
-    /// just one: it has the same kind and key, and has reached the same state.
-    fn place_by_key(&mut self) {
-        let mut placed = FxHashMap::<_, Vec<_>>::default();
-        for (index, SiteBuilder { site, .. }) in self.all.iter().enumerate() {
-            if let Some(place) = site.place {
-                placed.entry((&site.kind, &site.key)).or_default().push((
-                    index,
-                    place.function,
-                    site.state,
-                ));
-            }
-        }
-        let mut moves = Vec::new();
-        for (index, SiteBuilder { site, .. }) in self.all.iter().enumerate() {
-            let (Some(within), Some(alike)) = (site.within, placed.get(&(&site.kind, &site.key)))
-            else {
-                continue;
-            };
-            let possible = || alike.iter().filter(|(.., state)| *state >= site.state);
-            let target =
-                only(possible()).or_else(|| only(possible().filter(|(_, f, _)| *f == within)));
-            moves.extend(target.map(|target| (index, target.0)));
-        }
-        for (from, to) in moves {
-            if let Ok([from, to]) = self.all.get_disjoint_mut([from, to]) {
-                to.absorb(from);
-            }
-        }
-    }
-}
-
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
 }

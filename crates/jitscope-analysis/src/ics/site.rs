@@ -41,6 +41,10 @@ pub struct IcSite {
     pub shapes: Vec<Arc<Shape>>,
     /// Why it is slow, where a rule fits.
     pub diagnosis: Option<Diagnosis>,
+    /// What to write instead, if that is known.
+    pub fix: Option<&'static str>,
+    /// Its place before any source map.
+    pub(crate) generated: Option<Place>,
 }
 
 /// How ticks were tied to an [`IcSite`].
@@ -87,17 +91,68 @@ pub enum Diagnosis {
     ElementKinds(Vec<Arc<str>>),
     /// A keyed site is given many property names.
     ManyKeys,
+    /// An array is read at this negative index, which is the name of a property.
+    NegativeIndex(Box<str>),
+    /// Many shapes that all have the property in the same place.
+    Homomorphic,
+    /// Many shapes, which differ in no one way.
+    ManyShapes,
+}
+
+impl Diagnosis {
+    /// Its stable name.
+    pub fn name(&self) -> &'static str {
+        self.words().0
+    }
+
+    /// What it is, in a few words.
+    pub fn title(&self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::PropertyOrder(..) => ("property-order", "properties in different orders"),
+            Self::OptionalProperties(_) => {
+                ("optional-properties", "properties that only some objects have")
+            }
+            Self::Dictionary(_, DictionaryCause::Delete) => {
+                ("dictionary-after-delete", "objects that a delete made dictionaries")
+            }
+            Self::Dictionary(_, DictionaryCause::TooManyProperties) => {
+                ("dictionary-too-many-properties", "objects that grew into dictionaries")
+            }
+            Self::Dictionary(_, DictionaryCause::Other) => {
+                ("dictionary", "lookups in dictionaries")
+            }
+            Self::FreshClass(_) => ("fresh-class", "classes that are defined over and over"),
+            Self::Prototypes(..) => ("prototypes", "like objects with different prototypes"),
+            Self::Representation(_) => {
+                ("representation", "fields that changed their kind of value")
+            }
+            Self::ElementKinds(_) => ("element-kinds", "arrays of different kinds"),
+            Self::ManyKeys => ("many-keys", "accesses with varying keys"),
+            Self::NegativeIndex(_) => ("negative-index", "arrays read at a negative index"),
+            Self::Homomorphic => ("homomorphic", "many shapes with one layout"),
+            Self::ManyShapes => ("many-shapes", "accesses on many shapes"),
+        }
+    }
 }
 
 impl IcSite {
     /// Whether it has seen more than one shape at a time.
     pub fn is_slow(&self) -> bool {
-        self.state >= IcState::Polymorphic
+        self.state >= IcState::Homomorphic
     }
 
     /// Whether it is slow or has a diagnosis. Lists leave the others out unless asked.
     pub fn is_notable(&self) -> bool {
         self.is_slow() || self.diagnosis.is_some()
+    }
+
+    /// Whether it is slow because its objects keep their properties in a hash table.
+    pub fn meets_dictionaries(&self) -> bool {
+        matches!(self.diagnosis, Some(Diagnosis::Dictionary(..)))
     }
 
     /// The function that holds it, if that much is known.

@@ -12,7 +12,7 @@ use super::site::{IcSite, Precision, StateChange};
 use crate::notation::Notation;
 use crate::profile::Profile;
 use crate::program::{FunctionIdx, Originals, Place};
-use crate::shapes::{Descriptions, ShapeNode};
+use crate::shapes::{Descriptions, ShapeNode, Viewpoint};
 
 /// A miss takes about a microsecond.
 const MISSES_IN_A_TICK: u64 = 1000;
@@ -60,6 +60,8 @@ impl SiteBuilder {
             shape_count: 0,
             shapes: Vec::new(),
             diagnosis: None,
+            fix: None,
+            generated: place,
         };
         Self { site, exact_ticks: 0, seen: Seen::default(), most_seen: Seen::default() }
     }
@@ -139,8 +141,10 @@ impl SiteBuilder {
             _ => Precision::None,
         };
         site.shape_count = self.most_seen.count();
-        site.shapes =
-            self.most_seen.kept.iter().map(|(_, node)| shapes.of(node, originals)).collect();
+        let seen = &self.most_seen.kept;
+        let function = site.generated.map(|place| place.function);
+        let viewpoint = Viewpoint { key: &site.key, function, shapes: seen };
+        site.shapes = seen.iter().map(|(_, node)| shapes.of(node, &viewpoint, originals)).collect();
         // A row with no place pools several sites, whose shapes say nothing together.
         if site.place.is_some() {
             site.diagnosis = diagnose(&site, originals.program.notation);

@@ -8,7 +8,7 @@
 use jitscope::event::{IcState, Tier};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Address, Sites, only};
+use super::sites::{Address, Sites, only};
 use crate::isolate::Compiled;
 use crate::profile::Charged;
 use crate::program::{FunctionIdx, Place, Point, Program};
@@ -16,14 +16,18 @@ use crate::role::Access;
 
 #[derive(Default)]
 pub(crate) struct IcTime {
-    ticks: FxHashMap<(SiteHint, Access), u64>,
+    ticks: FxHashMap<SiteQuery, u64>,
     /// The functions seen running on a call from each point. Only kept for ticks without call sites.
     callees: FxHashSet<((FunctionIdx, Point), FunctionIdx)>,
     /// Pairs of a function and one that was inlined into it.
     inlined: FxHashSet<(FunctionIdx, FunctionIdx)>,
 }
 
-/// What a tick says of its site.
+/// All that a tick says of its site, which is looked for when every site is known.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SiteQuery(SiteHint, Access);
+
+/// What a tick's stack says of its site.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum SiteHint {
     At(FunctionIdx, Point),
@@ -48,14 +52,14 @@ impl IcTime {
         self.inlined.extend(code.source.inlined().map(|&inlined| (code.function, inlined)));
     }
 
-    pub fn charge(&mut self, tick: &Charged, call_sites: bool) {
+    pub fn charge(&mut self, tick: &Charged, call_sites: bool) -> Option<SiteQuery> {
         if !call_sites
             && tick.owner_is_sure
             && let (Some(owner), Some(caller)) = (tick.owner, tick.caller)
         {
             self.callees.insert(((caller.function, caller.point), owner.outer));
         }
-        let Some(access) = tick.access else { return };
+        let access = tick.access?;
         let hint = match tick.owner {
             None => SiteHint::Nothing,
             Some(owner) if !tick.owner_is_sure => SiteHint::AtOrBelow(owner.function, owner.point),
@@ -65,10 +69,16 @@ impl IcTime {
             Some(owner) if owner.tier < Tier::MidTier => SiteHint::InFunction(owner.function),
             Some(owner) => SiteHint::InCodeOf(owner.function),
         };
-        *self.ticks.entry((hint, access)).or_default() += 1;
+        *self.ticks.entry(SiteQuery(hint, access)).or_default() += 1;
+        Some(SiteQuery(hint, access))
     }
 
-    pub(super) fn distribute(self, sites: &mut Sites, program: &Program) {
+    /// Returns the site that each query led to.
+    pub(super) fn distribute(
+        self,
+        sites: &mut Sites,
+        program: &Program,
+    ) -> Vec<(SiteQuery, usize)> {
         let slow = sites.all.iter().enumerate().filter(|(_, builder)| builder.runs_shared_code());
         let suspects = Suspects {
             slow_sites: grouped(
@@ -77,7 +87,8 @@ impl IcTime {
             callees: grouped(self.callees),
             inlined: grouped(self.inlined),
         };
-        for ((hint, access), ticks) in self.ticks {
+        let mut answers = Vec::new();
+        for (query @ SiteQuery(hint, access), ticks) in self.ticks {
             let (index, exact) = match hint {
                 SiteHint::At(function, point) => match program.place(function, point) {
                     Some(place) => (sites.at_place(place, access, program), true),
@@ -95,8 +106,10 @@ impl IcTime {
             let builder = &mut sites.all[index];
             builder.site.ticks += ticks;
             builder.exact_ticks += if exact { ticks } else { 0 };
+            answers.push((query, index));
         }
         suspects.rate_unplaced_rows(sites);
+        answers
     }
 }
 

@@ -6,11 +6,11 @@ use jitscope::CodeMap;
 use jitscope::event::{CodeAddr, CodeMove, Library, Tier};
 use jitscope_core::internal::{AddrKind, FrameKind, Instruction, StackFrame};
 
-use super::compiled::Compiled;
+use super::compiled::{Compiled, NO_VERSION};
 use super::native::{Libraries, Symbols};
-use crate::history::NO_VERSION;
+use crate::notation::Origin;
 use crate::profile::{FrameIdx, Frames};
-use crate::program::{FunctionIdx, Place, Point, Program};
+use crate::program::{FunctionIdx, Place, Point, PositionIdx, Positions, Program};
 use crate::role::Role;
 
 const CACHE_BITS: u32 = 15;
@@ -26,6 +26,10 @@ pub(crate) struct Resolved {
     /// The function that the code was compiled for.
     pub outer: FunctionIdx,
     pub point: Point,
+    /// The function and point again, with the calls that they were inlined at.
+    pub position: PositionIdx,
+    /// The innermost of those that is in the user's own code.
+    pub users_position: Option<PositionIdx>,
     pub version: u32,
     pub tier: Tier,
     pub role: Role,
@@ -35,6 +39,7 @@ pub(crate) struct Resolved {
 pub(crate) struct Tables {
     pub program: Program,
     pub frames: Frames,
+    pub positions: Positions,
     pub symbols: Option<Arc<dyn Symbols>>,
 }
 
@@ -181,14 +186,24 @@ impl AddressSpace {
             )?;
             let function = tables.program.add_function(function);
             let frame = tables.frames.add(std::iter::once(function), Tier::Unknown);
-            let resolved =
-                Resolved { frame, function, outer: function, role, ..Resolved::default() };
+            let position = tables.positions.add(std::iter::once((function, Point::Unknown)));
+            let resolved = Resolved {
+                frame,
+                function,
+                outer: function,
+                position,
+                role,
+                ..Resolved::default()
+            };
             return Some((NATIVE_SLOT, resolved));
         };
         let code = code_in(found.code)?;
         let spot = code.source.spot_at(found.offset);
         let (&function, point) = code.source.chain(spot).next()?;
         let frame = tables.frames.add(code.source.chain(spot).map(|link| *link.0), code.tier);
+        let position = tables.positions.add(code.source.chain(spot).map(|(&it, at)| (it, at)));
+        let is_users = |function| *tables.program.origin_of(function) == Origin::User;
+        let users = tables.positions.chain(position).find(|(_, at)| is_users(at.function));
         Some((
             *found.code,
             Resolved {
@@ -196,6 +211,8 @@ impl AddressSpace {
                 function,
                 outer: code.function,
                 point,
+                position,
+                users_position: users.map(|(index, _)| index),
                 version: code.version,
                 tier: code.tier,
                 role: code.role,

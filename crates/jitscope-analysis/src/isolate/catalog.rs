@@ -7,7 +7,7 @@ use jitscope_core::internal::{FrameKind, SourceTable, UNNAMED_INLINING};
 use rustc_hash::FxHashMap;
 
 use super::compiled::Compiled;
-use crate::history::NO_VERSION;
+use super::compiled::NO_VERSION;
 use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Point, Program, ScriptIdx};
 use crate::role::Role;
 
@@ -73,6 +73,12 @@ impl Catalog {
             end.is_none_or(|end| (end.line, end.column) >= (line, column))
         })?;
         Some(function)
+    }
+
+    /// The function that starts here.
+    pub fn function_at(&self, frame: &HeapFrame, program: &Program) -> Option<FunctionIdx> {
+        let script = *self.scripts_by_id.get(&frame.script)?;
+        self.function_around(script, frame.line, frame.column, program)
     }
 
     pub fn compile(&mut self, code: &Code<'_>, program: &mut Program) -> Compiled {

@@ -6,6 +6,9 @@ use jitscope_core::internal::SourceTable;
 use crate::program::{FunctionIdx, Point};
 use crate::role::Role;
 
+/// Stands for no version, in every analysis that keeps no history.
+pub(super) const NO_VERSION: u32 = u32::MAX;
+
 pub(crate) struct Compiled {
     pub function: FunctionIdx,
     /// Tells apart functions that have the same source but were loaded separately.

@@ -32,6 +32,8 @@ pub struct IsolateInfo {
     pub interval: Option<Duration>,
     /// Whether its ticks can be traced to the instruction that called frameless code.
     pub call_sites: bool,
+    /// Whether the stacks of its waits were sampled.
+    pub wait_stacks: bool,
     /// Its ticks within the time range.
     pub ticks: u64,
     /// How long it is known to have waited.

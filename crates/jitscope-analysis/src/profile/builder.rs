@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use super::tree::{FrameIdx, Frames, NodeIdx, ROOT, Tree};
 use super::{Activity, LineTicks, Profile, StackIdx, TickCounts};
 use crate::isolate::{AddrKind, AddressSpace, Resolved, Tables};
-use crate::program::{FunctionIdx, FunctionInfo, FunctionKind, Originals, Point, Program};
+use crate::program::{
+    FunctionIdx, FunctionInfo, FunctionKind, Originals, Point, PositionIdx, Program,
+};
 use crate::role::{Access, Role};
 
 #[derive(Default)]
@@ -29,11 +31,35 @@ pub(crate) struct ProfileBuilder {
 struct Level {
     resolved: Option<Resolved>,
     node: NodeIdx,
+    /// The user's innermost call, here or further out.
+    users_call: Option<PositionIdx>,
+}
+
+/// The frames of the latest sample.
+#[derive(Clone, Copy)]
+pub(crate) struct SampledStack<'b> {
+    top: StackTop<Resolved>,
+    levels: &'b [Level],
+}
+
+impl SampledStack<'_> {
+    /// Innermost first.
+    pub fn frames(self) -> impl Iterator<Item = Resolved> {
+        let head = [self.top.leaf, self.top.callback, self.top.frameless_caller];
+        head.into_iter().flatten().chain(self.levels.iter().rev().filter_map(|it| it.resolved))
+    }
+
+    /// The innermost position in the user's own code.
+    pub fn users_call(self) -> Option<PositionIdx> {
+        let mut head = [self.top.leaf, self.top.frameless_caller].into_iter().flatten();
+        head.find_map(|frame| frame.users_position).or_else(|| self.levels.last()?.users_call)
+    }
 }
 
 /// What one tick was spent on, and for whom.
 pub(crate) struct Charged {
     pub stack: StackIdx,
+    pub top: StackTop<Resolved>,
     pub activity: Activity,
     /// Set for inline-cache ticks.
     pub access: Option<Access>,
@@ -52,6 +78,23 @@ impl ProfileBuilder {
         self.levels.clear();
     }
 
+    /// Looks up the frames of a sample, and counts nothing.
+    pub fn locate(
+        &mut self,
+        tick: &Tick<'_>,
+        space: &mut AddressSpace,
+        tables: &mut Tables,
+    ) -> StackTop<Resolved> {
+        self.follow_frames(tick.frames, space, tables);
+        let callers = self.levels.iter().rev().filter_map(|level| level.resolved);
+        StackTop::of(tick, callers, |at, kind| space.resolve(at, kind, tables))
+    }
+
+    /// `top` must be that of the latest sample.
+    pub fn stack(&self, top: StackTop<Resolved>) -> SampledStack<'_> {
+        SampledStack { top, levels: &self.levels }
+    }
+
     pub fn add(
         &mut self,
         tick: &Tick<'_>,
@@ -59,23 +102,20 @@ impl ProfileBuilder {
         space: &mut AddressSpace,
         tables: &mut Tables,
     ) -> Charged {
-        self.follow_frames(tick.frames, space, tables);
-        let callers = self.levels.iter().rev().filter_map(|level| level.resolved);
-        let mut top =
-            StackTop::of(tick, callers.clone(), |at, kind| space.resolve(at, kind, tables));
+        let mut top = self.locate(tick, space, tables);
         if let Some(leaf) = top.leaf.as_mut().filter(|leaf| leaf.role == Role::Native) {
             leaf.role = Role::of_native_in(tick.state);
         }
         let (leaf, leaf_role) = (top.leaf, top.leaf.map(|leaf| leaf.role));
 
-        let head = [leaf, top.callback, top.frameless_caller];
-        let mut stack = head.into_iter().flatten().chain(callers).peekable();
+        let mut stack = self.stack(top).frames().peekable();
         let engine_frames =
             std::iter::from_fn(|| stack.next_if(|frame| frame.role != Role::Program));
         let (activity, access) =
             classify(tick.state, leaf_role, call_sites, engine_frames.map(|frame| frame.role));
         let owner = stack.next();
         let caller = stack.find(|frame| frame.role == Role::Program);
+        drop(stack);
         let owner_is_sure = call_sites || !matches!(leaf_role, Some(Role::Ic(_) | Role::Builtin));
 
         // Only the frames tell that native code is writing the log.
@@ -87,7 +127,7 @@ impl ProfileBuilder {
         if let Some(owner) = owner.filter(|_| owner_is_sure && activity.is_program_time()) {
             *self.points.entry((owner.function, owner.point)).or_default() += 1;
         }
-        Charged { stack: StackIdx(node), activity, access, owner, owner_is_sure, caller }
+        Charged { stack: StackIdx(node), top, activity, access, owner, owner_is_sure, caller }
     }
 
     /// The functions on the latest tick's stack, innermost first.
@@ -140,7 +180,9 @@ impl ProfileBuilder {
                 node = self.tree.child(node, frame.frame);
             }
             self.addresses.push(addr);
-            self.levels.push(Level { resolved, node });
+            let outer_call = self.levels.last().and_then(|level| level.users_call);
+            let users_call = resolved.and_then(|frame| frame.users_position).or(outer_call);
+            self.levels.push(Level { resolved, node, users_call });
         }
     }
 

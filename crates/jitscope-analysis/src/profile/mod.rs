@@ -8,12 +8,11 @@ mod tree_views;
 
 use std::collections::BTreeMap;
 
-pub(crate) use builder::{Charged, ProfileBuilder};
+pub(crate) use builder::{Charged, ProfileBuilder, SampledStack};
 use jitscope::event::VmState;
 pub use rows::Row;
 pub use stacks::{CallNode, CallTree, StackIdx};
-use tree::Tree;
-pub(crate) use tree::{FrameIdx, Frames};
+pub(crate) use tree::{FrameIdx, Frames, NodeIdx, ROOT, Tree};
 pub use tree_views::TreeRow;
 
 use crate::program::FunctionIdx;
@@ -48,7 +47,7 @@ pub struct TickCounts {
 }
 
 /// What a tick was spent on, judged by the VM's state and the code that was running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Activity {
     /// The program's own code, and the builtins that it calls.
     Js,

@@ -26,6 +26,15 @@ pub struct Row<K> {
 }
 
 impl<K> Row<K> {
+    pub(crate) fn new(key: K) -> Self {
+        Self { key, self_ticks: 0, total_ticks: 0, by_tier: Default::default() }
+    }
+
+    pub(crate) fn add_self_ticks(&mut self, ticks: u64, tier: Tier) {
+        self.self_ticks += ticks;
+        self.by_tier[tier as usize] += ticks;
+    }
+
     /// The self ticks by the tier of the code that ran, lowest first, leaving out the empty ones.
     pub fn tiers(&self) -> impl Iterator<Item = (Tier, u64)> {
         let all = Tier::ALL.iter().copied().zip(self.by_tier);
@@ -90,12 +99,7 @@ impl Profile {
         let row_of: Vec<usize> = (0..program.function_count())
             .map(|function| {
                 *index.entry(key_of(FunctionIdx::from_usize(function))).or_insert_with_key(|&key| {
-                    rows.push(Row {
-                        key,
-                        self_ticks: 0,
-                        total_ticks: 0,
-                        by_tier: Default::default(),
-                    });
+                    rows.push(Row::new(key));
                     rows.len() - 1
                 })
             })
@@ -125,8 +129,7 @@ impl Profile {
             {
                 let Frame { functions, tier } = frame_of(charged[node as usize]);
                 let row = &mut rows[row_of[functions[functions.len() - 1].as_usize()]];
-                row.self_ticks += ticks;
-                row.by_tier[*tier as usize] += ticks;
+                row.add_self_ticks(ticks, *tier);
                 passed += ticks;
             }
         }

@@ -26,17 +26,17 @@ pub(super) struct Frame {
 
 /// A tree in which a node's children differ by their key. Parents come before their children.
 #[derive(Debug)]
-pub(super) struct Tree<K> {
+pub(crate) struct Tree<K> {
     pub nodes: Vec<Node<K>>,
     /// Most nodes have at most one child, which needs no hashing.
     later_children: FxHashMap<(NodeIdx, K), NodeIdx>,
 }
 
-pub(super) type NodeIdx = u32;
-pub(super) const ROOT: NodeIdx = 0;
+pub(crate) type NodeIdx = u32;
+pub(crate) const ROOT: NodeIdx = 0;
 
 #[derive(Debug, Default)]
-pub(super) struct Node<K> {
+pub(crate) struct Node<K> {
     pub key: K,
     pub parent: NodeIdx,
     /// `ROOT` means none, here and in `next_sibling`.
@@ -45,7 +45,7 @@ pub(super) struct Node<K> {
     pub self_ticks: u32,
 }
 
-pub(super) enum Visit {
+pub(crate) enum Visit {
     Enter(NodeIdx),
     Leave(NodeIdx),
 }

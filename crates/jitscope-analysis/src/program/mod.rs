@@ -2,6 +2,7 @@
 //! entry.
 
 mod originals;
+mod positions;
 mod source_text;
 
 use std::borrow::Cow;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use jitscope_core::internal::Heading;
 pub(crate) use originals::{Originals, ScriptMaps};
 pub use originals::{SourceMap, SourceMaps};
+pub(crate) use positions::{PositionIdx, Positions};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use source_text::SourceText;
 
@@ -101,6 +103,17 @@ pub struct Place {
     pub column: u32,
 }
 
+/// A line and column of a script, whichever function holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScriptPlace {
+    /// The script.
+    pub script: ScriptIdx,
+    /// From 1.
+    pub line: u32,
+    /// From 1; 0 is unknown.
+    pub column: u32,
+}
+
 /// A place in a script, as the VM gave it. Offsets become lines only at the end, for the few
 /// scripts where they are needed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -139,6 +152,12 @@ impl Program {
     /// The text of the line that holds a place.
     pub fn line_at(&self, place: Place) -> Option<&str> {
         self.script_of(place.function)?.source.as_ref()?.line(place.line)
+    }
+
+    /// The text of the line that holds a place, from that place on.
+    pub fn text_from(&self, place: Place) -> Option<&str> {
+        let source = self.script_of(place.function)?.source.as_ref()?;
+        Some(source.split_line(place.line, place.column)?.1)
     }
 
     /// Where a function starts.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{FunctionIdx, FunctionInfo, Place, Program, ScriptIdx};
+use super::{FunctionIdx, FunctionInfo, Place, Program, ScriptIdx, ScriptPlace};
 use crate::notation::Origin;
 
 /// Finds source maps.
@@ -138,6 +138,17 @@ impl<'p> Originals<'p> {
         // The top level of a bundle holds that of many files.
         let part = FunctionInfo { script: Some(script), line: 1, column: 1, ..function.clone() };
         Place { function: self.program.add_function(part), line, column }
+    }
+
+    /// Where a place is in the file that ran, if a source map moves it out of that file.
+    pub fn generated(&self, Place { function, line, column }: Place) -> Option<ScriptPlace> {
+        let script = self.program[function].script?;
+        let (original, ..) = self.maps.position(script, line, column)?;
+        (self.program[original].name != self.program[script].name).then_some(ScriptPlace {
+            script,
+            line,
+            column,
+        })
     }
 
     pub fn move_place(&mut self, place: &mut Option<Place>) {

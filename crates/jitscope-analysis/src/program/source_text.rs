@@ -65,6 +65,12 @@ impl SourceText {
         Some(text.split_at(byte))
     }
 
+    /// The index in [`text`](Self::text) of a line and column.
+    pub fn byte_at(&self, line: u32, column: u32) -> Option<usize> {
+        let (_, rest) = self.split_line(line, column)?;
+        Some(rest.as_ptr().addr() - self.text.as_ptr().addr())
+    }
+
     /// The line and column of an offset.
     pub fn locate(&self, offset: u32) -> Option<(u32, u32)> {
         let (line, column) = self.index().locate(offset);

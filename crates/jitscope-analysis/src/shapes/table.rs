@@ -1,14 +1,14 @@
 //! Which shape each id stands for in one isolate, as of the latest event.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError};
 
 use jitscope::event::{
     Representation, ShapeChange, ShapeChangeKind, ShapeDetails, ShapeId, ShapeMove,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ShapeProperty;
-use super::node::{Details, ShapeNode};
+use super::dictionary::MAX_WAYS_IN;
+use super::node::{Details, ShapeNode, ShapeProperty};
 use crate::notation::{Notation, Step};
 use crate::program::Place;
 
@@ -89,16 +89,38 @@ impl ShapeTable {
         self.end_deprecation();
         let Some(to) = change.to else { return };
         let parent = from.filter(|from| from.depth < MAX_DEPTH && step != Step::Literal);
-        // The way to a shared dictionary shape is reported each time. The first is the most exact,
-        // as it comes from the interpreter.
+        let depth = parent.as_ref().map_or(0, |parent| parent.depth + 1);
+        if let Step::Dictionary(_) = step {
+            return self
+                .add_way_in(to, ShapeNode { parent, depth, step, place, ..ShapeNode::default() });
+        }
         let known = self.get(to);
         if known.step == step && known.place.is_some() && serial(&known.parent) == serial(&parent) {
             return;
         }
         let node = self.edit(to);
-        node.depth = parent.as_ref().map_or(0, |parent| parent.depth + 1);
+        (node.depth, node.ways_in) = (depth, None);
         (node.parent, node.step, node.place) = (parent, step, place);
         (node.changed_field, node.widens) = (OnceLock::new(), widens);
+    }
+
+    /// The way to a dictionary is reported each time that an object takes it.
+    fn add_way_in(&mut self, id: ShapeId, mut way: ShapeNode) {
+        let known = self.get(id);
+        (way.serial, way.details) = (known.serial, known.details.clone());
+        if known.ways_in.is_none() {
+            *self.edit(id) = ShapeNode { ways_in: Some(Arc::default()), ..way.clone() };
+        }
+        let Some(ways) = &self.get(id).ways_in else { return };
+        let mut ways = ways.lock().unwrap_or_else(PoisonError::into_inner);
+        let from = |way: &ShapeNode| way.parent.as_ref().map(|parent| parent.serial);
+        // The first report is the most exact, as it comes from the interpreter.
+        let is_new = !ways.iter().rev().any(|it| from(it) == from(&way) && it.step == way.step);
+        // A way that leads from the dictionary back to it would keep itself alive.
+        let is_loop = || way.chain().iter().skip(1).any(|node| node.ways_in.is_some());
+        if is_new && ways.len() < MAX_WAYS_IN && !is_loop() {
+            ways.push(Arc::new(way));
+        }
     }
 
     pub fn end_deprecation(&mut self) {

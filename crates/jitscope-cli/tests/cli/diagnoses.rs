@@ -75,8 +75,45 @@ fn many_keys() {
 }
 
 #[test]
+fn negative_index() {
+    check("negative-index", &["An index of -1", "Check the length"]);
+}
+
+#[test]
+fn many_shapes() {
+    check("many-shapes", &["Objects of many shapes come here", "Give them one shape"]);
+}
+
+#[test]
+fn a_dictionary_is_traced_by_the_property_that_is_read_or_not_at_all() {
+    const NAME: &str = "diagnoses/two-dictionaries.js";
+    for project in Project::each() {
+        let report = project.record(&["node", &program(NAME)]);
+        let said = |key: &str| {
+            let is_it = |site: &&Value| {
+                in_script(site, NAME) && site["key"] == key && site["type"] == "LoadIC"
+            };
+            rows(&report["ics"]).iter().find(is_it).unwrap()["explanation"].as_str().unwrap()
+        };
+        for (key, marker) in [("shoeSize", "first"), ("retryCount", "second")] {
+            assert!(
+                said(key).contains(&format!(".js:{} turned", marked_line(NAME, marker))),
+                "{}",
+                said(key)
+            );
+        }
+        assert!(said("hatSize").starts_with("A delete turned"), "{}", said("hatSize"));
+        let findings = project.show(&["report", RECORDING, "--view", "findings"]);
+        assert!(
+            findings.contains("dictionary load of .shoeSize") && !findings.contains("monomorphic"),
+            "{findings}"
+        );
+    }
+}
+
+#[test]
 fn deopt_loop() {
-    check("loop", &["Something that it relied on"]);
+    check("loop", &["This change threw away the optimised code of", "once, before the hot code"]);
 }
 
 #[test]
@@ -85,23 +122,21 @@ fn optimisation_disabled() {
 }
 
 #[test]
-fn where_no_rule_fits_the_shapes_are_shown_and_nothing_is_claimed() {
-    let project = Project::any();
-    let report = project.record(&["node", &program("two-sites.js")]);
-    let site = &report["ics"][0];
-    assert_eq!((&site["diagnosis"], &site["explanation"]), (&Value::Null, &Value::Null));
-    let shape = &site["shapes"][0];
+fn a_shape_is_built_at_its_literal() {
+    let report = Project::any().record(&["node", &program("two-sites.js")]);
+    let shape = &report["ics"][0]["shapes"][0];
     assert_eq!(rows(&shape["properties"])[1..], ["x", "y"]);
     assert_eq!(shape["createdAt"]["line"], marked_line("two-sites.js", "built"));
-    assert!(project.show(&["report", RECORDING]).contains(", x, y}"));
 }
 
 #[test]
-fn a_program_with_nothing_to_fix_or_too_few_samples_is_told_so() {
+fn a_program_with_no_fault_gets_no_fix_and_one_with_too_few_samples_is_told_so() {
     let project = Project::any();
-    let summary = |words: &[&str]| text(&succeed(&mut project.run(&[], words)).stderr).to_owned();
-    let clean = summary(&["node", &program("diagnoses/prototypes.js"), "fixed"]);
-    assert!(clean.contains("Nothing to fix"), "{clean}");
-    let brief = summary(&["node", "-e", "0"]);
-    assert!(brief.contains("Too few samples") || brief.contains("No ticks"), "{brief}");
+    let clean = project.record(&["node", &program("diagnoses/prototypes.js"), "fixed"]);
+    let top = &clean["findings"][0];
+    assert_eq!((&top["kind"], &top["fix"]), (&"hot-line".into(), &Value::Null), "{top:#}");
+    let brief = succeed(&mut project.run(&[], &["node", "-e", "0"])).stderr;
+    assert!(
+        ["Too few samples", "No ticks", "No one thing"].iter().any(|it| text(&brief).contains(it))
+    );
 }

@@ -4,6 +4,7 @@
 
 #[path = "../../../../fuzz/targets/case.rs"]
 mod case;
+mod causes;
 mod chromium;
 mod compare;
 mod diagnoses;

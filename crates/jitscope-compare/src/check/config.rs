@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::causes::CAUSE;
 use crate::problems::POOLED;
 use crate::summary::{Identity, Summary};
 
@@ -29,6 +30,7 @@ pub(super) struct Budgets {
     pub gc: Option<Spanned<Share>>,
     pub site: Option<Share>,
     pub deopt_loop: Option<Share>,
+    pub cause: Option<Share>,
     pub new: Option<Share>,
     pub functions: BTreeMap<String, Share>,
 }
@@ -39,6 +41,7 @@ pub(super) struct Accepted {
     script: String,
     function: Option<String>,
     key: Option<String>,
+    cause: Option<String>,
     #[allow(dead_code, reason = "it is for the file's readers")]
     reason: Option<String>,
 }
@@ -65,12 +68,12 @@ impl Config {
 
     /// Whether it sets any limit that needs no baseline.
     pub fn has_budgets(&self) -> bool {
-        let Budgets { cpu_time, inline_caches, gc, site, deopt_loop, new: _, functions } =
+        let Budgets { cpu_time, inline_caches, gc, site, deopt_loop, cause, new: _, functions } =
             &self.budget;
         cpu_time.is_some()
             || inline_caches.is_some()
             || gc.is_some()
-            || site.or(*deopt_loop).is_some()
+            || site.or(*deopt_loop).or(*cause).is_some()
             || !functions.is_empty()
     }
 
@@ -80,7 +83,7 @@ impl Config {
 }
 
 impl Accepted {
-    /// Whether it covers any megamorphic site or repeated deopt of the run, however cheap.
+    /// Whether it covers any problem of the run, however cheap.
     pub fn covers_any(&self, run: &Summary) -> bool {
         let known = run.known.iter().flat_map(|(script, functions)| {
             functions.iter().flat_map(move |(function, subjects)| {
@@ -116,6 +119,7 @@ impl Accepted {
         (id.script == script || in_folder)
             && self.function.as_ref().is_none_or(|name| name == id.name())
             && self.key.as_ref().is_none_or(has_key)
+            && self.cause.as_deref().is_none_or(|name| id.subject.strip_prefix(CAUSE) == Some(name))
     }
 }
 

@@ -56,10 +56,10 @@ impl Check {
             }
         }
         for problem in run.problems.iter().filter(|problem| is_open(problem)) {
-            let budget = if problem.id.subject == DEOPT_LOOP {
-                config.budget.deopt_loop
-            } else {
-                config.budget.site
+            let budget = match &*problem.kind {
+                "" if problem.id.subject == DEOPT_LOOP => config.budget.deopt_loop,
+                "" | "ic" => config.budget.site,
+                _ => config.budget.cause,
             };
             let is_measurable = run.ticks(problem.mean()) >= MIN_TICKS as f64;
             if let Some(budget) =
@@ -156,7 +156,7 @@ impl Check {
         for accepted in config.accept.iter().filter(|it| !it.get_ref().covers_any(run)) {
             self.warnings.push(Failure {
                 at: place_in(config, config_name, accepted.span().start),
-                message: "this [[accept]] entry matches no megamorphic site or repeated deopt of \
+                message: "this [[accept]] entry matches no slow site, repeated deopt or cause of \
                           the run: correct it, or remove it"
                     .into(),
             });

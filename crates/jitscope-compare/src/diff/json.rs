@@ -4,6 +4,7 @@ use jitscope_report::gap_warning;
 use serde_json::{Value, json};
 
 use super::{Change, Diff};
+use crate::causes::CAUSE;
 use crate::problems::DEOPT_LOOP;
 use crate::summary::{Summary, Timed};
 
@@ -13,11 +14,15 @@ impl Diff<'_> {
         let side = |side: &Summary| json!({"title": side.title, "runs": side.runs.len(), "engines": side.engines});
         let problems = |side: &Summary, problems: &[Timed]| -> Value {
             let problem = |it: &Timed| {
-                let kind = if it.id.subject == DEOPT_LOOP { "deopt-loop" } else { "ic" };
+                let kind = match &*it.kind {
+                    "" if it.id.subject == DEOPT_LOOP => "deopt-loop",
+                    "" => "ic",
+                    kind => kind,
+                };
                 let share = side.share(it.mean());
                 at(
                     it,
-                    json!({"kind": kind, "title": it.title, "ms": it.mean(), "share": share, "explanation": it.cause}),
+                    json!({"kind": kind, "diagnosis": it.id.subject.strip_prefix(CAUSE), "title": it.title, "ms": it.mean(), "share": share, "explanation": it.cause}),
                 )
             };
             problems.iter().map(problem).collect()

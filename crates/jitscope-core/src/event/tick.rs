@@ -119,6 +119,8 @@ record! {
         /// The ticks have [`Tick::top_of_stack`] wherever it is a return address, so time in code
         /// without a frame can be traced to the instruction that called it.
         call_sites: bool,
+        /// [`WaitSample`]s say where the thread is blocked.
+        wait_stacks: bool,
     }
 }
 

@@ -104,6 +104,9 @@ impl Records {
                 if sampling.call_sites {
                     self.start("jitscope-call-sites");
                 }
+                if sampling.wait_stacks {
+                    self.start("jitscope-wait-stacks");
+                }
                 self.start("profiler").plain("begin").plain(sampling.interval.as_micros());
             }
             Event::Tick(tick) => self.add_tick(tick, None),

@@ -42,7 +42,7 @@ struct Gatherer<'f> {
     scripts: HashMap<(String, String), Vec<TypeSlot>>,
 }
 
-pub fn gather(folder: &Path, note: impl Fn(&str)) -> Result<TypeProfile> {
+pub fn gather(folder: &Path, mut add_gap: impl FnMut(String)) -> Result<TypeProfile> {
     let collector = TypeCollector::with_limit(TypeSet::MAX_LIMIT);
     collector.start();
     let mut gatherer = Gatherer { folder, collector, scripts: HashMap::new() };
@@ -52,7 +52,7 @@ pub fn gather(folder: &Path, note: impl Fn(&str)) -> Result<TypeProfile> {
     journals.sort();
     for journal in journals {
         if let Err(error) = gatherer.add_thread(&journal) {
-            note(&format!("A thread's types are incomplete: {error}."));
+            add_gap(format!("a thread's types could not all be read: {error}."));
         }
     }
     Ok(gatherer.collector.take()?)

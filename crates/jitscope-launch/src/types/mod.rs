@@ -24,7 +24,7 @@ pub use settings::TypeSettings;
 /// Puts what the probes saw in the recording.
 pub fn save(settings: &TypeSettings, recorder: &mut Recorder) -> Result<()> {
     let notes = &settings.notes;
-    let profile = gather::gather(&settings.folder, |sentence| notes.add(sentence))?;
+    let profile = gather::gather(&settings.folder, |reason| recorder.add_gap(reason))?;
     let names = profile.scripts.iter().map(|script| &*script.name);
     for glob in settings.selection.unused_globs(names) {
         notes.add(&format!("--include {glob} matches no file in which a function ran."));

@@ -27,7 +27,8 @@ const BYTECODE_OFFSET_SLOT: u64 = 5 * WORD;
 /// Leaves room in a sample for the JavaScript outside a deep parser.
 const MOST_ENGINE_FRAMES: usize = 256;
 const SLOTS_SEARCHED: u64 = 64;
-const TRIAL_SLOTS_SEARCHED: u64 = 1024;
+/// ICU, zlib and OpenSSL have several large frames without frame pointers.
+const SLOTS_IN_A_LIBRARY: u64 = 4096;
 
 host_functions! {
     struct Api {
@@ -108,8 +109,7 @@ impl V8Stack {
         let mut buffer = [MaybeUninit::uninit(); Sample::MAX_FRAMES];
         let (info, javascript) = self.ask_v8(stack.pc().0, stack, &mut buffer);
         // The addon keeps no frame pointers, so the chain may start anywhere in its frames.
-        let saved =
-            (0..TRIAL_SLOTS_SEARCHED).map_while(|slot| stack.read(stack.sp() + slot * WORD));
+        let saved = (0..SLOTS_IN_A_LIBRARY).map_while(|slot| stack.read(stack.sp() + slot * WORD));
         let mut frames = saved.flat_map(|fp| stack.frames_from(fp).take(MOST_ENGINE_FRAMES));
         let is_in_javascript = |at: CodeAddr| javascript.contains(&at);
         // From V8 12, a callback no longer changes the state.
@@ -127,6 +127,14 @@ impl V8Stack {
                 bytecode_of_caller(frame, stack).into_iter().for_each(|at| sample.push(at));
             }
         }
+    }
+
+    /// So deep a search can meet what is left of older frames. It counts only if it adds no JavaScript.
+    fn chain_beyond_a_library(&self, caller: CodeAddr, stack: &Stack) -> Option<(u64, usize)> {
+        let is_native = |frame: Frame| !self.generated.contains(&frame.return_address.0);
+        let chain = (!self.is_v8_code(stack.pc().0))
+            .then(|| chain_to(caller, stack, SLOTS_IN_A_LIBRARY))?;
+        chain.filter(|&(fp, count)| stack.frames_from(fp).take(count).all(is_native))
     }
 
     fn is_v8_code(&self, address: u64) -> bool {
@@ -183,9 +191,17 @@ unsafe impl Hook for V8Stack {
         }
 
         let (fp, count) = match javascript.first() {
-            Some(&innermost) => chain_to(innermost, stack).unwrap_or_default(),
+            Some(&innermost) => chain_to(innermost, stack, SLOTS_SEARCHED)
+                .or_else(|| self.chain_beyond_a_library(innermost, stack))
+                .unwrap_or_default(),
             None => (stack.fp(), MOST_ENGINE_FRAMES),
         };
+        // A function such as `memmove` builds no frame, and nor may the builtin that calls it.
+        let calling_builtin = stack.read(stack.sp()).filter(|it| self.builtins.contains(it));
+        calling_builtin
+            .filter(|_| !in_v8_code)
+            .into_iter()
+            .for_each(|it| sample.push(CodeAddr(it)));
         stack.frames_from(fp).take(count).for_each(|frame| sample.push(frame.return_address));
         javascript.iter().for_each(|&frame| sample.push(frame));
     }
@@ -193,8 +209,8 @@ unsafe impl Hook for V8Stack {
 
 /// The start and length of the frame-pointer chain that leads to `caller`. A library that uses the
 /// register for something else has saved it, near the top of the stack.
-fn chain_to(caller: CodeAddr, stack: &Stack) -> Option<(u64, usize)> {
-    let saved = (0..SLOTS_SEARCHED).map_while(|slot| stack.read(stack.sp() + slot * WORD));
+fn chain_to(caller: CodeAddr, stack: &Stack, slots: u64) -> Option<(u64, usize)> {
+    let saved = (0..slots).map_while(|slot| stack.read(stack.sp() + slot * WORD));
     [stack.fp()].into_iter().chain(saved).find_map(|fp| {
         let mut chain = stack.frames_from(fp).take(MOST_ENGINE_FRAMES);
         Some((fp, chain.position(|frame| returns_to(frame, caller, stack))?))

@@ -2,12 +2,14 @@
 import { isNarrowed, shareOfRun } from '../data/profile.js';
 import { run } from '../data/run.js';
 import { h, panel, remark, withCode } from '../dom.js';
-import { formatCount } from '../format.js';
+import { formatCount, formatShare } from '../format.js';
 import { hrefTo } from '../route.js';
 import { costPanel } from '../widgets/costs.js';
 import { functionLink, placeLink, placeOf } from '../widgets/links.js';
 import { excerpt } from '../widgets/listing.js';
 import { timelinePanel } from '../widgets/timeline.js';
+
+const OTHER_PLACES_SHOWN = 8;
 
 export function overviewView() {
   const scope = h(
@@ -39,7 +41,7 @@ export function overviewView() {
  * @param {number} index
  */
 function findingItem(finding, index) {
-  const { sites, deopt, function: fn, title, cause, ticks, place } = finding;
+  const { sites, deopt, function: fn, title, cause, share, place, calledFrom, others } = finding;
   const href =
     sites.length > 1
       ? hrefTo('sites', { finding: index })
@@ -52,10 +54,14 @@ function findingItem(finding, index) {
     .map((shape) => run.shapes[shape])
     .filter((shape) => shape.known);
   const examples = shapes.slice(0, 2).map((shape) => h('p', 'example', shape.type));
+  const call = calledFrom && h('p', 'faint', 'Your code gets here from ', placeLink(calledFrom));
+  const listed = others.slice(0, OTHER_PLACES_SHOWN).map(([at, ticks]) => [placeLink(at), ` (${shareOfRun(ticks)}) `]);
+  const more = others.length > listed.length && `and ${formatCount(others.length - listed.length)} more`;
+  const elsewhere = others.length > 0 && h('p', 'faint', 'Also at ', listed.flat(), more);
   return h(
     'li',
     '',
-    h('b', 'cost', shareOfRun(ticks)),
-    h('div', '', heading, excerpt(place, 0), cause ? h('p', '', cause) : examples),
+    h('b', 'cost', formatShare(share * 100, 100)),
+    h('div', '', heading, excerpt(place, 0), cause ? h('p', '', cause) : examples, call, elsewhere),
   );
 }

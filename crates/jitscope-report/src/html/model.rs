@@ -79,7 +79,7 @@ impl Report {
                 .filter(|it| program[it.function].kind.is_program())
                 .map(version)
                 .collect(),
-            findings: self.findings().map(|finding| self.page_finding(finding)).collect(),
+            findings: self.findings().map(|finding| self.page_finding(finding, sources)).collect(),
             sites: self.page_sites(),
             deopts: deopts.iter().map(|site| deopt(self, site)).collect(),
             types: self.page_types(),
@@ -97,7 +97,8 @@ impl Report {
         let shapes = sites.clone().flat_map(|site| &site.shapes).map(|shape| shape.created_at);
         let places =
             sites.map(|site| site.place).chain(shapes).chain(deopts.iter().map(|it| it.place));
-        let marked = places.flatten().map(|place| place.function);
+        let found = self.analysis.findings.iter().flat_map(|it| &it.places).map(|it| it.place);
+        let marked = places.flatten().chain(found).map(|place| place.function);
         let marked = marked.filter(|&function| *program.origin_of(function) < Origin::Runtime);
         let yours = program.functions().filter(|&it| *program.origin_of(it) == Origin::User);
         let mut wanted = vec![false; program.scripts().count()];
@@ -136,15 +137,23 @@ impl Report {
         self.analysis.isolates.iter().zip(timelines).map(isolate).collect()
     }
 
-    fn page_finding(&self, finding: &Finding) -> schema::Finding {
+    fn page_finding(&self, finding: &Finding, sources: Sources) -> schema::Finding {
         let (sites, deopt) = match finding.subject {
             Subject::Ic(site) => (vec![site], None),
             Subject::IcGroup(group) => (self.analysis.ic_groups[group].sites.clone(), None),
             Subject::Deopt(deopt) => (Vec::new(), Some(deopt)),
-            Subject::Unoptimizable(_) => (Vec::new(), None),
+            Subject::Unoptimizable(_) | Subject::Expense(_) => (Vec::new(), None),
         };
+        let in_words = match sources {
+            Sources::Included => self.explain_finding(finding),
+            Sources::LeftOut => self.explain_without_source(finding),
+        };
+        let first = finding.places.first();
         schema::Finding {
-            explained: explained(self.explain(finding.subject), finding.ticks),
+            explained: explained(in_words, finding.ticks),
+            share: finding.share,
+            called_from: first.and_then(|it| it.called_from).map(place),
+            others: finding.places.iter().skip(1).map(|it| (place(it.place), it.ticks)).collect(),
             sites,
             deopt,
         }

@@ -119,6 +119,12 @@ pub struct Explained {
 pub struct Finding {
     #[serde(flatten)]
     pub explained: Explained,
+    pub share: f64,
+    /// For a finding in a package, the user's call that leads there.
+    #[serde(rename = "calledFrom")]
+    pub called_from: Option<Place>,
+    /// Its other places, each with its ticks.
+    pub others: Vec<(Place, u64)>,
     pub sites: Vec<usize>,
     pub deopt: Option<usize>,
 }

@@ -67,6 +67,13 @@ impl Report {
                 .collect(),
             ticks: self.ticks(),
             findings: self.findings().take(top).map(|finding| self.finding(finding)).collect(),
+            causes: (self.analysis.causes.iter())
+                .map(|it| schema::Cause {
+                    diagnosis: it.diagnosis,
+                    title: &it.title,
+                    ticks: it.ticks,
+                })
+                .collect(),
             functions: functions.take(top).map(|row| self.function(&row)).collect(),
             scripts: (scripts.take(top))
                 .map(|row| schema::Script {
@@ -125,29 +132,59 @@ impl Report {
     }
 
     fn finding(&self, finding: &Finding) -> schema::Finding<'_> {
-        let explained = self.explain(finding.subject);
-        let (kind, diagnosis) = match finding.subject {
-            Subject::Ic(index) => {
-                ("ic", self.analysis.ics[index].diagnosis.as_ref().map(diagnosis_name))
+        let Analysis { ics, deopts, expenses, .. } = &self.analysis;
+        let explained = self.explain_finding(finding);
+        let of_site = |site: &IcSite| site.diagnosis.as_ref().map(Diagnosis::name);
+        let (kind, diagnosis, bytes) = match finding.subject {
+            Subject::Ic(index) => ("ic", of_site(&ics[index]), None),
+            Subject::IcGroup(index) => ("ic-group", of_site(self.costliest_in(index)), None),
+            Subject::Deopt(index) => ("deopt", Some(class_name(deopts[index].class())), None),
+            Subject::Unoptimizable(_) => ("unoptimizable", None, None),
+            Subject::Expense(index) => {
+                let Expense { kind, cause, bytes, .. } = &expenses[index];
+                (kind.as_str(), cause.diagnosis(), *bytes)
             }
-            Subject::IcGroup(index) => {
-                ("ic-group", self.costliest_in(index).diagnosis.as_ref().map(diagnosis_name))
-            }
-            Subject::Deopt(index) => {
-                ("deopt", Some(class_name(self.analysis.deopts[index].class())))
-            }
-            Subject::Unoptimizable(_) => ("unoptimizable", None),
         };
-        let function_start =
-            explained.function.map(|function| self.analysis.program.start_of(function));
+        let first = finding.places.first();
         schema::Finding {
             kind,
             explanation: explained.explanation(),
             title: explained.title,
-            location: self.location(explained.place.or(function_start)),
+            location: self.location(first.map(|it| it.place)),
             ticks: finding.ticks,
-            share: self.analysis.profile.ticks.share(finding.ticks),
+            share: finding.share,
             diagnosis,
+            fix: explained.fix,
+            waited_ms: millis(finding.waited),
+            allocated_bytes: bytes.map(|it| it.allocated),
+            survived_bytes: bytes.map(|it| it.survived),
+            details: first.map(|it| self.details(it)).unwrap_or_default(),
+            places: finding.places.iter().map(|it| self.finding_place(it)).collect(),
+        }
+    }
+
+    fn finding_place(&self, it: &FindingPlace) -> schema::FindingPlace<'_> {
+        schema::FindingPlace {
+            location: self.location(Some(it.place)),
+            ticks: it.ticks,
+            waited_ms: millis(it.waited),
+            details: self.details(it),
+        }
+    }
+
+    fn details(&self, it: &FindingPlace) -> schema::PlaceDetails<'_> {
+        schema::PlaceDetails {
+            precision: match it.precision {
+                PlacePrecision::Expression => "expression",
+                PlacePrecision::Function => "function",
+                PlacePrecision::FunctionOrInlined => "function-or-inlined",
+            },
+            called_from: it.called_from.map(|call| self.location(Some(call))),
+            generated: it.generated.map(|ScriptPlace { script, line, column }| schema::Position {
+                script: Some(&self.analysis.program[script].name),
+                line: Some(line),
+                column: (column != 0).then_some(column),
+            }),
         }
     }
 
@@ -197,7 +234,8 @@ impl Report {
             slow_reason: site.slow_reason.as_deref(),
             shape_count: site.shape_count,
             shapes: site.shapes.iter().filter(|shape| shape.known).map(shape).collect(),
-            diagnosis: site.diagnosis.as_ref().map(diagnosis_name),
+            diagnosis: site.diagnosis.as_ref().map(Diagnosis::name),
+            fix: site.fix,
             explanation: site
                 .diagnosis
                 .as_ref()
@@ -216,6 +254,7 @@ impl Report {
             ticks: site.ticks,
             first_ms: millis(site.first),
             last_ms: millis(site.last),
+            changed_at: site.changed_at.map(|place| self.location(Some(place))),
             inlined_at: site.inlined_at.iter().map(|&place| self.location(Some(place))).collect(),
         }
     }
@@ -265,19 +304,5 @@ fn activity_name(activity: Activity) -> &'static str {
         Activity::Native => "native",
         Activity::Logging => "logging",
         Activity::Idle => "idle",
-    }
-}
-
-fn diagnosis_name(diagnosis: &Diagnosis) -> &'static str {
-    match diagnosis {
-        Diagnosis::PropertyOrder(..) => "property-order",
-        Diagnosis::OptionalProperties(_) => "optional-properties",
-        Diagnosis::Dictionary(_, DictionaryCause::Delete) => "dictionary-after-delete",
-        Diagnosis::Dictionary(..) => "dictionary-too-many-properties",
-        Diagnosis::FreshClass(_) => "fresh-class",
-        Diagnosis::Prototypes(..) => "prototypes",
-        Diagnosis::Representation(_) => "representation",
-        Diagnosis::ElementKinds(_) => "element-kinds",
-        Diagnosis::ManyKeys => "many-keys",
     }
 }

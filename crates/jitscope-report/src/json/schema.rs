@@ -19,6 +19,7 @@ pub struct Document<'a> {
     pub notes: Vec<String>,
     pub ticks: Ticks,
     pub findings: Vec<Finding<'a>>,
+    pub causes: Vec<Cause<'a>>,
     pub functions: Vec<Function<'a>>,
     pub scripts: Vec<Script<'a>>,
     pub packages: Vec<Package<'a>>,
@@ -75,6 +76,7 @@ pub struct Location<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Finding<'a> {
     pub kind: &'static str,
     pub title: String,
@@ -84,6 +86,39 @@ pub struct Finding<'a> {
     pub share: f64,
     pub diagnosis: Option<&'static str>,
     pub explanation: Option<String>,
+    pub fix: Option<String>,
+    pub waited_ms: f64,
+    pub allocated_bytes: Option<u64>,
+    pub survived_bytes: Option<u64>,
+    #[serde(flatten)]
+    pub details: PlaceDetails<'a>,
+    pub places: Vec<FindingPlace<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FindingPlace<'a> {
+    #[serde(flatten)]
+    pub location: Location<'a>,
+    pub ticks: u64,
+    pub waited_ms: f64,
+    #[serde(flatten)]
+    pub details: PlaceDetails<'a>,
+}
+
+#[derive(Serialize, Default)]
+#[serde(rename_all = "camelCase")]
+pub struct PlaceDetails<'a> {
+    pub precision: &'static str,
+    pub called_from: Option<Location<'a>>,
+    pub generated: Option<Position<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Cause<'a> {
+    pub diagnosis: Option<&'static str>,
+    pub title: &'a str,
+    pub ticks: u64,
 }
 
 #[derive(Serialize)]
@@ -144,6 +179,7 @@ pub struct Ic<'a> {
     pub shape_count: usize,
     pub shapes: Vec<Shape<'a>>,
     pub diagnosis: Option<&'static str>,
+    pub fix: Option<&'static str>,
     pub explanation: Option<String>,
 }
 
@@ -180,6 +216,7 @@ pub struct Deopt<'a> {
     pub ticks: u64,
     pub first_ms: f64,
     pub last_ms: f64,
+    pub changed_at: Option<Location<'a>>,
     pub inlined_at: Vec<Location<'a>>,
 }
 

@@ -7,6 +7,7 @@ mod page;
 mod parts;
 mod profile;
 mod summary;
+mod tree;
 mod types;
 mod view;
 
@@ -44,8 +45,9 @@ fn render_view(report: &Report, view: View, screen: Screen) -> String {
         View::Lines => profile::lines(report, &mut page),
         View::Scripts => profile::scripts(report, &mut page),
         View::Packages => profile::packages(report, &mut page),
+        View::Causes => profile::causes(report, &mut page),
         View::States => profile::states(report, &mut page),
-        View::Tree(direction, min_share) => profile::tree(report, direction, min_share, &mut page),
+        View::Tree(direction, min_share) => tree::render(report, direction, min_share, &mut page),
     }
     caveats(report, &mut page);
     page.text

@@ -1,19 +1,17 @@
-//! Where the time went, as tables and trees.
+//! Where the time went, as tables.
 
 use std::cmp::Reverse;
 
-use jitscope_analysis::{Analysis, FunctionIdx, Origin, Place, Row};
+use jitscope_analysis::{Activity, Analysis, Cause, CauseTotal, FunctionIdx, Origin, Place, Row};
 
 use super::page::{BOLD, COST, DIM, PLAIN, Page};
 use super::parts::by_author;
-use crate::names::{number, origin_name, state_name};
-use crate::{Direction, Report};
+use crate::Report;
+use crate::names::{number, origin_name};
 
 const TABLE_ROWS: usize = 30;
 const LINES_PER_FUNCTION: usize = 8;
-/// Deeper levels of a tree start again at the left, with their depth written out.
-const MAX_INDENT: usize = 20;
-const NO_MATCH: &str = "No sampled function matches the filter.";
+pub(super) const NO_MATCH: &str = "No sampled function matches the filter.";
 
 pub(super) fn functions(report: &Report, page: &mut Page) {
     let Analysis { profile, program, .. } = &report.analysis;
@@ -110,51 +108,44 @@ pub(super) fn packages(report: &Report, page: &mut Page) {
 
 pub(super) fn states(report: &Report, page: &mut Page) {
     let ticks = &report.analysis.profile.ticks;
-    let mut states: Vec<_> = ticks.by_state.iter().collect();
-    states.sort_by_key(|&(_, &count)| Reverse(count));
-    page.line(&[(DIM, " of all    ticks  state that the VM reported")]);
-    for (&state, &count) in states {
-        let share = format!("{:>6.1}%", 100.0 * count as f64 / ticks.total as f64);
-        page.line(&[
-            (COST, &share),
-            (PLAIN, &format!(" {:>8}  {}", number(count), state_name(state))),
-        ]);
+    let mut activities = Activity::ALL;
+    activities.sort_by_key(|&it| (!it.is_program_time(), Reverse(ticks.of(it))));
+    page.line(&[(DIM, "  share    ticks  what the engine was doing")]);
+    for activity in activities.into_iter().filter(|&it| ticks.of(it) > 0) {
+        let count = ticks.of(activity);
+        let share = if activity.is_program_time() { report.percent(count) } else { "apart".into() };
+        share_line(&share, count, activity_name(report, activity), "", page);
     }
 }
 
-pub(super) fn tree(report: &Report, direction: Direction, min_share: f64, page: &mut Page) {
-    let order = if direction == Direction::TopDown {
-        "callers above their callees"
-    } else {
-        "functions above their callers"
+pub(super) fn causes(report: &Report, page: &mut Page) {
+    let is_apart = |it: &&CauseTotal| {
+        [Cause::LOGGING, Cause::IDLE].iter().any(|c| c.diagnosis() == it.diagnosis)
     };
-    page.line(&[(
-        DIM,
-        &format!("  share    ticks  {order}, down to {}% (--min-percent)", min_share * 100.0),
-    )]);
-    let rows = report.tree(direction, min_share);
-    for row in &rows {
-        let lap = if row.depth >= MAX_INDENT { format!("[{}] ", row.depth) } else { String::new() };
-        let name = format!(
-            " {:>8}  {:indent$}{lap}{}",
-            number(row.ticks),
-            "",
-            report.function_name(row.function),
-            indent = row.depth % MAX_INDENT
-        );
-        let path = report.line_name(report.analysis.program.start_of(row.function));
-        page.row(
-            &[
-                (COST, &format!("{:>7}", report.percent_of(row.function, row.ticks))),
-                (PLAIN, &name),
-            ],
-            "",
-            &path,
-        );
+    let mut causes: Vec<_> = report.analysis.causes.iter().collect();
+    causes.sort_by_key(is_apart);
+    page.line(&[(DIM, "  share    ticks  cause")]);
+    for cause in causes.into_iter().take(report.filter.top.unwrap_or(usize::MAX)) {
+        let share = if is_apart(&cause) { "apart".into() } else { report.percent(cause.ticks) };
+        share_line(&share, cause.ticks, &cause.title, cause.diagnosis.unwrap_or_default(), page);
     }
-    if rows.is_empty() {
-        page.paragraph(0, PLAIN, NO_MATCH);
+}
+
+pub(super) fn activity_name(report: &Report, activity: Activity) -> &'static str {
+    match activity {
+        Activity::Js => report.analysis.knowledge.vocabulary().language,
+        Activity::InlineCaches => "inline caches",
+        Activity::Gc => "GC",
+        Activity::Compiling => "compiling",
+        Activity::Native => "native",
+        Activity::Logging => "logging",
+        Activity::Idle => "waiting",
     }
+}
+
+fn share_line(share: &str, ticks: u64, name: &str, aside: &str, page: &mut Page) {
+    let (share, rest) = (format!("{share:>7}"), format!(" {:>8}  {name}", number(ticks)));
+    page.line_with_aside(&[(COST, &share), (PLAIN, &rest)], aside);
 }
 
 /// `optimized 90%, baseline 10%`, or just `optimized`.

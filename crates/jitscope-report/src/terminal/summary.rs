@@ -28,8 +28,10 @@ const ROOMS: [Room; 5] = [
 ];
 
 pub(super) fn render(report: &Report, screen: Screen) -> String {
-    let Analysis { profile, program, .. } = &report.analysis;
-    let mut functions = profile.functions(program, report.charge);
+    let Analysis { profile, program, owners, .. } = &report.analysis;
+    // Only where the program's own code was never seen are the engine's functions the best there is.
+    let mut functions =
+        if owners.is_empty() { profile.functions(program, report.charge) } else { owners.clone() };
     functions.retain(|row| {
         row.self_ticks > 0 && report.keeps(Some(row.key)) && !program[row.key].is_apart()
     });
@@ -74,14 +76,11 @@ fn header(report: &Report, page: &mut Page) {
     if ticks.total == 0 {
         return;
     }
-    let shares = [
-        (Activity::Js, report.analysis.knowledge.vocabulary().language),
-        (Activity::InlineCaches, "inline caches"),
-        (Activity::Gc, "GC"),
-        (Activity::Compiling, "compiling"),
-        (Activity::Native, "native"),
-    ]
-    .map(|(activity, name)| format!("{name} {:.0}%", 100.0 * ticks.share(ticks.of(activity))));
+    let shares = Activity::ALL.into_iter().filter(|it| it.is_program_time()).map(|activity| {
+        let name = super::profile::activity_name(report, activity);
+        format!("{name} {:.0}%", 100.0 * ticks.share(ticks.of(activity)))
+    });
+    let shares: Vec<_> = shares.collect();
     let waited = isolates.iter().map(|isolate| isolate.waited).min().unwrap_or_default();
     let interval = isolates.iter().find_map(|isolate| isolate.interval).unwrap_or_default();
     let logging =
@@ -112,19 +111,18 @@ fn findings(report: &Report, room: Room, page: &mut Page) -> Vec<Subject> {
     let shown = &all[..all.len().min(room.findings)];
     let mut explained_sites = Vec::new();
     for (index, finding) in shown.iter().enumerate() {
-        let explained = report.explain(finding.subject);
-        title(
-            report,
-            &format!("{}. ", index + 1),
-            &report.percent(finding.ticks),
-            &explained,
-            page,
-        );
+        let explained = report.explain_finding(finding);
+        let share = format!("{:.1}%", 100.0 * finding.share);
+        title(report, &format!("{}. ", index + 1), &share, &explained, page);
         if index < room.explained {
             excerpt_and_cause(report, &explained, page);
             if let (Some(site), None) = (report.site_of(finding.subject), &explained.cause) {
                 ics::shapes(report, site, 2, page);
                 explained_sites.push(site);
+            }
+            let whereabouts = report.whereabouts(finding).join(" ");
+            if !whereabouts.is_empty() {
+                page.paragraph(DETAIL_INDENT, DIM, &whereabouts);
             }
             page.gap();
         }
@@ -146,7 +144,10 @@ fn findings(report: &Report, room: Room, page: &mut Page) -> Vec<Subject> {
 fn hottest(report: &Report, functions: &[Row<FunctionIdx>], page: &mut Page) {
     if !functions.is_empty() {
         page.gap();
-        page.line(&[(BOLD, "Hottest functions"), (DIM, "  by self time")]);
+        page.line(&[
+            (BOLD, "Hottest functions"),
+            (DIM, "  with the engine time that they cause; --view functions has it apart"),
+        ]);
     }
     for row in functions {
         let share = format!("{:>8}  ", report.percent(row.self_ticks));

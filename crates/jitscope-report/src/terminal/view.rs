@@ -17,7 +17,9 @@ pub enum View {
     Scripts,
     /// Time by npm package.
     Packages,
-    /// Time by VM state.
+    /// Time by cause.
+    Causes,
+    /// Time by what the engine was doing.
     States,
     /// The call tree, without the nodes below this share of the ticks.
     Tree(Direction, f64),

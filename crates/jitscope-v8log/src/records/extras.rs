@@ -52,6 +52,10 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             p.extras.call_sites = true;
             Some(())
         },
+        b"wait-stacks" => |p, _, _| {
+            p.extras.wait_stacks = true;
+            Some(())
+        },
         b"top-of-stack" => |p, _, mut f| {
             p.extras.top_of_stack = Some(f.code_addr()?);
             Some(())

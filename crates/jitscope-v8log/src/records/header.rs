@@ -45,7 +45,8 @@ pub(super) fn profiler(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Optio
                 micros => Duration::from_micros(micros),
             };
             let call_sites = std::mem::take(&mut parser.extras.call_sites);
-            parser.emit(Sampling::new(interval).call_sites(call_sites))
+            let wait_stacks = std::mem::take(&mut parser.extras.wait_stacks);
+            parser.emit(Sampling::new(interval).call_sites(call_sites).wait_stacks(wait_stacks))
         }
         b"end" => parser.emit(Event::SamplingStopped),
         _ => None,

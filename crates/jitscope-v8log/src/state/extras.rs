@@ -10,6 +10,7 @@ pub(crate) struct Extras {
     pub deopt: DeoptExtras,
     pub top_of_stack: Option<CodeAddr>,
     pub call_sites: bool,
+    pub wait_stacks: bool,
     /// Holds for every tick and wait until it is set again.
     pub thread: Option<u32>,
 }

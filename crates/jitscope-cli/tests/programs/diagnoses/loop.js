@@ -9,7 +9,7 @@ class Path {
 const path = new Path();
 const points = Array.from({ length: 100 }, (_, n) => [n + 0.5, n]);
 
-function length() { // site
+function length() {
   let sum = 0;
   for (const [x, y] of points) sum += Math.sqrt(x * path.factor() + y);
   return sum;
@@ -21,7 +21,7 @@ let calls = 0;
 work(() => {
   if (++calls % 300 === 0) {
     if (fixed) plugins.set(`plugin${calls}`, () => {});
-    else Path.prototype[`plugin${calls}`] = () => {};
+    else Path.prototype[`plugin${calls}`] = () => {}; // site
   }
   return length();
 }, 800);

@@ -1,0 +1,133 @@
+//! The one list of what is worth fixing, and the cause of every tick.
+//!
+//! A cost goes to the first that can explain it: a cause that the engine's knowledge recognises, a
+//! slow inline cache, a deopt, or one of the causes that hold for any VM.
+
+mod expenses;
+mod finding;
+mod places;
+mod scale;
+mod setbacks;
+mod sites;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use expenses::Expenses;
+pub use finding::*;
+use places::Item;
+pub(crate) use scale::Scale;
+use sites::Sites;
+
+use crate::cause::{Cause, Verdict};
+use crate::costs::Cost;
+use crate::deopts::Deopts;
+use crate::ics::IcSite;
+use crate::profile::Activity;
+use crate::program::{Originals, Program};
+
+pub(crate) struct Findings {
+    pub list: Vec<Finding>,
+    pub ic_groups: Vec<IcGroup>,
+    pub expenses: Vec<Expense>,
+    pub causes: Vec<CauseTotal>,
+    pub cause_places: Vec<CausePlace>,
+}
+
+/// A site whose time has another cause is not slow for the reason that its shapes suggest. The
+/// others get their fix.
+pub(crate) fn settle_sites(
+    ics: &mut [IcSite],
+    costs: &[Cost],
+    verdicts: &[Option<Verdict>],
+    fix_for: impl Fn(&IcSite) -> Option<&'static str>,
+) {
+    let mut claimed = vec![0; ics.len()];
+    for (cost, _) in costs.iter().zip(verdicts).filter(|(_, verdict)| verdict.is_some()) {
+        cost.site.into_iter().for_each(|site| claimed[site] += cost.ticks);
+    }
+    for (site, claimed) in ics.iter_mut().zip(claimed) {
+        site.diagnosis.take_if(|_| claimed * 2 > site.ticks);
+        site.fix = fix_for(site);
+    }
+}
+
+impl Findings {
+    /// `verdicts` has an entry for each cost that the engine's knowledge can explain.
+    pub fn new(
+        costs: &[Cost],
+        verdicts: Vec<Option<Verdict>>,
+        ics: &[IcSite],
+        deopts: &Deopts,
+        scale: &Scale<'_>,
+        program: &Program,
+    ) -> Self {
+        let verdicts: Vec<_> = (costs.iter().zip(verdicts))
+            .map(|(cost, verdict)| match verdict {
+                Some(verdict) => (verdict, None),
+                None => (general_cause(cost, ics, program), cost.site),
+            })
+            .collect();
+        let mut causes = BTreeMap::new();
+        let (mut by_site, mut slowed, mut others) = (BTreeMap::<_, Vec<_>>::new(), vec![], vec![]);
+        for (cost, (verdict, site)) in costs.iter().zip(&verdicts) {
+            let name = verdict.cause.diagnosis();
+            let diagnosis = site.and_then(|site| ics[site].diagnosis.as_ref());
+            let total = causes.entry(diagnosis.map(|it| it.name()).or(name));
+            let total = total.or_insert_with_key(|&name| CauseTotal {
+                diagnosis: name,
+                title: diagnosis
+                    .map_or_else(|| verdict.cause.total_title(), |it| it.title().into()),
+                ticks: 0,
+            });
+            total.ticks += cost.ticks;
+
+            let item = Item { cost, verdict, time: scale.time(cost.ticks, cost.waited) };
+            let is_slowed = name == Some(Cause::OWN_CODE.name) || verdict.cause.kind.is_none();
+            match site {
+                Some(site) => by_site.entry(*site).or_default().push(item),
+                None if is_slowed => slowed.push(item),
+                None => others.push(item),
+            }
+        }
+
+        let mut list = setbacks::find(&mut slowed, deopts, scale, program);
+        let sites = Sites::find(by_site, ics, scale, program);
+        let expenses = Expenses::find(&[others, slowed].concat(), scale, program);
+        list.extend(sites.findings.into_iter().chain(expenses.findings));
+        list.sort_by_key(|it| (Reverse(scale.time(it.ticks, it.waited)), it.subject));
+        let mut causes: Vec<_> = causes.into_values().filter(|it| it.ticks > 0).collect();
+        causes.sort_by_key(|cause| Reverse(cause.ticks));
+        let cause_places = expenses.places;
+        Self { list, ic_groups: sites.groups, expenses: expenses.list, causes, cause_places }
+    }
+
+    pub fn move_places(&mut self, originals: &mut Originals<'_>) {
+        self.cause_places.iter_mut().for_each(|it| it.place = originals.place(it.place));
+        for it in self.list.iter_mut().flat_map(|finding| &mut finding.places) {
+            it.generated = originals.generated(it.place);
+            it.place = originals.place(it.place);
+            originals.move_place(&mut it.called_from);
+            it.suspects.iter_mut().for_each(|place| *place = originals.place(*place));
+        }
+    }
+}
+
+fn general_cause(cost: &Cost, ics: &[IcSite], program: &Program) -> Verdict {
+    let cause = match cost.activity {
+        Activity::Logging => &Cause::LOGGING,
+        Activity::Idle => &Cause::IDLE,
+        Activity::Gc => &Cause::GARBAGE_COLLECTION,
+        Activity::Compiling => &Cause::COMPILING,
+        Activity::InlineCaches if cost.site.is_some_and(|site| ics[site].is_slow()) => {
+            &Cause::POLYMORPHIC_ACCESS
+        }
+        Activity::InlineCaches => &Cause::PROPERTY_ACCESS,
+        _ if cost.is_own_code() => &Cause::OWN_CODE,
+        _ => {
+            let detail = cost.callees.first().map(|&callee| program[callee].name.clone());
+            return Verdict { detail, ..(&Cause::UNKNOWN).into() };
+        }
+    };
+    cause.into()
+}

@@ -1,0 +1,106 @@
+//! Gathers costs by the line that they belong to.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jitscope::event::Tier;
+
+use super::finding::{FindingPlace, PlacePrecision};
+use crate::cause::Verdict;
+use crate::costs::Cost;
+use crate::program::{FunctionIdx, Place, Program};
+
+/// A line of this many characters is minified, and holds many statements.
+const MINIFIED_LINE: usize = 500;
+
+/// A cost with its cause.
+#[derive(Clone, Copy)]
+pub(super) struct Item<'a> {
+    pub cost: &'a Cost,
+    pub verdict: &'a Verdict,
+    /// Its ticks and its wait together.
+    pub time: Duration,
+}
+
+/// The costs of one line, or of a function's code that has no positions.
+pub(super) struct Line<'a> {
+    pub items: Vec<Item<'a>>,
+    place: Place,
+    precision: PlacePrecision,
+}
+
+impl<'a> Line<'a> {
+    /// Costliest first. With `at_users_calls`, a package's costs stand at the calls that led there.
+    pub fn gather(items: &[Item<'a>], at_users_calls: bool, program: &Program) -> Vec<Self> {
+        let mut lines = BTreeMap::<(FunctionIdx, Option<(u32, u32)>), Vec<_>>::new();
+        for &item in items {
+            let Some(owner) = item.cost.owner else { continue };
+            let place = item.cost.called_from.filter(|_| at_users_calls).or(item.cost.place);
+            let line = place.map(|place| {
+                let is_minified = program.line_at(place).is_some_and(|it| it.len() > MINIFIED_LINE);
+                (place.line, if is_minified { place.column } else { 0 })
+            });
+            let function = place.map_or(owner, |place| place.function);
+            lines.entry((function, line)).or_default().push((place, item));
+        }
+        let mut all: Vec<Self> = Vec::new();
+        // A function's lines come before its code without positions, which joins a sole line.
+        for ((function, line), placed) in lines.into_iter().rev() {
+            let items: Vec<_> = placed.iter().map(|(_, item)| *item).collect();
+            let place = commonest(placed.iter().filter_map(|(at, item)| Some(((*at)?, item.time))));
+            let may_be_inlined =
+                items.iter().any(|it| it.cost.tier >= Tier::MidTier || it.cost.bytes.is_some());
+            let same = all.iter().rev().take_while(|it| it.place.function == function).count();
+            let precision = match line {
+                Some(_) => PlacePrecision::Expression,
+                None if same == 1 && items.iter().all(|it| it.is_a_call()) => {
+                    all.last_mut().into_iter().for_each(|sole| sole.items.extend(&items));
+                    continue;
+                }
+                None if may_be_inlined => PlacePrecision::FunctionOrInlined,
+                None => PlacePrecision::Function,
+            };
+            all.push(Self { items, place: place.unwrap_or(program.start_of(function)), precision });
+        }
+        all.sort_by_cached_key(|line| (Reverse(line.time()), line.place));
+        all
+    }
+
+    pub fn time(&self) -> Duration {
+        self.items.iter().map(|item| item.time).sum()
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.precision == PlacePrecision::Expression
+    }
+
+    pub fn to_place(&self) -> FindingPlace {
+        let costs = || self.items.iter().map(|item| item.cost);
+        let calls = self.items.iter().filter_map(|it| Some((it.cost.called_from?, it.time)));
+        FindingPlace {
+            place: self.place,
+            precision: self.precision,
+            ticks: costs().map(|cost| cost.ticks).sum(),
+            waited: costs().map(|cost| cost.waited).sum(),
+            generated: None,
+            called_from: commonest(calls).filter(|&call| call != self.place),
+            suspects: costs().flat_map(|cost| &cost.suspects).copied().collect(),
+        }
+    }
+}
+
+impl Item<'_> {
+    /// Unlike a function's own code and its garbage, a call of one kind comes from few lines.
+    fn is_a_call(&self) -> bool {
+        !self.cost.callees.is_empty()
+            && self.verdict.cause.name != crate::cause::Cause::OWN_CODE.name
+    }
+}
+
+/// The value with the most time.
+pub(super) fn commonest<T: Ord>(values: impl Iterator<Item = (T, Duration)>) -> Option<T> {
+    let mut times = BTreeMap::<T, Duration>::new();
+    values.for_each(|(value, time)| *times.entry(value).or_default() += time);
+    times.into_iter().max_by_key(|(_, time)| *time).map(|(value, _)| value)
+}

@@ -1,0 +1,43 @@
+//! Problems that are a cause in a function, such as `JSON.parse` in `load`.
+//!
+//! Which function a cause's time falls to varies from run to run, as code is inlined or not. So one
+//! counts as new only if the whole run's time in that cause has grown to match.
+
+use jitscope_analysis::{Cause, FindingKind};
+
+use crate::summary::{Summary, Timed};
+
+/// Their subjects are this and the cause's name.
+pub(crate) const CAUSE: &str = "cause ";
+/// Any new code has some cause's time in it, so that must cost more than a new slow site.
+const MIN_NEW_SHARE: f64 = 0.02;
+/// How far a cause's share of the run varies by chance, as a part of itself.
+const SPREAD: f64 = 0.25;
+const STANDARD_ERRORS: f64 = 3.0;
+
+/// Whether a cause is a problem. A hot line is the function's own time, which is compared as such.
+pub(crate) fn is_problem(cause: &Cause) -> bool {
+    cause.kind.is_some_and(|kind| kind != FindingKind::HotLine) && cause.diagnosis().is_some()
+}
+
+/// The collector's time is divided by an estimate, so its causes count together.
+pub(crate) fn family<'p>(kind: &'p str, subject: &'p str) -> &'p str {
+    if kind == FindingKind::Allocation.as_str() { kind } else { subject }
+}
+
+impl Summary {
+    /// Whether `problem`, which is one of its own, is new or far greater than in `other`.
+    pub(crate) fn has_new_cause(&self, problem: &Timed, other: &Self) -> bool {
+        let family = family(&problem.kind, &problem.id.subject);
+        let in_all = |side: &Self| {
+            side.causes.iter().find(|it| it.id.subject == family).map_or(0.0, Timed::mean)
+        };
+        let here = other.problems.iter().find(|it| it.id == problem.id).map_or(0.0, Timed::mean);
+        let (share, before) = (self.share(problem.mean()), other.share(in_all(other)));
+        let counting =
+            STANDARD_ERRORS * (before / other.ticks(other.mean(|run| run.ms)).max(1.0)).sqrt();
+        share >= MIN_NEW_SHARE
+            && other.share(here) * 4.0 < share
+            && self.share(in_all(self)) - before >= (share / 2.0).max(before * SPREAD + counting)
+    }
+}

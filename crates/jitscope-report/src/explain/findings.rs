@@ -1,0 +1,114 @@
+//! Findings, with the places that one edit serves.
+
+use jitscope_analysis::*;
+
+use super::explained::Explained;
+use crate::Report;
+use crate::names::{counted, duration, some_of};
+
+/// How many of a finding's other places are listed.
+const PLACES_SHOWN: usize = 4;
+/// A place with less than one part in this many of its finding's time is only counted.
+const TRIVIAL_BELOW: u64 = 30;
+
+impl Report {
+    /// Puts any site, deopt or cause into words.
+    pub fn explain(&self, subject: Subject) -> Explained {
+        let Analysis { ics, ic_groups, deopts, unoptimizable, expenses, .. } = &self.analysis;
+        match subject {
+            Subject::Ic(index) => self.explain_site(&ics[index]),
+            Subject::IcGroup(index) => self.explain_group(&ic_groups[index]),
+            Subject::Deopt(index) => self.explain_deopt(&deopts[index]),
+            Subject::Unoptimizable(index) => self.explain_unoptimizable(&unoptimizable[index]),
+            Subject::Expense(index) => {
+                explain_expense(&expenses[index], expenses[index].detail.as_deref())
+            }
+        }
+    }
+
+    /// Puts a finding into words, at the place that stands for it.
+    pub fn explain_finding(&self, finding: &Finding) -> Explained {
+        self.at_its_place(self.explain(finding.subject), finding)
+    }
+
+    /// The same with nothing in it that was taken from the source.
+    pub(crate) fn explain_without_source(&self, finding: &Finding) -> Explained {
+        match finding.subject {
+            Subject::Expense(index) => {
+                self.at_its_place(explain_expense(&self.analysis.expenses[index], None), finding)
+            }
+            _ => self.explain_finding(finding),
+        }
+    }
+
+    /// Sentences on where else a finding is, how the user's code gets there, and what can be patched.
+    pub(crate) fn whereabouts(&self, finding: &Finding) -> Vec<String> {
+        let Some((first, others)) = finding.places.split_first() else { return Vec::new() };
+        let call = first
+            .called_from
+            .map(|call| format!("Your code gets here from {}.", self.place_name(call)));
+        let generated = first.generated.map(|ScriptPlace { script, line, column }| {
+            format!("The file that ran has it at {}:{line}:{column}.", self.script_name(script))
+        });
+        let other = |it: &FindingPlace| {
+            let cost =
+                if it.waited.is_zero() { self.percent(it.ticks) } else { duration(it.waited) };
+            format!("{} ({cost})", self.brief_line_name(it.place))
+        };
+        let matters = |it: &&FindingPlace| {
+            it.ticks * TRIVIAL_BELOW > finding.ticks
+                || it.waited * TRIVIAL_BELOW as u32 > finding.waited
+        };
+        let shown = others.iter().take_while(matters).take(PLACES_SHOWN).count().max(1);
+        let others = (!others.is_empty())
+            .then(|| format!("Also at {}.", some_of(others.iter().map(other), shown)));
+        [call, generated, others].into_iter().flatten().collect()
+    }
+
+    fn at_its_place(&self, mut explained: Explained, finding: &Finding) -> Explained {
+        let (Subject::Expense(index), Some(first)) = (finding.subject, finding.places.first())
+        else {
+            return explained;
+        };
+        explained.function = Some(first.place.function);
+        explained.place = (first.precision == PlacePrecision::Expression).then_some(first.place);
+        if self.analysis.expenses[index].kind == FindingKind::Wait {
+            explained.title += &format!(", blocked for {}", duration(finding.waited));
+        }
+        if finding.places.len() > 1 {
+            explained.title += &format!(" ({})", counted(finding.places.len() as u64, "place"));
+        }
+        let suspects =
+            some_of(first.suspects.iter().map(|&it| self.brief_line_name(it)), PLACES_SHOWN);
+        let doubt = match first.precision {
+            PlacePrecision::Expression => return explained,
+            _ if !suspects.is_empty() => {
+                format!("The line is not known, but these allocate: {suspects}.")
+            }
+            PlacePrecision::Function => {
+                "The line is not known, since this code has no positions.".into()
+            }
+            PlacePrecision::FunctionOrInlined => {
+                "The line is not known, and may be in a function that was inlined into this one."
+                    .into()
+            }
+        };
+        Explained {
+            cause: Some(format!("{} {doubt}", explained.cause.unwrap_or_default())),
+            ..explained
+        }
+    }
+}
+
+fn explain_expense(Expense { cause, fix, bytes, .. }: &Expense, detail: Option<&str>) -> Explained {
+    let mut title = cause.title_with(detail);
+    if let Some(Bytes { allocated, survived }) = bytes.filter(|it| it.allocated > 0) {
+        let size = bytesize::ByteSize(allocated).display().si();
+        title += &match (survived.saturating_mul(100) / allocated).min(100) {
+            0 => format!(": {size} allocated"),
+            percent => format!(": {size} allocated, {percent}% survives"),
+        };
+    }
+    let (cause, fix) = (Some(cause.why.into()), fix.map(String::from));
+    Explained { title, function: None, place: None, cause, fix }
+}

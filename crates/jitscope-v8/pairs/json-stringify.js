@@ -1,0 +1,4 @@
+const points = Array.from({ length: 500 }, (_, x) => ({ x, y: 1 }));
+const origin = { x: 7, y: 1 };
+exports.slow = () => points.filter((point) => JSON.stringify(point) !== JSON.stringify(origin)).length; // culprit
+exports.fixed = () => points.filter((point) => point.x !== origin.x || point.y !== origin.y).length;

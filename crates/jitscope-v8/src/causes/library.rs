@@ -1,0 +1,158 @@
+//! The costly parts of the language's own library: errors, `Intl`, dates, JSON and big integers.
+
+use jitscope_analysis::Cause;
+
+use super::rule::{Rule, call};
+use super::work::Work;
+use crate::syntax::Construct;
+
+const ERROR_STACK: Cause = call(
+    "error-stack",
+    "capturing a stack trace for each Error",
+    "Creating an Error walks the stack, and reading .stack formats it.",
+    "For a failure that is expected, return a plain value or reuse one Error. Or set Error.stackTraceLimit to 0 around it.",
+);
+const THROWING: Cause = call(
+    "exception",
+    "throwing exceptions",
+    "Each throw leaves compiled code, and searches the stack for a handler.",
+    "Test for the case first, or return a value that tells of it.",
+);
+const NEW_FORMATTER: Cause = call(
+    "intl-formatter",
+    "a new Intl formatter on each call",
+    "Building a formatter or a collator loads locale data. With options, toLocaleString and localeCompare build one each time.",
+    "Build one Intl.NumberFormat, DateTimeFormat or Collator outside, and call its format() or compare().",
+);
+const LOCALE_WORK: Cause = call(
+    "intl",
+    "locale-aware work in {Intl}",
+    "Formatting and comparing by locale go through ICU, which is far slower than plain strings.",
+    "Keep the results for values that recur, or compare with < where no locale matters.",
+);
+const JSON_CLONE: Cause = call(
+    "json-clone",
+    "copying an object by way of JSON",
+    "This writes the whole object out as text, and parses it again.",
+    "Copy only the levels that you change, with spread, or share the object if nothing changes it.",
+);
+const JSON_PARSE: Cause = call(
+    "json-parse",
+    "JSON.parse",
+    "Parsing takes time in proportion to the text.",
+    "Parse each text once and keep the result, or send less of it.",
+);
+const JSON_STRINGIFY: Cause = call(
+    "json-stringify",
+    "JSON.stringify",
+    "Serialising takes time in proportion to the object, and more with a replacer or indentation.",
+    "Keep the text of what has not changed. To compare or to key by objects, use their fields.",
+);
+const DATES: Cause = call(
+    "date",
+    "parsing and formatting dates in {Date}",
+    "These go through the runtime, and local times look up the time zone.",
+    "Keep times as numbers, and convert each one once.",
+);
+const BIG_INTEGERS: Cause = call(
+    "bigint",
+    "BigInt arithmetic",
+    "Each result is a new object on the heap.",
+    "Use numbers where 53 bits suffice, and Math.imul for 32-bit products.",
+);
+
+const BY_LOCALE: &[&str] = &[
+    "*PrototypeToLocale",
+    "*LocaleCompare",
+    "DateTimeFormat",
+    "NumberFormat",
+    "Collator",
+    "PluralRules",
+    "RelativeTimeFormat",
+    "ListFormat",
+    "DisplayNames",
+    "Segmenter",
+    "SegmentIterator",
+    "SegmentsPrototype",
+    "LocaleConstructor",
+    "StringPrototypeNormalize",
+];
+const BUILDING_A_FORMATTER: &[&str] = &[
+    "*FormatConstructor",
+    "CollatorConstructor",
+    "PluralRulesConstructor",
+    "DisplayNamesConstructor",
+    "SegmenterConstructor",
+    "JSDateTimeFormat::New",
+    "JSDateTimeFormat::CreateDateTimeFormat",
+    "JSNumberFormat::New",
+    "JSCollator::New",
+];
+const MAKING_AN_ERROR: &[&str] = &[
+    "ErrorConstructor",
+    "ErrorCaptureStackTrace",
+    "AggregateErrorConstructor",
+    "ErrorUtils::",
+    "Accessors::ErrorStack",
+    "Isolate::CaptureAndSetErrorStack",
+    "CallSitePrototype",
+    "node:internal/errors prepareStackTrace",
+    "node:internal/per_context/domexception",
+];
+
+pub(super) const RULES: &[Rule] = &[
+    Rule::new(&ERROR_STACK, MAKING_AN_ERROR)
+        .or_calls(&["new Error", "new TypeError", "new RangeError", "Error.captureStackTrace"])
+        .even_in_inline_caches(),
+    Rule::new(
+        &THROWING,
+        &[
+            "Runtime_Throw",
+            "Runtime_ReThrow",
+            "Runtime_UnwindAndFindExceptionHandler",
+            "Isolate::Throw",
+            "Isolate::UnwindAndFindHandler",
+        ],
+    ),
+    // A new formatter does much of its loading when it is first used.
+    Rule::new(&NEW_FORMATTER, BY_LOCALE)
+        .or_calls(&[
+            ".toLocaleString",
+            ".toLocaleDateString",
+            ".toLocaleTimeString",
+            ".localeCompare",
+            "new Intl.NumberFormat",
+            "new Intl.DateTimeFormat",
+            "new Intl.Collator",
+        ])
+        .when(builds_a_formatter),
+    Rule::new(&LOCALE_WORK, BY_LOCALE)
+        .or_calls(&[
+            ".toLocaleString",
+            ".toLocaleDateString",
+            ".toLocaleTimeString",
+            ".localeCompare",
+        ])
+        .naming_the_call(),
+    Rule::new(&JSON_CLONE, &["JsonParse", "JsonStringify"])
+        .or_calls(&["JSON.parse", "JSON.stringify"])
+        .when(|work| work.has(Construct::JsonRoundTrip)),
+    Rule::new(&JSON_PARSE, &["JsonParse"]).or_calls(&["JSON.parse"]),
+    Rule::new(&JSON_STRINGIFY, &["JsonStringify"]).or_calls(&["JSON.stringify"]),
+    Rule::new(&DATES, &["DateConstructor", "DateParse", "DateUTC", "DatePrototype", "JSDate::"])
+        .or_calls(&["new Date", "Date.parse", ".toISOString"])
+        .naming_the_call(),
+    Rule::new(&BIG_INTEGERS, &["BigInt", "Runtime_BigInt", "MutableBigInt", "bigint::"]),
+];
+
+/// Without options, V8 keeps the formatter from one call to the next.
+fn builds_a_formatter(work: &Work<'_>) -> bool {
+    let by_source = work.syntax.is_some_and(|syntax| match syntax.method() {
+        Some("toLocaleString" | "toLocaleDateString" | "toLocaleTimeString") => {
+            syntax.arguments > 1
+        }
+        Some("localeCompare") => syntax.arguments > 2,
+        _ => syntax.callee.as_ref().is_some_and(|it| it.starts_with("new Intl.")),
+    });
+    by_source || work.share_through(BUILDING_A_FORMATTER) >= 0.2
+}
