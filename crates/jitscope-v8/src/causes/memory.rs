@@ -11,7 +11,7 @@ const fn allocation(cause: Cause) -> Cause {
 const SURVIVING: Cause = allocation(call(
     "surviving-objects",
     "garbage collection",
-    "A collection costs in proportion to what is still alive, and the objects made here live on.",
+    "A collection costs in proportion to what is still alive, and many of the objects made here live on.",
     "Keep fewer: update objects in place, hold numbers in typed arrays, or let go of what is done with.",
 ));
 const SHORT_LIVED: Cause = allocation(call(

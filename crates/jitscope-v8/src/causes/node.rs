@@ -18,11 +18,17 @@ const CLONING: Cause = call(
     "The object is serialised whole, and then built again.",
     "Copy only the levels that you change, with spread, or share the object if nothing changes it.",
 );
+const KEY_PARSING: Cause = call(
+    "key-parsing",
+    "parsing a key with {node:crypto}",
+    "Each call decodes the key's text again, trying one format after another.",
+    "Make a KeyObject once, with createSecretKey, createPublicKey or createPrivateKey, and pass that in place of the text.",
+);
 const SLOW_CRYPTO: Cause = call(
     "blocking-crypto",
     "{key derivation} on the JavaScript thread",
     "This is slow by design, and nothing else runs meanwhile.",
-    "Derive or load each key once and keep it. Otherwise use the form with a callback, which runs in the thread pool.",
+    "Derive each key once and keep it. Otherwise use the form with a callback, which runs in the thread pool.",
 );
 const HASHING: Cause = call(
     "hashing",
@@ -126,6 +132,7 @@ pub(super) const RULES: &[Rule] = &[
     )
     .or_calls(&["structuredClone"])
     .naming_the_call(),
+    Rule::new(&KEY_PARSING, &["node:internal/crypto/keys create"]).naming_the_call(),
     Rule::new(
         &SLOW_CRYPTO,
         &[
@@ -133,7 +140,6 @@ pub(super) const RULES: &[Rule] = &[
             "node:internal/crypto/pbkdf2",
             "node:internal/crypto/argon2",
             "node:internal/crypto/keygen",
-            "node:internal/crypto/keys",
             "node:internal/crypto/sig",
             "node:internal/crypto/diffiehellman",
         ],
