@@ -71,13 +71,13 @@ struct Cached {
 }
 
 impl Resolved {
-    /// The place for which the VM gave this address, line and column. Where those are only a
-    /// placeholder, the address alone may tell.
+    /// The place for which the VM gave this address, line and column. Where those are missing or
+    /// only a placeholder, the address alone may tell.
     pub fn place(&self, line: u32, column: u32, program: &Program) -> Option<Place> {
-        if program.notation.is_placeholder(line, column, self.tier) {
+        if line == 0 || program.notation.is_placeholder(line, column, self.tier) {
             return program.place(self.function, self.point);
         }
-        (line != 0).then_some(Place { function: self.function, line, column })
+        Some(Place { function: self.function, line, column })
     }
 }
 

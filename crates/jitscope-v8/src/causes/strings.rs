@@ -41,8 +41,14 @@ const COMPARING: Cause = call(
     "Turn each string into a number or a shared constant once, with a Map, and compare that.",
 );
 
-pub(super) const FLATTENING: &[&str] =
-    &["Runtime_FlattenString", "*SlowFlatten", "*String::WriteToFlat"];
+/// Compiled code asks the runtime for a character only if the string is not flat.
+pub(super) const FLATTENING: &[&str] = &[
+    "Runtime_FlattenString",
+    "Runtime_StringCharCodeAt",
+    "Runtime_StringCodePointAt",
+    "*SlowFlatten",
+    "*String::WriteToFlat",
+];
 const KEYING: &[&str] = &[
     "*TryStringToIndexOrLookupExisting",
     "StringTable::",
