@@ -55,7 +55,9 @@ function findingItem(finding, index) {
     .filter((shape) => shape.known);
   const examples = shapes.slice(0, 2).map((shape) => h('p', 'example', shape.type));
   const call = calledFrom && h('p', 'faint', 'Your code gets here from ', placeLink(calledFrom));
-  const listed = others.slice(0, OTHER_PLACES_SHOWN).map(([at, ticks]) => [placeLink(at), ` (${shareOfRun(ticks)}) `]);
+  const listed = others
+    .slice(0, OTHER_PLACES_SHOWN)
+    .map(([at, ticks]) => [placeLink(at), ` (${shareOfRun(ticks)}) `]);
   const more = others.length > listed.length && `and ${formatCount(others.length - listed.length)} more`;
   const elsewhere = others.length > 0 && h('p', 'faint', 'Also at ', listed.flat(), more);
   return h(

@@ -47,7 +47,8 @@ const LOADERS: &[&str] =
 const FIRST_LOAD: &[&str] = &[
     "node:internal/modules/cjs/loader _compile",
     "node:internal/modules/cjs/loader _extensions",
-    "node:internal/bootstrap/ compileFor",
+    "node:internal/bootstrap/ requireBuiltin",
+    "node::builtins::BuiltinLoader",
 ];
 /// With fewer, a module that was loaded may not have been seen loading.
 const MIN_REPEATED_TICKS: u64 = 10;
