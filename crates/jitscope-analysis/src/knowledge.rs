@@ -30,6 +30,11 @@ pub trait Knowledge: Notation {
         elements_kind.into()
     }
 
+    /// Whether the code of this name serves only sites that are megamorphic.
+    fn is_megamorphic_lookup(&self, _name: &str) -> bool {
+        false
+    }
+
     /// The cause of each cost, where the engine's own ways explain it.
     fn diagnose(&self, evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
         vec![None; evidence.costs.len()]

@@ -101,6 +101,10 @@ impl Knowledge for V8 {
         shapes::array_type(elements_kind)
     }
 
+    fn is_megamorphic_lookup(&self, name: &str) -> bool {
+        name.contains("IC_Megamorphic") || name == "LoadIC_Noninlined"
+    }
+
     fn diagnose(&self, evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
         causes::diagnose(evidence)
     }

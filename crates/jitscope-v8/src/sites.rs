@@ -71,7 +71,12 @@ pub fn fix(site: &IcSite, program: &Program) -> Option<&'static str> {
             "If the keys are a known few, write a named access for each, as in a switch."
         }
         Diagnosis::NegativeIndex(_) => "Check the length before you index.",
-        Diagnosis::Homomorphic | Diagnosis::ManyShapes => ONE_SHAPE,
+        Diagnosis::Megamorphic if site.is_keyed() => {
+            "If the key varies, write a named access for each or use a Map. Otherwise give the \
+             objects one shape, and keep an index within the array."
+        }
+        Diagnosis::Homomorphic | Diagnosis::ManyShapes | Diagnosis::Megamorphic => ONE_SHAPE,
+        Diagnosis::NotInlined => return None,
     };
     Some(fix)
 }

@@ -9,6 +9,7 @@ mod places;
 mod scale;
 mod setbacks;
 mod sites;
+mod unobserved;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ pub use finding::*;
 use places::Item;
 pub(crate) use scale::Scale;
 use sites::Sites;
+pub(crate) use unobserved::infer_sites;
 
 use crate::cause::{Cause, Verdict};
 use crate::costs::Cost;

@@ -97,6 +97,10 @@ pub enum Diagnosis {
     Homomorphic,
     /// Many shapes, which differ in no one way.
     ManyShapes,
+    /// Its ticks show that it is megamorphic, but its shapes were not recorded.
+    Megamorphic,
+    /// Optimised code calls the engine for it, but its shapes were not recorded.
+    NotInlined,
 }
 
 impl Diagnosis {
@@ -135,6 +139,10 @@ impl Diagnosis {
             Self::NegativeIndex(_) => ("negative-index", "arrays read at a negative index"),
             Self::Homomorphic => ("homomorphic", "many shapes with one layout"),
             Self::ManyShapes => ("many-shapes", "accesses on many shapes"),
+            Self::Megamorphic => ("megamorphic", "megamorphic accesses"),
+            Self::NotInlined => {
+                ("generic-access", "accesses that the optimiser left to the engine")
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ impl Report {
     pub(crate) fn explain_site(&self, site: &IcSite) -> Explained {
         let mut title = match (site.place, site.within) {
             (None, Some(_)) if site.misses == 0 => format!("{}s at several sites", operation(site)),
-            _ if site.history.is_empty() => access(site),
+            _ if site.history.is_empty() && !site.is_slow() => access(site),
             // All dictionaries of a class share one shape, so the state says nothing of such a site.
             _ if site.meets_dictionaries() => format!("dictionary {}", access(site)),
             _ => format!("{} {}", site.state.as_str(), access(site)),
@@ -175,6 +175,17 @@ impl Report {
                 "Objects of many shapes come here, such as {}. A site can cache four, so each access searches a shared table.",
                 self.examples(site)
             ),
+            Diagnosis::Megamorphic => {
+                let what = if site.is_keyed() { "keys or shapes" } else { "shapes" };
+                format!(
+                    "More {what} come here than a site can cache, so each access is a search. Which ones was not recorded."
+                )
+            }
+            Diagnosis::NotInlined => {
+                "Even optimised code calls the engine for this access, as it must \
+                for a dictionary. A recording with shapes would show the reason."
+                    .into()
+            }
             Diagnosis::ManyKeys => format!(
                 "The key varies ({}, …), and a site can cache only one name.",
                 site.keys
