@@ -16,21 +16,20 @@ pub struct RunArgs {
     /// Record into this folder, not into a new one under .jitscope/
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<PathBuf>,
+    /// Leave V8's log off: cheap enough for production, but without shapes and deopts
+    #[arg(long, conflicts_with_all = ["deep", "types", "tool"])]
+    pub light: bool,
     /// Also record each shape's layout. Slower, but it describes the engine's own shapes
     #[arg(long)]
     pub deep: bool,
-    /// Samples a second
-    #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
-    pub rate: u32,
+    #[command(flatten)]
+    pub sampling: SamplingArgs,
     /// Start sampling this long after the start, such as 30s, and leave the warm-up out of reports
     #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Long runs")]
     pub delay: Option<Duration>,
     /// Stop sampling and recording after this long. The program runs on
     #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Long runs")]
     pub duration: Option<Duration>,
-    /// Keep no more than this on disk. The program runs on
-    #[arg(long, value_name = "SIZE", default_value = "1GB", help_heading = "Long runs")]
-    pub max_size: bytesize::ByteSize,
     /// Also record Node's trace events for `export`, such as v8,node,disabled-by-default-v8.compile
     #[arg(long, value_name = "CATEGORIES", value_delimiter = ',', value_parser = category)]
     pub trace: Vec<String>,
@@ -60,6 +59,49 @@ impl RunArgs {
     pub fn end(&self) -> Option<Duration> {
         self.duration.map(|duration| duration.saturating_add(self.delay.unwrap_or_default()))
     }
+}
+
+#[derive(Args)]
+pub struct AttachArgs {
+    /// The id of a Node process that runs as you
+    #[arg(value_name = "PID")]
+    pub pid: u32,
+    /// Record into this folder, not into a new one under .jitscope/
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    /// Stop after this long, such as 30s [default: at Ctrl-C]
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub duration: Option<Duration>,
+    #[command(flatten)]
+    pub sampling: SamplingArgs,
+    /// The port of an inspector that the program has opened itself
+    #[arg(long, value_name = "PORT")]
+    pub port: Option<u16>,
+    #[command(flatten)]
+    pub page: PageArgs,
+}
+
+#[derive(Args)]
+pub struct SamplingArgs {
+    /// Samples a second
+    #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
+    rate: u32,
+    /// Keep no more than this on disk. The program runs on
+    #[arg(long, value_name = "SIZE", default_value = "1GB")]
+    pub max_size: bytesize::ByteSize,
+}
+
+impl SamplingArgs {
+    pub fn interval(&self) -> Duration {
+        Duration::from_secs(1) / self.rate
+    }
+}
+
+#[derive(Args)]
+pub struct PreloadArgs {
+    /// Where to put the preload's files. The service must be able to read them
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
 }
 
 #[derive(Args)]

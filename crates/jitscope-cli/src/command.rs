@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::args::{IcsArgs, ReportArgs, RunArgs, ShowArgs, TypesArgs};
+use crate::args::{AttachArgs, IcsArgs, PreloadArgs, ReportArgs, RunArgs, ShowArgs, TypesArgs};
 
 /// See what the JIT did to your code.
 #[derive(Parser)]
@@ -28,10 +28,22 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   jitscope run -- node app.js                             Record a program and say what to fix
+  jitscope run --light -- node server.js                  Record at almost no cost
   jitscope run --open -- npm test                         Record every process, and open the page
   jitscope run --delay 30s --duration 1m -- node app.js   Record one minute of a server
   jitscope run --types -- node app.js                     Record what functions receive and return")]
     Run(RunArgs),
+    /// Record a Node process that is already running, and print a summary
+    #[command(after_help = "\
+Examples:
+  jitscope attach 4242                  Record until Ctrl-C
+  jitscope attach 4242 --duration 30s   Record half a minute")]
+    Attach(AttachArgs),
+    /// Install a preload with which a signal starts and stops a recording, and print Node's option for it
+    #[command(after_help = "\
+Examples:
+  jitscope preload /opt/jitscope   Put what it prints in NODE_OPTIONS, then send SIGUSR2 twice")]
+    Preload(PreloadArgs),
     /// Say what to fix and where the time went
     #[command(after_help = "\
 Examples:

@@ -1,6 +1,8 @@
 //! The `jitscope` command: arguments and wiring. It is a library only for the fuzzer.
 
 mod args;
+#[cfg(target_os = "linux")]
+mod attach;
 mod command;
 mod compare;
 mod destination;
@@ -9,6 +11,8 @@ mod manual;
 mod output;
 mod page;
 mod prof_process;
+#[cfg(unix)]
+mod recorded;
 #[cfg(unix)]
 mod run;
 mod show;
@@ -35,6 +39,14 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         #[cfg(not(unix))]
         Command::Run(_) => {
             Err(anyhow::anyhow!("`run` needs Linux or macOS: record a log with node's own flags"))
+        }
+        #[cfg(target_os = "linux")]
+        Command::Attach(args) => attach::attach(&args),
+        #[cfg(target_os = "linux")]
+        Command::Preload(args) => attach::preload(&args),
+        #[cfg(not(target_os = "linux"))]
+        Command::Attach(_) | Command::Preload(_) => {
+            Err(anyhow::anyhow!("this command needs Linux"))
         }
         Command::Report(args) => show::report(&args),
         Command::Ics(args) => show::ics(&args),

@@ -1,18 +1,14 @@
 //! `jitscope run`: records a command, and sums the recording up.
 
-use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::Result;
-use jitscope_import::{Reading, Source, analyse_with};
 use jitscope_launch::{Mode, Options, StartError, Tools};
-use jitscope_recording::{DEFAULT_FOLDER, Exit, Recorder, Recording};
-use jitscope_report::terminal::{self, View};
+use jitscope_recording::{Exit, Recorder, Recording};
 
 use crate::args::RunArgs;
-use crate::output::{self, complain};
+use crate::output::complain;
+use crate::recorded::{start_recording, sum_up};
 
 /// If this process was started by `run` as one of its helpers, does that job.
 pub fn act_as_helper() -> Option<ExitCode> {
@@ -20,7 +16,8 @@ pub fn act_as_helper() -> Option<ExitCode> {
 }
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
-    let mut recorder = start_recording(args)?;
+    let command = Vec::from_iter(args.command.iter().map(|word| word.to_string_lossy().into()));
+    let mut recorder = start_recording(args.output.as_deref(), &command)?;
     let ended = match jitscope_launch::record(&options(args), &mut recorder) {
         Ok(ended) => ended,
         Err(error) => {
@@ -43,6 +40,8 @@ fn options(args: &RunArgs) -> Options {
         Mode::Types { include: args.types.include.clone(), exclude: args.types.exclude.clone() }
     } else if args.no_log {
         Mode::ToolsOnly
+    } else if args.light {
+        Mode::Light
     } else {
         Mode::Profile
     };
@@ -51,10 +50,10 @@ fn options(args: &RunArgs) -> Options {
         mode,
         tools: Tools { perf: args.perf, vtune: args.vtune, gdb: args.gdb },
         deep: args.deep,
-        interval: Duration::from_secs(1) / args.rate,
+        interval: args.sampling.interval(),
         start: args.delay,
         end: args.end(),
-        max_bytes: args.max_size.0,
+        max_bytes: args.sampling.max_size.0,
         trace_categories: args.trace.clone(),
     }
 }
@@ -62,18 +61,6 @@ fn options(args: &RunArgs) -> Options {
 fn not_started(error: StartError) -> ExitCode {
     complain(&error.to_string());
     error.status()
-}
-
-fn start_recording(args: &RunArgs) -> Result<Recorder> {
-    let command = || args.command.iter().map(|word| word.to_string_lossy().into()).collect();
-    if let Some(folder) = &args.output {
-        return Ok(Recorder::at(folder, command())?);
-    }
-    Recorder::under(Path::new(DEFAULT_FOLDER), command()).or_else(|error| {
-        let folder = tempfile::Builder::new().prefix("jitscope-recording-").tempdir()?.keep();
-        complain(&format!("{error}; recording into {} instead", folder.display()));
-        Ok(Recorder::at(&folder, command())?)
-    })
 }
 
 fn pass_on_notes(recorder: Recorder, args: &RunArgs) -> Result<()> {
@@ -98,21 +85,5 @@ fn summarise(recorder: Recorder, args: &RunArgs) -> Result<()> {
             (notes, _) => anyhow::bail!("nothing was recorded. {}", notes.join(" ")),
         }
     }
-    let sources = [Source::Recording(recording)];
-    let for_page = args.page.is_wanted();
-    let reading = Reading { history: for_page, spans: for_page, ..Reading::default() };
-    let (mut report, lookups) = analyse_with(&sources, reading)?;
-    let saved = lookups.iter().try_for_each(|lookups| {
-        report.input.notes.extend(lookups.save_in(&recorder)?.map(String::from));
-        Ok(())
-    });
-    let mut screen = output::screen(terminal_size::terminal_size_of(io::stderr()));
-    screen.height = screen.height.saturating_sub(2);
-    let summary = terminal::render(&report, View::Summary, screen);
-    let folder = recorder.folder().to_string_lossy();
-    let _ = writeln!(anstream::stderr(), "\n{summary}Recorded in {}", terminal::printable(&folder));
-    if args.page.is_wanted() {
-        crate::page::write(&report, &sources, &args.page)?;
-    }
-    saved
+    sum_up(recording, &recorder, &args.page)
 }

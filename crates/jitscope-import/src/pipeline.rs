@@ -111,6 +111,7 @@ pub fn describe(sources: &[Source]) -> Result<Input> {
             .and_then(|manifest| manifest.wall_millis)
             .map(Duration::from_millis),
         only_traces: true,
+        light: recordings().any(|recording| recording.manifest.light),
         all_flags: recordings().count() == sources.len(),
         notes: recordings().flat_map(|recording| recording.notes.clone()).collect(),
         gaps,
@@ -224,8 +225,11 @@ impl<C: Consumer> Pipeline<'_, C> {
     fn read_log(&mut self, mut text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
         let LogFile { samples, extents, .. } = isolate.file;
         let mut samples = samples.as_ref().map(|path| self.open(path, extents[1])).transpose()?;
-        // A VM that records itself puts its ticks in its log.
-        let has_own_ticks = isolate.source.recording().is_some_and(|it| it.manifest.pid.is_some());
+        // A light log holds its own ticks, and so does that of a VM that records itself.
+        let has_own_ticks = isolate
+            .source
+            .recording()
+            .is_some_and(|it| it.manifest.pid.is_some() || it.manifest.light);
         let mut head = Vec::new();
         if let Some(ticks) = samples.as_mut().or(has_own_ticks.then_some(&mut text)) {
             look_ahead(ticks, |ticks| ticks.take(HEAD_BYTES).read_to_end(&mut head))?;

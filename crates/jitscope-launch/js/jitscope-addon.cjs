@@ -9,13 +9,29 @@ const { GAP_PREFIX } = require('./jitscope-notes.cjs');
 const SMALL_INTEGER = 0x1234567;
 
 /**
+ * @typedef {object} Request What to sample. Each value is text, since a double would round some.
+ * @property {string} [folder]
+ * @property {string} [intervalMicros]
+ * @property {string} [fromNanos] On the monotonic clock.
+ * @property {string} [untilNanos]
+ * @property {string} [maxBytes] For the whole folder.
+ * @property {string} [holdPath] A file that exists for as long as whoever asked for the recording waits.
+ * @property {string} [holdInode]
+ * @property {string} [isAttached] Whether to stop when that file has gone.
+ * @property {string} [lightLogOfV8] V8's version, if the addon is to write the log itself.
+ * @property {string} [stopFlags] What turns V8's log off.
+ * @property {string} [logsBaseline] Whether to add the positions of baseline code to V8's log.
+ * @property {string} [samplesHeap]
+ */
+
+/**
  * @typedef {object} Addon See crates/jitscope-node/src/lib.rs.
  * @property {(v8Version: string, integer: number) => void} checkLayouts
  * @property {(() => void) | undefined} checkSampler
- * @property {(folder: string) => void} logPositions
  * @property {(name: string, argument: string) => void} listen
  * @property {() => string[]} takeFailures
- * @property {(folder: string, intervalMicros: number, fromNanos: string, untilNanos: string, samplesHeap: number) => void} sample
+ * @property {(request: Request) => void} sample
+ * @property {(holdInode: string) => boolean} isSampling
  * @property {(value: unknown, type: string, elements: string, className: string) => void} describeShape
  * @property {(folder: string, codeTraces: string, notes: number, note: string) => void} guardFiles
  * @property {(isOn: number) => void} showDeopts
@@ -46,7 +62,8 @@ function checkLayouts(addon) {
  * @param {import('./jitscope-preload.cjs').Launch} launch
  * @param {import('./jitscope-notes.cjs').Note} note
  */
-function startAddon(addon, { settings, samples, samplesHeap, logsPositions }, note) {
+function startAddon(addon, launch, note) {
+  const { settings } = launch;
   /** @type {(consequence: string, step: () => void) => void} */
   const attempt = (consequence, step) => {
     try {
@@ -65,11 +82,22 @@ function startAddon(addon, { settings, samples, samplesHeap, logsPositions }, no
       for (let index = 0; index < failures.length; index++) note(failures[index]);
     });
   }
-  if (logsPositions) attempt('Baseline and Maglev code has no lines: ', () => addon.logPositions(settings.recording));
-  if (!samples) return;
+  if (!launch.samples) return;
   attempt(`${GAP_PREFIX}a thread was not sampled: `, () => {
-    addon.sample(settings.recording, settings.intervalMicros, ...settings.window, samplesHeap ? 1 : 0);
-    describeBuiltInShapes(addon);
+    addon.sample({
+      folder: settings.recording,
+      intervalMicros: `${settings.intervalMicros}`,
+      fromNanos: settings.window[0],
+      untilNanos: settings.window[1],
+      maxBytes: settings.maxBytes,
+      holdPath: settings.hold.path,
+      holdInode: settings.hold.inode,
+      stopFlags: launch.stopFlags,
+      logsBaseline: `${launch.logsBaseline}`,
+      samplesHeap: `${launch.samplesHeap}`,
+      lightLogOfV8: launch.isLight ? process.versions.v8 : undefined,
+    });
+    if (!launch.isLight) describeBuiltInShapes(addon);
   });
 }
 

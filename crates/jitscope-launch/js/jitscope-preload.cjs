@@ -13,6 +13,9 @@ const threads = require('node:worker_threads');
  * @property {string} stubOption
  * @property {{preload: string, addon: string}} assets
  * @property {boolean} log
+ * @property {boolean} sample
+ * @property {string} maxBytes
+ * @property {{path: string, inode: string}} hold
  * @property {number} intervalMicros
  * @property {[string, string]} window
  * @property {string[]} listeners
@@ -24,8 +27,9 @@ const threads = require('node:worker_threads');
  * @property {Settings} settings
  * @property {string[]} flags
  * @property {boolean} [guardsFiles]
- * @property {boolean} [logsPositions]
+ * @property {boolean} [logsBaseline]
  * @property {boolean} [samples]
+ * @property {boolean} [isLight]
  * @property {boolean} [samplesHeap]
  * @property {string | null} [codeTraces]
  * @property {string} [stopFlags]
@@ -44,6 +48,7 @@ const threads = require('node:worker_threads');
  */
 
 const CONTEXT_KEY = 'jitscope';
+const DEADLOCKS_SAMPLER = /--interpreted[-_]frames[-_]native[-_]stack/;
 
 /** @returns {Launch | undefined} */
 function takeLaunch() {
@@ -92,7 +97,7 @@ function setUp(context, note) {
   const { settings, flags } = launch;
   let addon;
   try {
-    if (launch.guardsFiles || settings.listeners.length > 0) addon = loadAddon(settings.assets.addon);
+    if (launch.guardsFiles || launch.samples || settings.listeners.length > 0) addon = loadAddon(settings.assets.addon);
   } catch (error) {
     note(`${launch.samples ? `${GAP_PREFIX}the` : 'The'} addon did not load: ${messageOf(error)}.`);
   }
@@ -121,17 +126,19 @@ function start(context) {
 }
 
 /**
- * For a Node that got past the shim. Probes need no flags, and its children can still be recorded.
+ * For a Node that got past the shim. Probes and a light log need no flags, and its children can still be
+ * recorded in full.
  * @param {Settings} settings
  * @param {string} reason Why it could not start again.
  */
 function startWithoutFlags(settings, reason) {
-  const context = newContext({ settings, flags: [], pid: process.pid, preloadDescriptor: null });
+  const samples = settings.sample && !DEADLOCKS_SAMPLER.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`);
+  const context = newContext({ settings, flags: [], samples, isLight: true, pid: process.pid, preloadDescriptor: null });
   start(context);
-  if (settings.types) return;
+  if (settings.types || (samples && !settings.log)) return;
   require('./jitscope-notes.cjs').noteTo(context.notes)(
-    `${process.argv[1] ?? process.execPath} was not recorded: its Node was started by a full path, and could not ` +
-      `start again with V8's flags (${reason}). Start it as \`node\`.`,
+    `${process.argv[1] ?? process.execPath} was ${samples ? 'recorded as by --light' : 'not recorded'}: its Node was ` +
+      `started by a full path, and could not start again with V8's flags (${reason}). Start it as \`node\`.`,
   );
 }
 

@@ -3,16 +3,17 @@
 //! They go in the user's cache folder, and are unpacked again if they vanish during a run. Node runs
 //! them, so they are only put where no other user can write.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, Permissions};
 use std::hash::BuildHasher;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 const PRELOAD: &str = "jitscope-preload.cjs";
+const IDLE_PRELOAD: &str = "jitscope-idle.cjs";
 const ADDON: &str = "jitscope.node";
 /// Coverage tools and stack traces leave out what lies in a folder of this name.
 const SCRIPTS_FOLDER: &str = "node_modules";
@@ -29,10 +30,12 @@ macro_rules! with_addon {
 
 const FILES: &[(&str, &[u8])] = with_addon![
     "jitscope-addon.cjs",
+    "jitscope-attach.cjs",
     "jitscope-captured.cjs",
     "jitscope-children.cjs",
     "jitscope-files.cjs",
     "jitscope-full-path.cjs",
+    "jitscope-idle.cjs",
     "jitscope-notes.cjs",
     "jitscope-preload.cjs",
     "jitscope-probe.cjs",
@@ -111,6 +114,17 @@ impl Assets {
         }
         Ok(Self { preload: scripts.join(PRELOAD), addon: scripts.join(ADDON), folder })
     }
+}
+
+/// Writes the preload that waits for a signal into `folder`, for any user to read. Returns its path.
+pub fn install_idle_preload(folder: &Path) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let is_needed = |name| [IDLE_PRELOAD, "jitscope-attach.cjs", ADDON].contains(name);
+    for (name, content) in FILES.iter().filter(|(name, _)| is_needed(name)) {
+        place(folder, name, content)?;
+        fs::set_permissions(folder.join(name), Permissions::from_mode(0o644))?;
+    }
+    Ok(folder.canonicalize()?.join(IDLE_PRELOAD))
 }
 
 fn cache_folder() -> Option<PathBuf> {

@@ -11,11 +11,14 @@
 #![cfg(unix)]
 
 mod assets;
+#[cfg(target_os = "linux")]
+mod attach;
 mod child;
 mod deno;
 mod environment;
 mod flags;
 mod growth;
+mod hold;
 mod node_options;
 mod node_trace;
 mod notes;
@@ -32,7 +35,11 @@ mod types;
 use std::process::ExitCode;
 
 use anyhow::Result;
+pub use assets::install_idle_preload;
+#[cfg(target_os = "linux")]
+pub use attach::{AttachOptions, Target, attach};
 pub use child::{StartError, exit_like};
+pub use environment::require;
 use jitscope_recording::{Exit, Recorder};
 pub use options::{Mode, Options, Tools};
 use session::Session;
@@ -57,6 +64,9 @@ pub fn act_as_helper() -> Option<Result<ExitCode, StartError>> {
 pub fn record(options: &Options, recorder: &mut Recorder) -> Result<Ended> {
     recorder.set_trace_categories(&options.trace_categories)?;
     recorder.set_window(options.start, options.end)?;
+    if matches!(options.mode, Mode::Light) {
+        recorder.set_light(None)?;
+    }
     let session = Session::create(recorder, options)?;
     let settings = session.settings();
     let watch = growth::Watch::start(recorder, session.folder(), options);
@@ -65,7 +75,7 @@ pub fn record(options: &Options, recorder: &mut Recorder) -> Result<Ended> {
     watch.stop(recorder);
     node_trace::note_unfinished(settings);
 
-    let mut problems = Vec::from_iter(recorder.finish(exit).err().map(Into::into));
+    let mut problems = Vec::from_iter(recorder.finish(Some(exit)).err().map(Into::into));
     if let Some(Err(error)) = settings.types.as_ref().map(|types| types::save(types, recorder)) {
         problems.push(anyhow::anyhow!("the types could not be saved: {error}"));
     }

@@ -109,6 +109,13 @@ impl NodeOptions {
         for_v8.map(|given| &*given.name).filter(|name| self.has(name))
     }
 
+    /// The values that these options were given, in order.
+    #[cfg(target_os = "linux")]
+    pub fn values_of<'o>(&'o self, names: &'o [&str]) -> impl Iterator<Item = &'o str> {
+        let named = self.given.iter().filter(|given| names.contains(&&*given.name));
+        named.filter_map(|given| given.value.as_deref())
+    }
+
     fn last(&self, name: &str) -> Option<&Given> {
         self.given.iter().rfind(|given| given.name == name)
     }

@@ -29,6 +29,8 @@ pub struct Options {
 pub enum Mode {
     /// V8's log, and samples.
     Profile,
+    /// Samples, and the code that they touch. V8's log stays off.
+    Light,
     /// The types that functions receive and return.
     Types {
         /// Globs of the files that get probes. With none, all outside `node_modules` do.

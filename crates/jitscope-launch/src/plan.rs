@@ -10,11 +10,13 @@ use crate::question::version_numbers;
 use crate::settings::Settings;
 use crate::{flags, node_trace};
 
-const OLDEST_NODE: u32 = 18;
+pub const OLDEST_NODE: u32 = 18;
 /// Node needs about twenty descriptors to start, and recording takes four more.
 const FEWEST_DESCRIPTORS: u64 = 32;
 /// V8 cuts a longer path for its code traces short.
 const LONGEST_TRACE_PATH: usize = 127;
+
+const NATIVE_FRAMES: &str = "interpreted-frames-native-stack";
 
 /// Under these, Node checks each script that it loads, and would refuse the preload.
 const FORBID_PRELOAD: &[&str] =
@@ -37,10 +39,12 @@ pub struct Plan {
     pub has_preload: bool,
     /// Whether the addon is to open V8's files for it.
     pub guards_files: bool,
-    /// Whether the addon is to log the positions that V8 leaves out.
-    pub logs_positions: bool,
+    /// Whether the addon is to log the positions of baseline code, because V8 does not.
+    pub logs_baseline: bool,
     /// Whether the addon is to sample each thread.
     pub samples: bool,
+    /// Whether it is to write the log too.
+    pub is_light: bool,
     /// Whether it is to use V8's heap profiler too, of which there is only one.
     pub samples_heap: bool,
     /// Where V8 has been told to print its code traces, if it has.
@@ -69,6 +73,13 @@ impl Plan {
             None if user.turns_off("addons") => Some("--no-addons forbids it".into()),
             None => node.answers.addon_problem.clone(),
         };
+        if settings.light {
+            return Self::light(
+                addon_problem.or(node.answers.sampler_problem.clone()),
+                user,
+                settings,
+            );
+        }
         let guards_files = settings.log && addon_problem.is_none();
         let known = flags::WRITE_THE_LOG.iter().filter(|flag| node.knows(flag));
         let stop_flags = known.map(|flag| format!("--no-{flag} ")).collect();
@@ -87,10 +98,10 @@ impl Plan {
                 None => format!("The addon did not load: {problem}."),
             });
         }
-        plan.logs_positions = plan.samples && flags::omits_positions(&node.answers.v8_version);
+        plan.logs_baseline = flags::omits_positions(&node.answers.v8_version);
         if !settings.listeners.is_empty() && !settings.sample {
             // Gives each interpreted function code of its own, for a native stack to show.
-            v8.push("interpreted-frames-native-stack".into());
+            v8.push(NATIVE_FRAMES.into());
         }
         if settings.serves_gdb() {
             // Moving code would copy GDB's breakpoints with it.
@@ -102,12 +113,33 @@ impl Plan {
         v8.retain(|flag| node.knows(flags::name_of(flag)));
 
         plan.flags.push(flags::log_file(settings));
-        let traces_itself = user.first_of(node_trace::USERS_OWN_OPTIONS).is_some();
-        plan.flags.extend(node_trace::flags(settings, traces_itself));
+        plan.flags.extend(trace_flags(user, settings));
         plan.flags.extend(v8.iter().map(|flag| format!("--{flag}")));
         // Functions and shapes from Node's start-up snapshot are never logged.
         plan.flags.extend(settings.types.is_none().then(|| "--no-node-snapshot".into()));
         Ok(plan)
+    }
+
+    /// V8 gets no flag, so Node keeps its start-up snapshot and its code caches.
+    fn light(
+        problem: Option<String>,
+        user: &NodeOptions,
+        settings: &Settings,
+    ) -> Result<Self, Obstacle> {
+        let deadlocks =
+            || user.has(NATIVE_FRAMES).then(|| format!("it can deadlock under --{NATIVE_FRAMES}"));
+        if let Some(problem) = problem.or_else(deadlocks) {
+            return Err(Obstacle::Fault(format!(
+                "--light needs jitscope's sampler, but {problem}"
+            )));
+        }
+        Ok(Self {
+            flags: trace_flags(user, settings),
+            has_preload: true,
+            samples: true,
+            is_light: true,
+            ..Self::default()
+        })
     }
 
     /// An older V8 prints each deopt that it logs, among its code traces. It can send those to a
@@ -151,7 +183,7 @@ impl Plan {
         user: &NodeOptions,
         settings: &Settings,
     ) -> Vec<String> {
-        if user.has("interpreted-frames-native-stack") {
+        if user.has(NATIVE_FRAMES) {
             // V8's stack walk then takes a lock, whichever sampler asks for it.
             settings.notes.add_gap(
                 "a process was not sampled, since V8's stack walk can deadlock under \
@@ -166,6 +198,11 @@ impl Plan {
         }
         Vec::new()
     }
+}
+
+fn trace_flags(user: &NodeOptions, settings: &Settings) -> Vec<String> {
+    let traces_itself = user.first_of(node_trace::USERS_OWN_OPTIONS).is_some();
+    Vec::from_iter(node_trace::flags(settings, traces_itself))
 }
 
 fn check(node: &NodeFacts, user: &NodeOptions, settings: &Settings) -> Result<(), Obstacle> {

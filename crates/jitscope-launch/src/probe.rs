@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::assets;
+use crate::assets::{self, Assets};
 use crate::node_options::Grammar;
 use crate::question::{ask, is_listed};
-use crate::settings::Settings;
 
 /// The V8 flags that a Node is asked about.
 const V8_FLAGS_USED: &[&str] = &[
@@ -63,23 +62,23 @@ pub struct Answers {
 
 impl NodeFacts {
     /// An error reads well after the program's name.
-    pub fn of(node: &Path, settings: &Settings) -> Result<Self, String> {
+    pub fn of(node: &Path, assets: &Assets, scratch: &Path) -> Result<Self, String> {
         let file = node.metadata().map_err(|error| format!("cannot be read ({error})"))?;
         let identity =
             (node, file.ino(), file.len(), file.mtime(), file.mtime_nsec(), V8_FLAGS_USED);
         let name = format!("node-{:016x}.json", FxBuildHasher.hash_one(identity));
         let remembered =
             |folder: &Path| serde_json::from_slice(&fs::read(folder.join(&name)).ok()?).ok();
-        if let Some(facts) = remembered(&settings.assets.folder).or(remembered(&settings.scratch)) {
+        if let Some(facts) = remembered(&assets.folder).or(remembered(scratch)) {
             return facts;
         }
-        let facts = Self::find(node, settings);
+        let facts = Self::find(node, assets);
         // A version manager's wrapper may choose another Node next time, and a fault may pass.
         let will_hold = facts.as_ref().is_ok_and(|Self { answers, .. }| {
             answers.sampler_problem.is_none()
                 && node.canonicalize().is_ok_and(|real| real == answers.exec_path)
         });
-        let folder = if will_hold { &settings.assets.folder } else { &settings.scratch };
+        let folder = if will_hold { &assets.folder } else { scratch };
         let _ = serde_json::to_vec(&facts).map(|json| assets::place(folder, &name, &json));
         facts
     }
@@ -88,13 +87,13 @@ impl NodeFacts {
         self.flags.iter().any(|known| known == flag)
     }
 
-    fn find(node: &Path, settings: &Settings) -> Result<Self, String> {
+    fn find(node: &Path, assets: &Assets) -> Result<Self, String> {
         let binary = fs::read(node).unwrap_or_default();
         if memchr::memmem::find(&binary, SINGLE_EXECUTABLE_MARK).is_some() {
             return Err("is a single executable, which takes none of V8's flags".into());
         }
         // The script prints a better answer after each step, since the next one may crash.
-        let printed = ask(node, &[&settings.assets.probe().to_string_lossy()])?;
+        let printed = ask(node, &[&assets.probe().to_string_lossy()])?;
         let answers = printed.lines().rev().find_map(|line| serde_json::from_str(line).ok());
         let answers: Answers = answers.ok_or("does not answer as Node does")?;
         let v8_help = ask(&answers.exec_path, &["--v8-options"])?;

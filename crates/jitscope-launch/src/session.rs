@@ -26,6 +26,7 @@ use tempfile::TempDir;
 
 use crate::assets::Assets;
 use crate::environment::{self, STUB_FILE};
+use crate::hold::Hold;
 use crate::notes::Notes;
 use crate::options::{Mode, Options};
 use crate::settings::{SETTINGS_FILE, Settings};
@@ -38,6 +39,7 @@ const SESSION_VARIABLE: &str = "JITSCOPE_SESSION";
 pub struct Session {
     folder: TempDir,
     _scratch: TempDir,
+    _hold: Hold,
     settings: Settings,
 }
 
@@ -59,6 +61,7 @@ impl Session {
         let nanos = |time: Option<Duration>| Some(u128::from(start?) + time?.as_nanos());
         let assets = Assets::unpack(scratch.path())?;
         let log = matches!(options.mode, Mode::Profile);
+        let (light, hold) = (matches!(options.mode, Mode::Light), Hold::new()?);
         let settings = Settings {
             types: TypeSettings::create(scratch.path(), &assets, &notes, options)
                 .map_err(naming(scratch.path()))?,
@@ -73,13 +76,16 @@ impl Session {
             interval_micros: options.interval.as_micros().try_into()?,
             window: [options.start, options.end]
                 .map(|time| nanos(time).map_or(String::new(), |it| it.to_string())),
+            max_bytes: options.max_bytes.to_string(),
+            hold: hold.place().clone(),
             log,
-            sample: log && !options.tools.gdb,
+            light,
+            sample: (log || light) && !options.tools.gdb,
             listeners: options.tools.listeners(),
             trace_categories: options.trace_categories.clone(),
         };
         fill(folder.path(), &settings).map_err(naming(folder.path()))?;
-        Ok(Self { folder, _scratch: scratch, settings })
+        Ok(Self { folder, _scratch: scratch, _hold: hold, settings })
     }
 
     pub fn folder(&self) -> &Path {

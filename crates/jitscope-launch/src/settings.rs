@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::assets::Assets;
+use crate::hold::HoldPlace;
 use crate::notes::Notes;
 use crate::types::TypeSettings;
 
@@ -30,7 +31,12 @@ pub struct Settings {
     pub interval_micros: u32,
     /// When sampling starts and stops on the monotonic clock, in nanoseconds. Either may be empty.
     pub window: [String; 2],
+    /// As text, like the window.
+    pub max_bytes: String,
+    pub hold: HoldPlace,
     pub log: bool,
+    /// Whether the addon writes a log in place of V8's.
+    pub light: bool,
     pub sample: bool,
     /// By their names in `JITSCOPE_LISTEN`.
     pub listeners: Vec<String>,

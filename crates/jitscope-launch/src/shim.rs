@@ -112,7 +112,7 @@ fn prepare(
         return Ok(None);
     }
     settings.assets.restore().map_err(|error| Obstacle::Fault(error.to_string()))?;
-    let facts = NodeFacts::of(node, settings)
+    let facts = NodeFacts::of(node, &settings.assets, &settings.scratch)
         .map_err(|problem| Obstacle::ByNature(format!("{} {problem}", node.display())))?;
     let user = NodeOptions::of(args, users_options, &facts.grammar);
     // This starts a shell, and runs no JavaScript itself.

@@ -1,12 +1,12 @@
 //! The log that V8 is writing for an isolate. Its length and its clock place samples within it.
 
 #![allow(unsafe_code)]
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only the sampler measures it"))]
 
 use std::ffi::CString;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::Write;
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -45,8 +45,18 @@ impl EngineLog {
         logs.next().ok_or_else(|| "V8 has opened no log for this thread".into())
     }
 
+    pub fn metadata(&self) -> Option<Metadata> {
+        self.file.metadata().ok()
+    }
+
     pub fn length(&self) -> Option<u64> {
-        Some(self.file.metadata().ok()?.len())
+        Some(self.metadata()?.len())
+    }
+
+    pub fn text(&self, part: Range<u64>) -> Option<String> {
+        let mut text = vec![0; part.end.checked_sub(part.start)? as usize];
+        self.file.read_exact_at(&mut text, part.start).ok()?;
+        Some(String::from_utf8_lossy(&text).into())
     }
 
     /// V8 too ignores a failure to write.
@@ -67,9 +77,7 @@ impl EngineLog {
     }
 
     fn last_shape_time(&self, start: u64) -> Option<u64> {
-        let mut text = vec![0; self.length()?.checked_sub(start)? as usize];
-        self.file.read_exact_at(&mut text, start).ok()?;
-        let text = String::from_utf8_lossy(&text);
+        let text = self.text(start..self.length()?)?;
         let record = text.lines().rev().find(|line| line.starts_with("map,"))?;
         record.split(',').nth(2)?.parse().ok()
     }

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::LazyLock;
+
 pub(crate) const WORD: usize = 8;
 /// How many words of an object are read at first.
 const HEAD_WORDS: usize = 32;
@@ -10,6 +12,8 @@ const ARRAY_HEADER: usize = 2 * WORD;
 const LONGEST_ARRAY: usize = 64 << 20;
 const STRONG_TAG: u64 = 1;
 const WEAK_TAG: u64 = 3;
+
+static PROCESS: LazyLock<i32> = LazyLock::new(|| std::process::id() as i32);
 
 /// A copy of the start of an object, and of whatever follows it.
 pub(crate) struct Object {
@@ -60,6 +64,22 @@ impl Object {
     }
 }
 
+/// Reads an array of bytes without the kernel, which is many times as fast. `None` if the object has
+/// another map.
+///
+/// # Safety
+///
+/// `slot` must be a tagged field of a live object, `map` that of such arrays, and nothing may move.
+pub(crate) unsafe fn bytes_in_field(slot: u64, map: u64) -> Option<Box<[u8]>> {
+    let at = |address: u64| std::ptr::with_exposed_provenance::<u64>(address as usize);
+    // SAFETY: the field holds a small integer or points to a live object, which starts with its map.
+    unsafe {
+        let array = Some(*at(slot)).filter(|&word| is_pointer(word))? - STRONG_TAG;
+        let length = (*at(array) == map).then(|| small_integer(*at(array + WORD as u64)))??;
+        Some(std::slice::from_raw_parts(at(array + ARRAY_HEADER as u64).cast(), length).into())
+    }
+}
+
 pub(crate) fn is_pointer(word: u64) -> bool {
     word & 7 == STRONG_TAG
 }
@@ -86,6 +106,6 @@ fn read_into(address: u64, buffer: &mut [u8]) -> usize {
     let from =
         libc::iovec { iov_base: std::ptr::without_provenance_mut(address as usize), iov_len };
     // SAFETY: the kernel writes only within the buffer, and checks the other address itself.
-    let length = unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, &from, 1, 0) };
+    let length = unsafe { libc::process_vm_readv(*PROCESS, &to, 1, &from, 1, 0) };
     length.try_into().unwrap_or(0)
 }

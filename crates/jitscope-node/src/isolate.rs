@@ -73,6 +73,21 @@ impl Isolate {
         self.report_new_code();
     }
 
+    /// The observer hears of the code that exists before this returns.
+    pub(crate) fn observe_all_code(&self, observer: Arc<dyn Observer>) {
+        lock(&self.observers).push(observer);
+        self.handler_set.store(true, Ordering::Relaxed);
+        self.id.report_code::<Self>();
+    }
+
+    /// Takes the handler away too, unless a listener needs it.
+    pub(crate) fn stop_observing(&self) {
+        lock(&self.observers).clear();
+        if !self.dispatcher.is_active() && self.handler_set.swap(false, Ordering::Relaxed) {
+            self.id.stop_reporting();
+        }
+    }
+
     fn report_new_code(&self) {
         if !self.handler_set.swap(true, Ordering::Relaxed) {
             self.id.report_new_code::<Self>();

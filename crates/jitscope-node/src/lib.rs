@@ -11,12 +11,12 @@
 //! - `showDeopts(isOn)` says whether the deopts that V8 prints are the program's own output.
 //! - `pointAtNothing(descriptor)` makes a descriptor lead to an empty file.
 //! - `restart(program, option, node)` starts this process again by way of the shim.
-//! - `logPositions(folder)` adds the positions of baseline and Maglev code to this thread's log.
 //! - `listen(name, argument)` adds a listener, named as in `JITSCOPE_LISTEN`, to this thread's
 //!   isolate.
 //! - `takeFailures()` returns a string for each listener that has stopped since the last call.
-//! - `sample(folder, intervalMicros, fromNanos, untilNanos, samplesHeap)` samples this thread into a file beside the log that V8 is
-//!   writing for it in `folder`. It and the next two exist on x86-64.
+//! - `sample(request)` samples this thread, beside V8's log or into a light log, until a limit is
+//!   reached. `jitscope-addon.cjs` lists the request's fields. It and the next three exist on x86-64.
+//! - `isSampling(holdInode)` says whether the request with that field is still being served.
 //! - `checkSampler()` takes trial samples, and throws if they are wrong. It may crash.
 //! - `describeShape(value, instanceType, elementsKind, className)` adds the shape of `value` to
 //!   that file.
@@ -25,15 +25,22 @@
 //! Each throws an `Error` of one line if it fails. They serve `jitscope run`, and may change.
 
 #![cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "much serves only the sampler"))]
 
 mod code_name;
+mod code_ranges;
 mod engine_files;
 mod engine_log;
 mod heap;
 mod imports;
+#[cfg(target_arch = "x86_64")]
+mod interrupt;
 mod isolate;
 mod layouts;
+#[cfg(target_arch = "x86_64")]
+mod light;
 mod loader;
+#[cfg(target_arch = "x86_64")]
 mod log_positions;
 mod napi;
 mod positions;
@@ -53,7 +60,6 @@ const EXPORTS: &[Export] = &[
     (c"showDeopts", engine_files::show_deopts),
     (c"pointAtNothing", process::point_at_nothing),
     (c"restart", process::restart),
-    (c"logPositions", log_positions::start),
     (c"listen", listen),
     (c"takeFailures", take_failures),
     (c"ask", types::ask),
@@ -64,6 +70,8 @@ const EXPORTS: &[Export] = &[
     (c"remember", types::remember),
     #[cfg(target_arch = "x86_64")]
     (c"sample", sampling::start),
+    #[cfg(target_arch = "x86_64")]
+    (c"isSampling", sampling::is_sampling),
     #[cfg(target_arch = "x86_64")]
     (c"checkSampler", sampling::check),
     #[cfg(target_arch = "x86_64")]

@@ -1,29 +1,22 @@
-//! Adds to V8's log the positions that it leaves out, beside the record of each piece of code.
+//! Adds to V8's log the positions that it leaves out or gets wrong, beside each code's record.
 //!
 //! V8 writes each of its own records whole before it goes on, so ours can go in between.
 
 use std::fmt::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use jitscope::event::{SourcePoint, Tier};
 
 use crate::code_name;
 use crate::engine_log::EngineLog;
-use crate::isolate::{Isolate, Observer};
-use crate::napi::{Call, Value};
+use crate::isolate::Observer;
 use crate::positions::{Positions, Tables};
-use crate::v8::{CodeEvent, CodeKind, IsolateId};
+use crate::v8::{CodeEvent, CodeKind};
 
-struct LogPositions(EngineLog);
-
-pub(crate) fn start(call: &Call) -> Result<Value, String> {
-    let folder = call.string_argument(0).unwrap_or_default();
-    let log = EngineLog::find(Path::new(&folder), IsolateId::current()?)?;
-    let isolate = Isolate::current(call)?;
-    isolate.learn_layout(call)?;
-    isolate.observe_new_code(Arc::new(LogPositions(log)));
-    Ok(Value::UNDEFINED)
+pub(crate) struct LogPositions {
+    pub log: Arc<EngineLog>,
+    /// Whether V8 leaves out those of baseline code too.
+    pub of_baseline: bool,
 }
 
 impl Observer for LogPositions {
@@ -31,9 +24,10 @@ impl Observer for LogPositions {
         if let CodeEvent::Added(code) = event
             && code.kind == CodeKind::Machine
             && let tier @ (Tier::Baseline | Tier::MidTier) = code_name::tier_of(code.name)
+            && (self.of_baseline || tier == Tier::MidTier)
             && let Some(positions) = Tables::of(code, tier).and_then(|tables| tables.decode())
         {
-            self.0.append(record(code.addr.0, &positions).as_bytes());
+            self.log.append(record(code.addr.0, &positions).as_bytes());
         }
     }
 }

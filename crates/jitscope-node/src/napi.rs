@@ -5,6 +5,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{null, null_mut};
+use std::str::FromStr;
 
 use crate::loader::host_functions;
 
@@ -24,7 +25,17 @@ pub(crate) struct Call {
     arguments: [Value; MOST_ARGUMENTS],
 }
 
-const MOST_ARGUMENTS: usize = 5;
+/// Reads strings after the call from which it came has returned.
+#[derive(Clone, Copy)]
+pub(crate) struct Strings {
+    api: &'static Api,
+    env: Env,
+}
+
+// SAFETY: its methods may only be called on its own thread.
+unsafe impl Send for Strings {}
+
+const MOST_ARGUMENTS: usize = 4;
 const OK: Status = 0;
 
 pub(crate) type Env = *mut c_void;
@@ -42,9 +53,11 @@ host_functions! {
             fn(Env, *const c_char, usize, Callback, *const Export, *mut Value) -> Status;
         create_object = c"napi_create_object": fn(Env, *mut Value) -> Status;
         create_string = c"napi_create_string_utf8": fn(Env, *const u8, usize, *mut Value) -> Status;
+        get_boolean = c"napi_get_boolean": fn(Env, bool, *mut Value) -> Status;
         get_call = c"napi_get_cb_info":
             fn(Env, *mut c_void, *mut usize, *mut Value, *mut Value, *mut *const Export) -> Status;
         get_integer = c"napi_get_value_uint32": fn(Env, Value, *mut u32) -> Status;
+        get_property = c"napi_get_named_property": fn(Env, Value, *const c_char, *mut Value) -> Status;
         get_string = c"napi_get_value_string_utf8":
             fn(Env, Value, *mut u8, usize, *mut usize) -> Status;
         run_script = c"napi_run_script": fn(Env, Value, *mut Value) -> Status;
@@ -60,11 +73,22 @@ impl Value {
     pub(crate) const UNDEFINED: Self = Self(null_mut());
 }
 
-impl Call {
-    /// `None` if that argument is no string.
-    pub(crate) fn string_argument(&self, index: usize) -> Option<String> {
-        let (value, mut length) = (*self.arguments.get(index)?, 0);
-        // SAFETY: the call is under way. With no buffer, only the length is written.
+impl Strings {
+    /// # Safety
+    ///
+    /// The word must point to a string that is in one piece, so that nothing moves while it is read.
+    /// This must be the string's thread, with a handle scope open.
+    pub(crate) unsafe fn read(self, mut word: u64) -> Option<String> {
+        // SAFETY: a value is a handle, which points to such a word.
+        unsafe { self.text_of(Value((&raw mut word).cast())) }
+    }
+
+    /// # Safety
+    ///
+    /// The value must be good, and this its thread.
+    unsafe fn text_of(self, value: Value) -> Option<String> {
+        let mut length = 0;
+        // SAFETY: with no buffer, only the length is written.
         check(unsafe { (self.api.get_string)(self.env, value, null_mut(), 0, &mut length) })
             .ok()?;
         let mut bytes = vec![0; length + 1];
@@ -72,7 +96,40 @@ impl Call {
         unsafe {
             (self.api.get_string)(self.env, value, bytes.as_mut_ptr(), bytes.len(), &mut length)
         };
-        Some(String::from_utf8_lossy(&bytes[..length]).into_owned())
+        bytes.truncate(length);
+        Some(
+            String::from_utf8(bytes)
+                .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()),
+        )
+    }
+}
+
+impl Call {
+    /// `None` if that argument is no string.
+    pub(crate) fn string_argument(&self, index: usize) -> Option<String> {
+        // SAFETY: the call is under way.
+        unsafe { self.strings().text_of(*self.arguments.get(index)?) }
+    }
+
+    /// A property of the first argument. It is given as text, since a double would round some.
+    pub(crate) fn field<T: FromStr>(&self, name: &str) -> Option<T> {
+        let (object, name) = (self.object_argument(0)?, CString::new(name).ok()?);
+        let mut value = Value::UNDEFINED;
+        // SAFETY: the call is under way, and the value is used only once it has been read.
+        unsafe {
+            check((self.api.get_property)(self.env, object, name.as_ptr(), &mut value)).ok()?;
+            self.strings().text_of(value)?.parse().ok()
+        }
+    }
+
+    pub(crate) fn strings(&self) -> Strings {
+        Strings { api: self.api, env: self.env }
+    }
+
+    pub(crate) fn boolean(&self, is_true: bool) -> Result<Value, String> {
+        let mut value = Value::UNDEFINED;
+        // SAFETY: the call is under way.
+        check(unsafe { (self.api.get_boolean)(self.env, is_true, &mut value) }).map(|()| value)
     }
 
     /// `None` if that argument is no number.

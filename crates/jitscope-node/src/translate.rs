@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use jitscope::event::{
-    Code, CodeTag, Description, Function, FunctionId, Position, ScriptId, SourceInfo, SourcePoint,
-    Tier, UnwindInfo,
+    Code, CodeAddr, CodeTag, Description, Function, FunctionId, Position, ScriptId, SourceInfo,
+    SourcePoint, Tier, UnwindInfo,
 };
 
 use crate::code_name::{self, Ending, FunctionName};
@@ -17,6 +17,16 @@ use crate::v8::{self, Added, CodeKind, Script};
 const FRAME_POINTER_RULES: Option<&[u8]> =
     if cfg!(target_arch = "x86_64") { Some(&[0x0c, 6, 16, 0x86, 2]) } else { None };
 
+/// What V8 calls a piece of code.
+pub(crate) struct Named<'n> {
+    pub kind: CodeKind,
+    pub size: u32,
+    pub name: &'n [u8],
+    /// With its name, if that is known.
+    pub script: Option<(ScriptId, Option<&'n str>)>,
+}
+
+/// Describes code as native tools need it: with its bytes, its lines and the way to unwind it.
 #[derive(Default)]
 pub(crate) struct Translator {
     script_names: HashMap<ScriptId, Box<str>>,
@@ -24,65 +34,69 @@ pub(crate) struct Translator {
 
 impl Translator {
     pub(crate) fn with_code(&mut self, added: &Added<'_>, use_code: impl FnOnce(Code<'_>)) {
-        let text = String::from_utf8_lossy(added.name);
-        let (tag, text) = code_name::split_tag(&text);
-        let mut code =
-            Code::new(added.addr, added.bytes.len() as u32, tag, Description::Name(text));
-        if added.kind == CodeKind::Bytecode {
-            code.tier = Tier::Interpreted;
-        } else {
-            code = code.bytes(added.bytes).unwind(FRAME_POINTER_RULES.map(UnwindInfo::new));
+        let id = added.script.map(Script::id);
+        let script = id.map(|id| (id, self.script_names.get(&id).map(|name| &**name)));
+        let named =
+            Named { kind: added.kind, size: added.bytes.len() as u32, name: added.name, script };
+        let script_name = with_code(added.addr, &named, |code| {
+            let mut code: Code<'_> = code;
+            if added.kind != CodeKind::Bytecode {
+                code = code.bytes(added.bytes).unwind(FRAME_POINTER_RULES.map(UnwindInfo::new));
+            }
+            let (Description::Function(function), Some(script)) = (code.description, added.script)
+            else {
+                use_code(code);
+                return None;
+            };
+            let has_lines = code.tier >= Tier::Baseline && function.line != 0;
+            let positions = has_lines.then(|| lines(added, code.tier, script)).flatten();
+            let positions = positions.as_deref().unwrap_or_default();
+            use_code(code.source(SourceInfo::new().script(id).positions(positions)));
+            // A nameless function, such as a script's top level, shows its script's name for certain.
+            (function.name.is_empty() && !function.script.is_empty())
+                .then(|| function.script.into())
+        });
+        if let Some((id, name)) = id.zip(script_name) {
+            self.script_names.entry(id).or_insert(name);
         }
-
-        if tag == CodeTag::RegExp {
-            code.description = Description::RegExp(text);
-        } else if added.kind == CodeKind::Wasm {
-            let (name, tier) = code_name::split_wasm(text);
-            (code.description, code.tier, code.wasm) = (Description::Name(name), tier, true);
-        } else if let Some(script) = added.script
-            && let Some(name) = FunctionName::parse(text, Ending::of(tag, v8::names_have_columns()))
-        {
-            return self.with_function(code, added, script, &name, use_code);
-        }
-        use_code(code);
     }
+}
 
-    fn with_function<'n>(
-        &mut self,
-        mut code: Code<'n>,
-        added: &Added<'_>,
-        script: Script<'_>,
-        name: &FunctionName<'n>,
-        use_code: impl FnOnce(Code<'_>),
-    ) {
+/// Gives all that the name tells.
+pub(crate) fn with_code<R>(
+    addr: CodeAddr,
+    named: &Named<'_>,
+    use_code: impl FnOnce(Code<'_>) -> R,
+) -> R {
+    let text = String::from_utf8_lossy(named.name);
+    let (tag, text) = code_name::split_tag(&text);
+    let mut code = Code::new(addr, named.size, tag, Description::Name(text));
+    if named.kind == CodeKind::Bytecode {
+        code.tier = Tier::Interpreted;
+    }
+    if tag == CodeTag::RegExp {
+        code.description = Description::RegExp(text);
+    } else if named.kind == CodeKind::Wasm {
+        let (name, tier) = code_name::split_wasm(text);
+        (code.description, code.tier, code.wasm) = (Description::Name(name), tier, true);
+    } else if let Some((script, known_name)) = named.script
+        && let Some(name) = FunctionName::parse(text, Ending::of(tag, v8::names_have_columns()))
+    {
         // Machine code that is marked as interpreted is a copy of the interpreter's entry, made by
         // `--interpreted-frames-native-stack` for native tools to see.
         if code.tier == Tier::Unknown && name.marker.tier != Tier::Interpreted {
             code.tier = name.marker.tier;
         }
-        let positions = if code.tier >= Tier::Baseline && name.line != 0 {
-            lines(added, code.tier, script).unwrap_or_default()
-        } else {
-            Vec::new()
-        };
-        code.description = Description::Function(self.function(script.id(), name));
-        let code = code
-            .osr(name.marker.osr)
-            .context_specialized(name.marker.context_specialized)
-            .source(SourceInfo::new().script(script.id()).positions(&positions));
-        use_code(code);
-    }
-
-    fn function<'n>(&mut self, script: ScriptId, name: &FunctionName<'n>) -> Function<'n> {
-        if let Some(script_name) = name.script_if_nameless().filter(|name| !name.is_empty()) {
-            self.script_names.entry(script).or_insert_with(|| script_name.into());
-        }
-        let (bare, script_name) = name.split(self.script_names.get(&script).map(|name| &**name));
+        let (bare, script_name) = name.split(name.script_if_nameless().or(known_name));
         // V8's own id is an address, whose moves this interface does not report.
         let identity = (script, bare, name.line, name.column);
         let id = FunctionId(BuildHasherDefault::<DefaultHasher>::new().hash_one(identity));
-        Function::new(id, bare).script(script_name).line(name.line).column(name.column)
+        let function =
+            Function::new(id, bare).script(script_name).line(name.line).column(name.column);
+        code.description = Description::Function(function);
+        code = code.osr(name.marker.osr).context_specialized(name.marker.context_specialized);
     }
+    use_code(code)
 }
 
 /// Inlined code gets the line of its call, since only this script's lines can be asked for.

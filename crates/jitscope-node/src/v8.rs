@@ -1,9 +1,10 @@
-//! V8's `JitCodeEvent` interface, from `v8-callbacks.h`, called through its C++ symbols.
+//! V8's flags, its ranges of code and its `JitCodeEvent` interface, called through their C++ symbols.
 
 #![allow(unsafe_code)]
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{CString, c_char, c_int, c_void};
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::panic::catch_unwind;
 use std::sync::LazyLock;
 
@@ -41,6 +42,8 @@ pub(crate) struct Added<'e> {
     pub(crate) bytes: &'e [u8],
     pub(crate) name: &'e [u8],
     pub(crate) script: Option<Script<'e>>,
+    /// The address of its `SharedFunctionInfo`, which is what V8 passes as the script.
+    pub(crate) function: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -120,6 +123,10 @@ host_functions! {
         set_handler =
             c"_ZN2v87Isolate22SetJitCodeEventHandlerENS_19JitCodeEventOptionsEPFvPKNS_12JitCodeEventEE":
             fn(IsolateId, c_int, Option<Handler>);
+        code_range = c"_ZN2v87Isolate12GetCodeRangeEPPvPm": fn(IsolateId, *mut u64, *mut u64);
+        builtins_range = c"_ZN2v87Isolate20GetEmbeddedCodeRangeEPPKvPm":
+            fn(IsolateId, *mut u64, *mut u64);
+        set_flags = c"_ZN2v82V818SetFlagsFromStringEPKc": fn(*const c_char);
         script_id = c"_ZNK2v813UnboundScript8ScriptIdEv" | c"_ZNK2v813UnboundScript5GetIdEv":
             fn(*mut c_void) -> c_int;
         line_number = c"_ZN2v813UnboundScript13GetLineNumberEi": fn(*mut c_void, c_int) -> c_int;
@@ -134,6 +141,14 @@ pub(crate) fn names_have_columns() -> bool {
     *HAS_COLUMNS
 }
 
+/// As `v8.setFlagsFromString` does, for the whole process.
+pub(crate) fn set_flags(flags: &str) {
+    if let (Ok(api), Ok(flags)) = (Api::get(), CString::new(flags)) {
+        // SAFETY: it only reads the C string.
+        unsafe { (api.set_flags)(flags.as_ptr()) }
+    }
+}
+
 impl IsolateId {
     /// The isolate that this thread has entered.
     pub(crate) fn current() -> Result<Self, String> {
@@ -144,6 +159,21 @@ impl IsolateId {
 
     pub(crate) fn address(self) -> usize {
         self.0
+    }
+
+    pub(crate) fn generated_code(self) -> Result<Range<u64>, String> {
+        Ok(self.range(Api::get()?.code_range))
+    }
+
+    pub(crate) fn builtins(self) -> Result<Range<u64>, String> {
+        Ok(self.range(Api::get()?.builtins_range))
+    }
+
+    fn range(self, get: unsafe extern "C" fn(Self, *mut u64, *mut u64)) -> Range<u64> {
+        let (mut start, mut length) = (0, 0);
+        // SAFETY: the isolate is alive, and the call only writes the two numbers.
+        unsafe { get(self, &mut start, &mut length) };
+        start..start + length
     }
 
     /// Has V8 report all code that exists, before this returns, and then all that changes.
@@ -176,12 +206,6 @@ impl Script<'_> {
         ScriptId(unsafe { (self.api.script_id)(self.handle) } as u32)
     }
 
-    /// V8 passes the function's `SharedFunctionInfo` as the script. This is where that lies.
-    pub(crate) fn function_address(self) -> u64 {
-        // SAFETY: as in `id`. A handle points to a tagged pointer.
-        unsafe { *self.handle.cast::<u64>() & !1 }
-    }
-
     /// From 1; 0 is unknown. Call it only if the event's name has a line: V8 has then listed the
     /// script's line ends, which it may not allocate for during an event.
     pub(crate) fn line_at(self, offset: u32) -> u32 {
@@ -208,7 +232,7 @@ unsafe fn decode(raw: &RawEvent) -> Option<CodeEvent<'_>> {
     let kind =
         *[CodeKind::Bytecode, CodeKind::Machine, CodeKind::Wasm].get(raw.code_kind as usize)?;
     // SAFETY: each arm reads the member of the union that its event fills. Added code and its name
-    // stay in place during the event.
+    // stay in place during the event, and so does the tagged pointer that a handle points to.
     unsafe {
         Some(match raw.event {
             ADDED if !raw.start.is_null() => CodeEvent::Added(Added {
@@ -222,6 +246,8 @@ unsafe fn decode(raw: &RawEvent) -> Option<CodeEvent<'_>> {
                     handle: raw.script,
                     event: PhantomData,
                 }),
+                function: (kind != CodeKind::Wasm && !raw.script.is_null())
+                    .then(|| *raw.script.cast::<u64>() & !1),
             }),
             MOVED => CodeEvent::Moved { from: raw.start.into(), to: raw.details.new_start.into() },
             REMOVED => CodeEvent::Removed(raw.start.into()),

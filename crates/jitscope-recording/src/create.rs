@@ -59,6 +59,13 @@ impl Recorder {
         self.save()
     }
 
+    /// Notes that V8's log is off, and the folder of the process if that is not this one's.
+    pub fn set_light(&mut self, cwd: Option<String>) -> Result<(), RecordingError> {
+        self.manifest.light = true;
+        self.manifest.cwd = cwd.or(self.manifest.cwd.take());
+        self.save()
+    }
+
     /// What it says of itself so far.
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
@@ -114,9 +121,9 @@ impl Recorder {
         Ok(self.folder.save_types(&profile)?)
     }
 
-    /// Notes that the command has ended, and seals the recording with the length of each file.
-    pub fn finish(&mut self, exit: Exit) -> Result<(), RecordingError> {
-        self.manifest.exit = Some(exit);
+    /// Notes that the recording has ended, and how the command did if it has. Then seals the recording with the length of each file.
+    pub fn finish(&mut self, exit: Option<Exit>) -> Result<(), RecordingError> {
+        self.manifest.exit = exit;
         self.manifest.wall_millis = self.manifest.elapsed_millis();
         let kept = Lengths::are_saved_in(self.folder()).then(|| Lengths::readable(self.folder()));
         let kept = kept.transpose()?;

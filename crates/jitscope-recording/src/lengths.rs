@@ -1,8 +1,8 @@
 //! How much of each growing file belongs to a recording.
 //!
-//! V8 cannot be told to stop writing its log. But cutting the file frees the disk, and V8 writes on
-//! at its old offset, leaving a hole. So the lengths are fixed once, and the files are cut back to
-//! them for as long as the program runs.
+//! A process without the addon cannot be told to stop writing its log. But cutting the file frees the
+//! disk, and V8 writes on at its old offset, leaving a hole. So the lengths are fixed once, and the
+//! files are cut back to them for as long as the command runs. The addon stops when it sees them.
 
 use std::collections::BTreeMap;
 use std::fs::File;

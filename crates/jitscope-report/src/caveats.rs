@@ -10,6 +10,9 @@ use crate::{Input, Report};
 /// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
 const FEW_TICKS: u64 = MIN_TICKS * 20;
 
+const WHAT_LIGHT_LACKS: &str = "This recording is light. `jitscope run` without --light adds the \
+    shapes at each site, deopts and their reasons, and the bytes that each function allocates.";
+
 /// A warning gives at most this many reasons.
 const GAPS_SHOWN: usize = 3;
 
@@ -80,6 +83,8 @@ impl Report {
         (!self.any_isolate(|isolate| isolate.has_ics)).then_some(
             if self.input.all_flags && !self.input.gaps.is_empty() {
                 "No inline-cache records are in the part that could be read."
+            } else if self.input.light {
+                "A light recording has no misses."
             } else if self.input.all_flags {
                 "No inline cache missed."
             } else if self.is_javascript() {
@@ -93,6 +98,8 @@ impl Report {
     pub(crate) fn why_no_deopts(&self) -> Option<&'static str> {
         (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if self.input.all_flags && !self.input.gaps.is_empty() {
             "No deopts are in the part that could be read."
+        } else if self.input.light {
+            "A light recording has no deopts."
         } else if self.input.all_flags {
             "Nothing was deoptimised."
         } else if self.input.only_traces {
@@ -179,6 +186,9 @@ impl Report {
             caveats.push(crate::types::PROBES_DISTURB.into());
             return caveats;
         }
+        if self.input.light {
+            caveats.push(WHAT_LIGHT_LACKS.into());
+        }
         if !self.any_isolate(|isolate| isolate.has_code) {
             let cure = if self.is_javascript() { ": record with --log-code" } else { "" };
             caveats.push(format!("No code records, so nothing can be placed in the source{cure}."));
@@ -225,6 +235,9 @@ impl Report {
         &self,
         mut sites: impl Iterator<Item = &'a jitscope_analysis::IcSite>,
     ) -> Option<&'static str> {
+        if self.input.light {
+            return None;
+        }
         if !self.any_isolate(|isolate| isolate.has_shapes) {
             return sites.next().map(|_| match self.is_javascript() {
                 true => "To see the shapes at each site, record with --log-maps.",

@@ -48,6 +48,8 @@ pub struct Input {
     pub wall_time: Option<Duration>,
     /// Whether every kind of event was asked for, so that a missing kind did not happen.
     pub all_flags: bool,
+    /// Whether some of it was recorded without V8's log, and so has no misses, shapes or deopts.
+    pub light: bool,
     /// Whether all of it was traces, of which only the IC statistics are read.
     pub only_traces: bool,
     /// What became of the records.

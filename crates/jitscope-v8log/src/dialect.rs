@@ -13,6 +13,8 @@ pub(crate) struct Dialect {
     pub v8_major: Option<u32>,
     /// jitscope's own writer made the log.
     pub jitscope: bool,
+    /// Shapes are no longer logged, so an address may have come to mean another.
+    pub has_lost_shapes: bool,
     /// A quoted string has been seen, so this is V8 6 or older.
     pub quoted: bool,
     /// The kind number of builtins. The numbers shift between versions, but not their order.

@@ -53,7 +53,7 @@ fn a_node_that_is_started_by_its_full_path_starts_again_unchanged() {
     compare(&[
         (18, "$RUN sh -c '$NODE --no-warnings inherits.js 7<heap.env'", WHOLE),
         (22, "$RUN sh -c '$NODE --env-file=permission.env options.js'", NO_ADDON),
-        (18, "$RUN sh -c '$NODE --title=mine -p process.title'", "started by a full path"),
+        (18, "$RUN sh -c '$NODE --title=mine -p process.title'", "was recorded as by --light"),
     ]);
 }
 
@@ -111,6 +111,15 @@ fn the_preload_leaves_no_trace() {
             "timeout 60 $RUN node --no-addons --interpreted_frames_native_stack deopt.js",
             "deadlock",
         ),
+    ]);
+}
+
+#[test]
+fn a_light_recording_leaves_no_trace() {
+    compare(&[
+        (18, "$LIGHT node mocks.js", WHOLE),
+        (22, "$LIGHT sh -c '$NODE --no-warnings inherits.js 7<heap.env'", WHOLE),
+        (24, "ulimit -n 128; $LIGHT node adversity.js descriptors recording", "recording"),
     ]);
 }
 
@@ -225,7 +234,12 @@ fn run(project: &Project, script: &str, is_recorded: bool) -> Output {
     shell.args(["-c", script]).env("NODE", node_of(project));
     // The C library then overwrites freed memory, so that any use of it crashes at once.
     shell.env("MALLOC_PERTURB_", "165").env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
-    shell.env("RUN", prefix("")).env("TYPES", prefix("--types")).output().unwrap()
+    shell
+        .env("RUN", prefix(""))
+        .env("LIGHT", prefix("--light"))
+        .env("TYPES", prefix("--types"))
+        .output()
+        .unwrap()
 }
 
 /// Standard error, without the line breaks that fit it to a screen.

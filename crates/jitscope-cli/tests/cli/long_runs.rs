@@ -122,3 +122,65 @@ fn old_recordings_are_pruned_unless_someone_named_them() {
     run();
     assert_eq!(["auto-19", "auto-20", "auto-21"].map(exists), [false, false, true]);
 }
+
+/// Makes new scripts, and so a growing log, at a steady pace.
+const GROWER: &str = "
+    const text = 'x'.repeat(1e5);
+    for (let i = 0; performance.now() < 3500; i++) {
+        new Function(`/*${text}*/ return ${i}`)();
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+    new worker_threads.Worker('0', { eval: true }).on('exit', () => console.log('done'));";
+
+#[test]
+fn the_limits_hold_for_a_process_that_outlives_the_command() {
+    // The shell ends once Node has started, and Node keeps the output open until it has ended too.
+    let words = [
+        "sh",
+        "-c",
+        "node -e \"fs.writeFileSync('up', ''); $0\" & until rm up; do sleep 0.05; done",
+        GROWER,
+    ];
+    for (major, limit, is_whole) in
+        [(20, ["--duration", "1500ms"], true), (24, ["--max-size", "12MB"], false)]
+    {
+        let project = Project::new(test_support::Node::version(major));
+        assert_eq!(text(&succeed(&mut project.run(&limit, &words)).stdout), "done\n");
+        let [log] = &project.recorded(".log")[..] else { panic!("the worker has a log") };
+        let scripts = fs::read_to_string(log).unwrap().matches("*/ return ").count();
+        let report = project.report(&[RECORDING, "--to", "1h"]);
+        let seconds = report["isolates"][0]["durationMs"].as_f64().unwrap() / 1000.0;
+        assert!(scripts < 250 && (!is_whole || seconds < 2.5), "{scripts} scripts in {seconds} s");
+        assert_eq!(
+            has_note(&report, "found it at its size limit"),
+            !is_whole,
+            "{}",
+            report["notes"]
+        );
+    }
+}
+
+#[test]
+fn a_storm_of_shapes_and_misses_is_turned_off() {
+    let script = "
+        function read(o) { return o.x; }
+        for (let i = 0; i < 300_000; i++) read(Object.setPrototypeOf({ x: i }, {}));";
+    for project in Project::each() {
+        let report = project.record(&["node", "-e", script]);
+        assert!(
+            has_note(&report, "stopped logging shapes")
+                && has_note(&report, "stopped logging misses"),
+            "{}",
+            report["notes"]
+        );
+        let site = rows(&report["ics"])
+            .iter()
+            .find(|site| site["key"] == "x" && site["function"] == "read")
+            .unwrap();
+        assert!(site["state"] == "megamorphic" && number(&site["misses"]) < 150_000, "{site}");
+        assert_eq!(
+            serde_json::json!([report["gaps"], report["records"]["skipped"]]),
+            serde_json::json!([[], {}])
+        );
+    }
+}

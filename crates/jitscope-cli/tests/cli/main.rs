@@ -2,6 +2,7 @@
 
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
+mod attach;
 #[path = "../../../../fuzz/targets/case.rs"]
 mod case;
 mod causes;
@@ -15,6 +16,7 @@ mod harm;
 mod incomplete;
 mod inputs;
 mod install;
+mod light;
 mod limits;
 mod long_runs;
 mod native_tools;

@@ -59,7 +59,7 @@ fn baseline_and_maglev_code_have_the_interpreters_sites() {
                 ("baseline", &["--no-opt", "--no-maglev"]),
                 ("mid-tier", &["--no-opt"]),
             ],
-            _ => &[],
+            _ => &[("mid-tier", &["--no-opt"])],
         };
         for &(tier, flags) in tiers {
             let words = [&["node"], flags, &["main.js"]].concat();

@@ -51,7 +51,19 @@ impl Line<'_> {
 
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.0.push(',');
-        self.append_escaped(text.encode_utf16())
+        // A script's text may be megabytes long, and most of it needs no escape.
+        let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b',' | b'\\');
+        let mut rest = text;
+        while let Some(end) = rest.bytes().position(|byte| !is_plain(byte)) {
+            self.0.push_str(&rest[..end]);
+            let mut characters = rest[end..].chars();
+            let mut units = [0; 2];
+            let units = characters.next().map_or(&[][..], |it| it.encode_utf16(&mut units));
+            self.append_escaped(units.iter().copied());
+            rest = characters.as_str();
+        }
+        self.0.push_str(rest);
+        self
     }
 
     /// For the fields in which V8 escapes the bytes of UTF-8.

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use jitscope::event::CodeAddr;
 
 use super::table::{self, Dialect};
-use crate::heap::{Object, WORD};
-use crate::v8::{Added, RawPosition};
+use crate::heap::{self, Object, WORD};
+use crate::v8::{Added, CodeKind, RawPosition};
 
 const LONGEST_HEADER_WORDS: usize = 12;
 /// Fewer might agree by chance.
@@ -21,6 +21,7 @@ pub(crate) struct Layout {
     /// The word that points to the table of positions.
     table_slot: usize,
     map: u64,
+    table_map: u64,
     /// The opcode that ends a loop.
     pub(super) jump_loop: Option<u8>,
 }
@@ -37,6 +38,10 @@ impl Layout {
         LAYOUT.get()
     }
 
+    pub fn bytecode_of(&self, function: &Object) -> Option<CodeAddr> {
+        Some(CodeAddr(self.array_of_function(function)?.address + self.header as u64))
+    }
+
     /// A `SharedFunctionInfo` points to its bytecode, or to baseline code that does.
     pub(super) fn array_of_function(&self, function: &Object) -> Option<Object> {
         let data = Object::pointed_to(function.words[1])?;
@@ -44,7 +49,7 @@ impl Layout {
         [data].into_iter().chain(fields).find(|it| it.map() == self.map)
     }
 
-    pub(super) fn array_of(&self, first_bytecode: CodeAddr) -> Option<Object> {
+    fn array_of(&self, first_bytecode: CodeAddr) -> Option<Object> {
         Object::at(first_bytecode.0.checked_sub(self.header as u64)?)
     }
 
@@ -55,6 +60,18 @@ impl Layout {
     /// `None` if V8 has not made it yet.
     pub(super) fn position_table(&self, array: &Object) -> Option<Vec<u8>> {
         Object::pointed_to(array.words[self.table_slot])?.bytes()
+    }
+
+    /// Every function that is compiled comes here, so this relies on what was learnt.
+    #[allow(unsafe_code)]
+    pub(super) fn reported_table(&self, code: &Added<'_>) -> Option<Box<[u8]>> {
+        let array = code
+            .addr
+            .0
+            .checked_sub(self.header as u64)
+            .filter(|_| code.kind == CodeKind::Bytecode)?;
+        // SAFETY: V8 is reporting this array, and in another the same field held exactly its positions.
+        unsafe { heap::bytes_in_field(array + (self.table_slot * WORD) as u64, self.table_map) }
     }
 
     fn fits(&self, bytecode: &Added<'_>, reported: &[RawPosition]) -> Option<bool> {
@@ -81,15 +98,18 @@ impl Lesson {
                 header,
                 table_slot,
                 map: 0,
+                table_map: 0,
                 jump_loop: None,
             })
         });
         let layout = layouts.find(|layout| layout.fits(bytecode, &self.0) == Some(true));
         if let Some(layout) = layout
             && let Some(array) = layout.array_of(bytecode.addr)
+            && let Some(table) = Object::pointed_to(array.words[layout.table_slot])
         {
             _ = LAYOUT.set(Layout {
                 map: array.map(),
+                table_map: table.map(),
                 jump_loop: self.jump_loop(bytecode),
                 ..layout
             });

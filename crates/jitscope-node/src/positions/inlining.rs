@@ -7,7 +7,7 @@ use super::table;
 use crate::heap::Object;
 
 /// The lists come before the entries for each deopt.
-const FIELDS: std::ops::Range<usize> = 2..14;
+pub(super) const FIELDS: std::ops::Range<usize> = 2..14;
 /// V8's `InliningPosition`: a source position, a 32-bit function index and padding.
 const CALL_SIZE: usize = 16;
 

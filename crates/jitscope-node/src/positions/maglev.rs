@@ -1,4 +1,4 @@
-//! Positions for the Maglev code of Node 24, which has no table of them.
+//! Positions for Maglev code. Node 24 has no table of them, and that of Node 26 is wrong in loops.
 //!
 //! The code ends in an exit for each way in which it can be deoptimised, and its relocation
 //! information gives each exit's place in the source. Two things lead to the exits:
@@ -8,7 +8,7 @@
 //! - Each check jumps to its exit. That has the place at which the interpreter would go on, which
 //!   may be some statements earlier, but is in the same function.
 //!
-//! So the other instructions get no position, only the inlined function that is on both sides.
+//! So without a table, the other instructions get no position, only the inlined function that is on both sides.
 
 use std::iter::successors;
 
@@ -16,7 +16,7 @@ use jitscope::event::{Position, SourcePoint};
 
 use super::bytecode::Layout;
 use super::code_object::CodeObject;
-use super::decoded::Positions;
+use super::decoded::{InlinedCall, Positions};
 use super::inlining;
 use super::peeled_loops::Loops;
 use crate::heap::{self, Object};
@@ -40,23 +40,62 @@ struct Anchor {
     is_call: bool,
 }
 
-pub(super) fn recover(
-    code: &Added<'_>,
-    object: &CodeObject,
-    function: &Object,
-    layout: &'static Layout,
-) -> Option<Positions> {
-    let mut arrays = object.header[..NEAREST_WORDS].iter().filter_map(|&it| Object::pointed_to(it));
-    let places = arrays.find_map(|array| exit_places(array.bytes()?))?;
-    let (mut anchors, first_exit) = calls(code, places.len())?;
-    anchors.extend(checks(code.bytes.get(..first_exit)?, places.len()));
-    anchors.sort_unstable_by_key(|anchor| anchor.end);
-    let bytecode_offsets = bytecode_offsets(&object.data, places.len(), first_exit)?;
-    let mut inlinings =
-        inlining::calls(&object.data, inlining::count(places.iter().copied()), function)?;
-    let mut loops = Loops::new(layout, function.address);
-    loops.correct_calls(&mut inlinings)?;
+/// The places that the exits give.
+pub(super) struct Exits {
+    anchors: Vec<Anchor>,
+    /// By exit. Those of calls have been corrected.
+    places: Vec<SourcePoint>,
+    /// Whether each differs from what V8 has.
+    is_corrected: Vec<bool>,
+    inlinings: Vec<InlinedCall>,
+}
 
+impl Exits {
+    /// There are at least `inlinings` inlined calls.
+    pub fn read(
+        code: &Added<'_>,
+        object: &CodeObject,
+        function: &Object,
+        layout: &'static Layout,
+        inlinings: usize,
+    ) -> Option<Self> {
+        let mut arrays =
+            object.header[..NEAREST_WORDS].iter().filter_map(|&it| Object::pointed_to(it));
+        let given = arrays.find_map(|array| exit_places(array.bytes()?))?;
+        let (mut anchors, first_exit) = calls(code, given.len())?;
+        let bytecode_offsets = bytecode_offsets(&object.data, given.len(), first_exit)?;
+        let count = inlining::count(given.iter().copied()).max(inlinings);
+        let mut inlinings = inlining::calls(&object.data, count, function)?;
+
+        let (mut loops, mut places) = (Loops::new(layout, function.address), given.clone());
+        loops.correct_calls(&mut inlinings)?;
+        for &Anchor { exit, .. } in &anchors {
+            places[exit] = loops.correct_exit(given[exit], bytecode_offsets[exit], &inlinings)?;
+        }
+        let is_corrected = places.iter().zip(given).map(|(place, given)| *place != given).collect();
+        anchors.extend(checks(code.bytes.get(..first_exit)?, places.len()));
+        anchors.sort_unstable_by_key(|anchor| anchor.end);
+        Some(Self { anchors, places, is_corrected, inlinings })
+    }
+
+    /// For code that has a table. Other instructions of a peeled loop keep the place of its keyword.
+    pub fn correct(self, mut entries: Vec<Position>) -> Positions {
+        for Anchor { end, exit, .. } in self.anchors.iter().filter(|it| self.is_corrected[it.exit])
+        {
+            let (call, next) = (*end as u32 - 1, *end as u32);
+            let index = entries.partition_point(|entry| entry.code_offset <= call);
+            let after = entries[..index].last().map(|entry| entry.source).unwrap_or_default();
+            entries.splice(
+                index..index,
+                [Position::new(call, self.places[*exit]), Position::new(next, after)],
+            );
+        }
+        Positions { entries, inlinings: self.inlinings }
+    }
+}
+
+/// For code that has no table.
+pub(super) fn recover(Exits { anchors, places, inlinings, .. }: Exits) -> Positions {
     let callers = |inlining| {
         successors(inlining, |&index: &u32| inlinings.get(index as usize)?.site.inlining)
     };
@@ -72,12 +111,12 @@ pub(super) fn recover(
         let on_both_sides = callers(place.inlining).find(|it| callers(before).any(|to| to == *it));
         add(start, SourcePoint::new().inlining(on_both_sides));
         if is_call {
-            add(end - 1, loops.correct_exit(place, bytecode_offsets[exit], &inlinings)?);
+            add(end - 1, place);
         }
         (start, before) = (end, place.inlining);
     }
     add(start, SourcePoint::new());
-    Some(Positions { entries, inlinings })
+    Positions { entries, inlinings }
 }
 
 /// The information is written backwards, and ends in the exits, which are numbered from zero. The

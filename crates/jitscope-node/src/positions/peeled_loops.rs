@@ -1,4 +1,4 @@
-//! Corrects the places that Node 24's Maglev gets wrong.
+//! Corrects the places that Maglev gets wrong.
 //!
 //! It compiles an inner loop twice: the first iteration, and then the rest. All of the second copy gets
 //! the position of the loop's last bytecode, which is that of its keyword. But its exits still have

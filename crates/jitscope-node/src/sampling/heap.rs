@@ -35,6 +35,9 @@ host_functions! {
         add_gc_prologue =
             c"_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_S2_":
             fn(IsolateId, GcCallback, *mut c_void, c_int);
+        remove_gc_prologue =
+            c"_ZN2v87Isolate24RemoveGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_":
+            fn(IsolateId, GcCallback, *mut c_void);
     }
 }
 
@@ -57,6 +60,7 @@ pub(super) struct HeapWatch {
 }
 
 struct Watching {
+    isolate: IsolateId,
     watch: HeapWatch,
     profiler: Option<HeapProfiler>,
     next_reading: u64,
@@ -78,13 +82,14 @@ impl HeapWatch {
     /// Goes on until [`stop`]. Without `samples_heap`, it only tells the kinds of collection apart.
     pub fn start(self, isolate: IsolateId, samples_heap: bool) -> Result<(), String> {
         let profiler = if samples_heap { HeapProfiler::start(isolate)? } else { None };
+        let add = Api::get()?.add_gc_prologue;
         WATCHING.set(Some(Watching {
+            isolate,
             watch: self,
             profiler,
             next_reading: 0,
             tally: Tally::default(),
         }));
-        let add = Api::get()?.add_gc_prologue;
         // SAFETY: the isolate is this thread's, and the addon stays loaded.
         unsafe { add(isolate, before_collection, std::ptr::null_mut(), ALL_COLLECTIONS) };
         Ok(())
@@ -92,8 +97,12 @@ impl HeapWatch {
 }
 
 pub(super) fn stop() {
-    if let Ok(Some(Watching { profiler: Some(profiler), .. })) = WATCHING.try_with(RefCell::take) {
-        profiler.stop();
+    if let (Ok(Some(watching)), Ok(api)) = (WATCHING.try_with(RefCell::take), Api::get()) {
+        // SAFETY: the callback was added to this thread's isolate, which is still there.
+        unsafe {
+            (api.remove_gc_prologue)(watching.isolate, before_collection, std::ptr::null_mut())
+        };
+        watching.profiler.into_iter().for_each(HeapProfiler::stop);
     }
 }
 

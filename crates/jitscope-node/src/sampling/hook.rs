@@ -7,7 +7,6 @@
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
-use std::ops::Range;
 use std::os::fd::RawFd;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,6 +15,7 @@ use jitscope::event::{CodeAddr, VmState};
 use jitscope::sampler::{Frame, Hook, Sample, Stack};
 
 use super::heap::HeapActivity;
+use crate::code_ranges::CodeRanges;
 use crate::loader::host_functions;
 use crate::v8::IsolateId;
 
@@ -34,9 +34,6 @@ host_functions! {
     struct Api {
         stack_sample = c"_ZN2v87Isolate14GetStackSampleERKNS_13RegisterStateEPPvmPNS_10SampleInfoE":
             fn(IsolateId, *const Registers, *mut CodeAddr, usize, *mut SampleInfo);
-        code_range = c"_ZN2v87Isolate12GetCodeRangeEPPvPm": fn(IsolateId, *mut u64, *mut u64);
-        builtins_range = c"_ZN2v87Isolate20GetEmbeddedCodeRangeEPPKvPm":
-            fn(IsolateId, *mut u64, *mut u64);
     }
 }
 
@@ -66,24 +63,18 @@ pub(super) struct V8Stack {
     api: &'static Api,
     isolate: IsolateId,
     log: RawFd,
-    generated: Range<u64>,
-    builtins: Range<u64>,
+    is_v8s_log: bool,
+    code: CodeRanges,
     pub heap: Arc<HeapActivity>,
 }
 
 type Frames = [MaybeUninit<CodeAddr>; Sample::MAX_FRAMES];
 
 impl V8Stack {
-    /// `isolate` must be this thread's.
-    pub fn new(isolate: IsolateId, log: RawFd) -> Result<Self, String> {
-        let api = Api::get()?;
-        let [generated, builtins] = [api.code_range, api.builtins_range].map(|get| {
-            let (mut start, mut length) = (0, 0);
-            // SAFETY: the isolate is alive, and the call only writes the two numbers.
-            unsafe { get(isolate, &mut start, &mut length) };
-            start..start + length
-        });
-        Ok(Self { api, isolate, log, generated, builtins, heap: Arc::default() })
+    /// `isolate` must be this thread's. Samples have a position only in a log that is V8's.
+    pub fn new(isolate: IsolateId, log: RawFd, is_v8s_log: bool) -> Result<Self, String> {
+        let (code, heap) = (CodeRanges::of(isolate)?, Arc::default());
+        Ok(Self { api: Api::get()?, isolate, log, is_v8s_log, code, heap })
     }
 
     fn ask_v8<'f>(
@@ -123,7 +114,7 @@ impl V8Stack {
         for frame in stack.frames().filter(|frame| self.is_v8_code(frame.return_address.0)) {
             sample.push(frame.return_address);
             // A builtin's frame can look like the interpreter's. The address then lies in no code.
-            if self.builtins.contains(&frame.return_address.0) {
+            if self.code.has_builtin(frame.return_address.0) {
                 bytecode_of_caller(frame, stack).into_iter().for_each(|at| sample.push(at));
             }
         }
@@ -131,14 +122,14 @@ impl V8Stack {
 
     /// So deep a search can meet what is left of older frames. It counts only if it adds no JavaScript.
     fn chain_beyond_a_library(&self, caller: CodeAddr, stack: &Stack) -> Option<(u64, usize)> {
-        let is_native = |frame: Frame| !self.generated.contains(&frame.return_address.0);
+        let is_native = |frame: Frame| !self.code.has_generated(frame.return_address.0);
         let chain = (!self.is_v8_code(stack.pc().0))
             .then(|| chain_to(caller, stack, SLOTS_IN_A_LIBRARY))?;
         chain.filter(|&(fp, count)| stack.frames_from(fp).take(count).all(is_native))
     }
 
     fn is_v8_code(&self, address: u64) -> bool {
-        self.generated.contains(&address) || self.builtins.contains(&address)
+        self.code.has_generated(address) || self.code.has_builtin(address)
     }
 
     /// Where V8's code returns to, if it has not built a frame.
@@ -150,7 +141,7 @@ impl V8Stack {
         }
         // In a stub's frame the word is a spill slot, which may hold an old return address.
         let in_stub = stack.read(stack.fp().wrapping_sub(MARKER_SLOT)).is_none_or(|m| m & 1 == 0);
-        let returns_to_javascript = self.generated.contains(&word);
+        let returns_to_javascript = self.code.has_generated(word);
         (self.is_v8_code(word) && !(in_stub && returns_to_javascript)).then_some(CodeAddr(word))
     }
 }
@@ -158,8 +149,11 @@ impl V8Stack {
 // SAFETY: besides its arguments' methods it calls `lseek` and V8's walk, both async-signal-safe.
 unsafe impl Hook for V8Stack {
     fn fill(&self, stack: &Stack, sample: &mut Sample<'_>) {
-        // SAFETY: asking for the position changes nothing, whatever the descriptor has become.
-        sample.log_position = unsafe { libc::lseek(self.log, 0, libc::SEEK_CUR) }.try_into().ok();
+        if self.is_v8s_log {
+            // SAFETY: asking for the position changes nothing, whatever the descriptor has become.
+            sample.log_position =
+                unsafe { libc::lseek(self.log, 0, libc::SEEK_CUR) }.try_into().ok();
+        }
         let pc = stack.pc().0;
         let in_v8_code = self.is_v8_code(pc);
         sample.top_of_stack = if in_v8_code { self.frameless_return(stack) } else { None };
@@ -197,7 +191,7 @@ unsafe impl Hook for V8Stack {
             None => (stack.fp(), MOST_ENGINE_FRAMES),
         };
         // A function such as `memmove` builds no frame, and nor may the builtin that calls it.
-        let calling_builtin = stack.read(stack.sp()).filter(|it| self.builtins.contains(it));
+        let calling_builtin = stack.read(stack.sp()).filter(|&it| self.code.has_builtin(it));
         calling_builtin
             .filter(|_| !in_v8_code)
             .into_iter()

@@ -1,34 +1,51 @@
-//! Samples an isolate's thread into a file beside its V8 log.
+//! Samples an isolate's thread: into a file beside its V8 log, or into a light log of our own.
 
 mod heap;
 mod heap_profiler;
 mod hook;
+mod limits;
+mod storms;
 mod trial;
+mod warden;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs::File;
-use std::io::BufWriter;
-use std::path::Path;
+use std::io::{self, BufWriter};
+use std::os::fd::AsRawFd;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use heap::HeapWatch;
 use hook::V8Stack;
+use jitscope::clock::monotonic_nanos;
 use jitscope::event::{ClockOrigin, ShapeDetails, ShapeId};
 use jitscope::listeners::V8Log;
 use jitscope::sampler::{Options, SampledThread, Sampler};
 use jitscope::{Dispatcher, Event};
+use limits::Limits;
+use warden::{Output, Warden};
 
+use crate::code_ranges::CodeRanges;
 use crate::engine_log::EngineLog;
-use crate::loader;
+use crate::interrupt::Interrupter;
+use crate::isolate::Isolate;
+use crate::light::{LightLog, Subject};
+use crate::log_positions::LogPositions;
 use crate::napi::{Call, Value};
-use crate::v8::IsolateId;
+use crate::v8::{self, IsolateId};
 
 const BUFFER_BYTES: usize = 128 << 10;
+
+/// V8's flags are the whole process's, so a worker that starts later has no log.
+static LOG_IS_OFF: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// `process.exit` skips Node's cleanup hooks, but the C library's `exit` drops this.
     static SAMPLING: RefCell<Option<Sampling>> = const { RefCell::new(None) };
+    /// Node aborts if it is given the same cleanup hook twice.
+    static HAS_CLEANUP_HOOK: Cell<bool> = const { Cell::new(false) };
 }
 
 struct Sampling {
@@ -36,7 +53,10 @@ struct Sampling {
     _thread: SampledThread,
     _sampler: Sampler,
     dispatcher: Arc<Dispatcher>,
-    log: EngineLog,
+    warden: Arc<Warden>,
+    isolate: Arc<Isolate>,
+    stop_flags: String,
+    hold_inode: Option<String>,
 }
 
 pub(crate) fn check(_: &Call) -> Result<Value, String> {
@@ -44,50 +64,127 @@ pub(crate) fn check(_: &Call) -> Result<Value, String> {
 }
 
 pub(crate) fn start(call: &Call) -> Result<Value, String> {
-    let (folder, micros) = (call.string_argument(0).zip(call.integer_argument(1)))
-        .ok_or("sample takes the log's folder and an interval in microseconds")?;
+    stop_if_due();
     if SAMPLING.with_borrow(Option::is_some) {
+        return Err("it is already being recorded".into());
+    }
+    let (folder, micros): (PathBuf, _) =
+        (call.field("folder").zip(call.field("intervalMicros")))
+            .ok_or("sample takes a folder and an interval in microseconds")?;
+    let (limits, light) = (Limits::of(call), call.field::<String>("lightLogOfV8"));
+    if limits.have_ended() || (light.is_none() && LOG_IS_OFF.load(Relaxed)) {
         return Ok(Value::UNDEFINED);
     }
-    let isolate = IsolateId::current()?;
-    let log = EngineLog::find(Path::new(&folder), isolate)?;
-    let hook = V8Stack::new(isolate, log.descriptor)?;
-    let mut options =
-        Options::new().interval(Duration::from_micros(micros.into())).wait_stacks(true);
-    // As text, since a double would round them.
-    [options.from_nanos, options.until_nanos] =
-        [2, 3].map(|index| call.string_argument(index)?.parse().ok());
-    options.origin_nanos = log.clock_origin(call);
+    let (id, isolate) = (IsolateId::current()?, Isolate::current(call)?);
+    if !HAS_CLEANUP_HOOK.replace(true) {
+        call.on_teardown(|| drop(stop()))?;
+    }
+    let interrupter = Interrupter::of_this_thread()?;
+    let mut options = Options::new().interval(Duration::from_micros(micros)).wait_stacks(true);
+    (options.from_nanos, options.until_nanos) = (call.field("fromNanos"), call.field("untilNanos"));
+    let dispatcher = Arc::new(Dispatcher::new());
 
-    loader::stay_loaded();
-    call.on_teardown(|| {
-        heap::stop();
-        drop(SAMPLING.take());
-    })?;
-    let activity = hook.heap.clone();
-    let path = log.path.with_extension("samples");
-    let start = || {
-        let file = BufWriter::with_capacity(BUFFER_BYTES, File::create_new(&path)?);
-        let dispatcher = Arc::new(Dispatcher::new());
-        dispatcher.add(Arc::new(V8Log::new(file)?));
+    let text = |error: io::Error| error.to_string();
+    let (output, descriptor) = if let Some(v8_version) = &light {
+        isolate.learn_layout(call)?;
+        let file = LightLog::create_file(&folder, id).map_err(text)?;
+        let origin_nanos = *options.origin_nanos.insert(monotonic_nanos());
+        let subject = Subject {
+            isolate: id,
+            ranges: CodeRanges::of(id)?,
+            v8_version,
+            origin_nanos,
+            strings: call.strings(),
+        };
+        let descriptor = file.as_raw_fd();
+        let log = Arc::new(LightLog::new(file, &subject, &dispatcher).map_err(text)?);
+        dispatcher.add(log.clone());
+        (Output::Light(log), descriptor)
+    } else {
+        let log = Arc::new(EngineLog::find(&folder, id)?);
+        options.origin_nanos = log.clock_origin(call);
+        let file = File::create_new(log.path.with_extension("samples")).map_err(text)?;
+        let file = Arc::new(file);
+        let writer = BufWriter::with_capacity(BUFFER_BYTES, file.clone());
+        dispatcher.add(Arc::new(V8Log::new(writer).map_err(text)?));
         if let Some(origin) = options.origin_nanos {
             dispatcher.emit(|| ClockOrigin::new(origin));
         }
-        let sampler = Sampler::start(dispatcher.clone(), options)?;
-        let thread = sampler.sample_this_thread_with(hook)?;
-        std::io::Result::Ok(Sampling { _thread: thread, _sampler: sampler, dispatcher, log })
+        let descriptor = log.descriptor;
+        (Output::Full { log, samples: file }, descriptor)
     };
-    let sampling = start().map_err(|error| error.to_string())?;
+
+    let hook = V8Stack::new(id, descriptor, light.is_none())?;
+    let engine_log = output.engine_log().cloned();
     let watch = HeapWatch {
-        activity,
-        dispatcher: sampling.dispatcher.clone(),
+        activity: hook.heap.clone(),
+        dispatcher: dispatcher.clone(),
         window: options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX),
         origin_nanos: options.origin_nanos.unwrap_or_else(jitscope::clock::origin_nanos),
-        log_length: Box::new(|| SAMPLING.with_borrow(|it| it.as_ref()?.log.length())),
+        log_length: Box::new(move || engine_log.as_ref()?.length()),
+    };
+    let sampler = Sampler::start(dispatcher.clone(), options.on_demand(true)).map_err(text)?;
+    let thread = sampler.sample_this_thread_with(hook).map_err(text)?;
+    match &output {
+        Output::Light(log) => isolate.observe_all_code(log.clone()),
+        Output::Full { log, .. } => {
+            isolate.learn_layout(call)?;
+            let of_baseline = call.field("logsBaseline").unwrap_or(false);
+            isolate.observe_new_code(Arc::new(LogPositions { log: log.clone(), of_baseline }));
+        }
+    }
+    let demand = sampler.demand(None).map_err(text)?;
+    let warden = Arc::new(Warden::new(output, limits, demand, interrupter, stop_if_due));
+    dispatcher.add(warden.clone());
+    let stop_flags = call.field("stopFlags").unwrap_or_default();
+    let hold_inode = call.field("holdInode");
+    let sampling = Sampling {
+        _thread: thread,
+        _sampler: sampler,
+        dispatcher,
+        warden,
+        isolate,
+        stop_flags,
+        hold_inode,
     };
     SAMPLING.set(Some(sampling));
-    watch.start(isolate, call.integer_argument(4) == Some(1))?;
+    watch.start(id, call.field("samplesHeap") == Some(true))?;
     Ok(Value::UNDEFINED)
+}
+
+pub(crate) fn is_sampling(call: &Call) -> Result<Value, String> {
+    stop_if_due();
+    let is_it = |sampling: &Sampling| sampling.hold_inode == call.string_argument(0);
+    call.boolean(SAMPLING.with_borrow(|sampling| sampling.as_ref().is_some_and(is_it)))
+}
+
+/// Undoes what only the isolate's own thread can, once the warden has ended the samples.
+fn stop_if_due() {
+    let is_due = |it: &RefCell<Option<Sampling>>| {
+        it.borrow().as_ref().is_some_and(|it| it.warden.has_stopped())
+    };
+    if SAMPLING.try_with(is_due) == Ok(true)
+        && let Some(sampling) = stop()
+        && sampling.warden.output.engine_log().is_some()
+        && !LOG_IS_OFF.swap(true, Relaxed)
+    {
+        v8::set_flags(&sampling.stop_flags);
+    }
+}
+
+fn stop() -> Option<Sampling> {
+    let sampling = SAMPLING.take()?;
+    heap::stop();
+    sampling.isolate.stop_observing();
+    Some(sampling)
+}
+
+impl Drop for Sampling {
+    fn drop(&mut self) {
+        self.warden.retire();
+        // It holds the sampler, which holds the dispatcher.
+        self.dispatcher.remove(&self.warden);
+    }
 }
 
 /// V8 makes the shapes of arrays and strings before it logs any step, and describing all of its
@@ -96,8 +193,10 @@ pub(crate) fn describe_shape(call: &Call) -> Result<Value, String> {
     let [kind, elements, constructor] =
         [1, 2, 3].map(|index| call.string_argument(index).unwrap_or_default());
     SAMPLING.with_borrow(|sampling| {
-        let Sampling { dispatcher, log, .. } = sampling.as_ref().ok_or("call sample first")?;
-        if let Some((shape, length)) = call.first_word_of_argument(0).zip(log.length()) {
+        if let Some(Sampling { dispatcher, warden, .. }) = sampling
+            && let Some(length) = warden.output.engine_log().and_then(|log| log.length())
+            && let Some(shape) = call.first_word_of_argument(0)
+        {
             let details = ShapeDetails::new(ShapeId(shape)).instance_type(&kind);
             dispatcher.emit(|| Event::LogPosition(length));
             dispatcher.emit(|| details.elements_kind(&elements).constructor(&constructor));

@@ -36,7 +36,7 @@ unsafe impl Hook for Trial {
 /// The caller must be JavaScript that runs in the interpreter.
 pub(super) fn run() -> Result<(), String> {
     let counts = Arc::new(Counts::default());
-    let hook = Trial(V8Stack::new(IsolateId::current()?, NO_LOG)?, counts.clone());
+    let hook = Trial(V8Stack::new(IsolateId::current()?, NO_LOG, false)?, counts.clone());
     let start = || {
         let sampler =
             Sampler::start(Arc::new(Dispatcher::new()), Options::new().interval(INTERVAL))?;

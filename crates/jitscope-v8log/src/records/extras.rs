@@ -40,6 +40,10 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             p.extras.thread = f.index()?;
             Some(())
         },
+        b"storm" => |p, _, mut f| {
+            p.dialect.has_lost_shapes |= f.next()? == b"shapes";
+            Some(())
+        },
         b"lost" => |p, _, mut f| p.emit(LostTicks::new(f.number()?)),
         b"gc" => |p, _, mut f| {
             let name = p.dialect.text(&mut f)?;

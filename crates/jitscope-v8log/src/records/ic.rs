@@ -21,7 +21,7 @@ pub(super) fn transition(
     let time = if has_time { Some(fields.time()?) } else { None };
     let (line, column) = (fields.ordinal()?, fields.ordinal()?);
     let (old, new) = (state(fields.next()?)?, state(fields.next()?)?);
-    let shape = fields.nullable(ShapeId)?;
+    let shape = fields.nullable(ShapeId)?.filter(|_| !parser.dialect.has_lost_shapes);
     let mut text = || parser.dialect.text_or_empty(&mut fields);
     let (key, modifier, slow_reason) = (text(), text(), text());
     let kind = unescape(kind, Units::Utf16);

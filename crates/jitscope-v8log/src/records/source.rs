@@ -18,17 +18,16 @@ pub(super) fn source_info(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Op
     let early = source.early.take().filter(|early| early.0 == addr);
     let read = source.read(fields);
     match early {
-        _ if read.is_none() || !source.info().positions.is_empty() => report(parser, read),
+        _ if read.is_none() => report(parser, read),
         Some((_, tables)) => {
             let read = source.read_tables(Fields::new(&tables));
             report(parser, read)
         }
-        // The positions may yet come.
-        None => Some(()),
+        None if parser.code.may_be_recovered() => read,
+        None => report(parser, read),
     }
 }
 
-/// Where V8 has given positions itself, those count.
 pub(super) fn recovered(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
     let addr = fields.code_addr()?;
     if parser.code.pending_start() != Some(addr) {

@@ -43,6 +43,12 @@ impl CodeState {
         self.pending.as_ref().map(|pending| pending.addr)
     }
 
+    /// Whether the addon may have better positions than V8 has given.
+    pub fn may_be_recovered(&self) -> bool {
+        let is_maglev = || function_tail(&self.text).is_some_and(|it| it.marker.contains(&b'+'));
+        self.source.info().positions.is_empty() || is_maglev()
+    }
+
     pub fn pending_holds(&self, addresses: impl IntoIterator<Item = CodeAddr>) -> bool {
         self.pending.as_ref().is_some_and(|pending| {
             let holds = |addr: CodeAddr| addr.0.wrapping_sub(pending.addr.0) <= pending.size.into();

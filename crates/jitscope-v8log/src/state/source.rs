@@ -36,6 +36,8 @@ impl PendingSource {
     }
 
     pub fn read_tables(&mut self, mut fields: Fields<'_>) -> Option<()> {
+        self.positions.clear();
+        self.inlinings.clear();
         let mut positions = Lettered(fields.or_empty());
         while let Some(code_offset) = positions.after(b'C') {
             self.positions.push(Position::new(code_offset?, positions.point()?));

@@ -29,6 +29,9 @@ pub struct Manifest {
     pub started_at_monotonic: Option<u64>,
     /// The trace categories that were asked for.
     pub trace_categories: Vec<String>,
+    /// Whether it was made without V8's log, and so has no misses, shapes or deopts.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub light: bool,
     /// How long it ran. Absent until it has ended.
     pub wall_millis: Option<u64>,
     /// When sampling was asked to start, in milliseconds from the start of the run.

@@ -1,0 +1,99 @@
+// Starts a light recording in a process that is already running, and in its workers.
+//
+// `jitscope attach` sends this text through the inspector, which may run it between any two statements
+// of the program. So it loads no other file, and never goes through the program's module loader.
+'use strict';
+
+const { appendFileSync } = require('node:fs');
+const { clearInterval, setInterval } = require('node:timers');
+
+const LOOK_EVERY_MS = 250;
+/** A worker that is still starting cannot load the addon yet. */
+const TRIES_FOR_A_WORKER = 4;
+
+/**
+ * @typedef {object} Attachment
+ * @property {string} addon
+ * @property {string} notes
+ * @property {Record<string, string>} request For the addon's `sample`.
+ */
+
+/**
+ * Workers get this as text, so it may use nothing else from this file.
+ * @param {Attachment} attachment
+ */
+function recordThisThread({ addon: file, request }) {
+  const loaded = { exports: /** @type {import('./jitscope-addon.cjs').Addon} */ ({}) };
+  process.dlopen(loaded, file);
+  const addon = loaded.exports;
+  addon.checkLayouts(process.versions.v8, 0x1234567);
+  addon.sample({ ...request, lightLogOfV8: process.versions.v8, isAttached: 'true' });
+  return addon;
+}
+
+/**
+ * Reaches the workers through a session within the process, which needs no port.
+ * @param {Attachment} attachment
+ */
+function followWorkers(attachment) {
+  const session = new (require('node:inspector').Session)();
+  const expression = `void (${recordThisThread})(${JSON.stringify(attachment)})`;
+  const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params: { expression, silent: true } });
+  /** @type {Map<string, number>} How often each worker that is not recorded yet has been asked. */
+  const tries = new Map();
+  /** @type {Set<string>} */
+  const due = new Set();
+
+  session.on('NodeWorker.attachedToWorker', ({ params }) => due.add(params.sessionId));
+  session.on('NodeWorker.detachedFromWorker', ({ params }) => due.delete(params.sessionId));
+  session.on('NodeWorker.receivedMessageFromWorker', ({ params: { sessionId, message } }) => {
+    const { id, error, result } = JSON.parse(message);
+    if (id !== 1) return;
+    const problem = error?.message ?? result.exceptionDetails?.exception?.description?.split('\n')[0];
+    if (problem && (tries.get(sessionId) ?? 0) < TRIES_FOR_A_WORKER) return void due.add(sessionId);
+    if (problem) appendFileSync(attachment.notes, `The recording is incomplete: a worker was not recorded (${problem}).\n`);
+    tries.delete(sessionId);
+    session.post('NodeWorker.detach', { sessionId }, () => {});
+  });
+  const askThoseDue = () => {
+    for (const sessionId of due) {
+      due.delete(sessionId);
+      tries.set(sessionId, (tries.get(sessionId) ?? 0) + 1);
+      session.post('NodeWorker.sendMessageToWorker', { sessionId, message }, () => {});
+    }
+  };
+  session.connect();
+  session.post('NodeWorker.enable', { waitForDebuggerOnStart: false }, () => {});
+  return { askThoseDue, stop: () => session.disconnect() };
+}
+
+/**
+ * The addon ends the recording by itself, and what is started here then ends too.
+ * @param {Attachment} attachment
+ * @param {(isSampling: boolean) => void} onLook
+ */
+function attach(attachment, onLook) {
+  // The session comes first, so that setting it up is not in the recording.
+  const workers = followWorkers(attachment);
+  /** @type {ReturnType<typeof recordThisThread>} */
+  let addon;
+  try {
+    addon = recordThisThread(attachment);
+  } catch (error) {
+    workers.stop();
+    throw error;
+  }
+  workers.askThoseDue();
+  const timer = setInterval(() => {
+    const isSampling = addon.isSampling(attachment.request.holdInode);
+    if (isSampling) {
+      workers.askThoseDue();
+    } else {
+      clearInterval(timer);
+      workers.stop();
+    }
+    onLook(isSampling);
+  }, LOOK_EVERY_MS).unref();
+}
+
+module.exports = { attach };

@@ -1,0 +1,155 @@
+//! Records a Node that is already running. Its inspector is the way in, and is closed again at once.
+//!
+//! The addon records for as long as this process holds a pipe open, so the recording also ends if
+//! this process is killed.
+
+mod inspector;
+mod listeners;
+mod target;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use jitscope_recording::{NOTES_FILE, Recorder};
+use serde_json::json;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use crate::assets::Assets;
+use crate::hold::Hold;
+use crate::node_options::NodeOptions;
+use crate::notes::Notes;
+use crate::plan::OLDEST_NODE;
+use crate::probe::NodeFacts;
+use crate::question::version_numbers;
+use inspector::Inspector;
+pub use target::Target;
+use target::{leads_into, wait_for};
+
+const SCRIPT: &str = include_str!("../../js/jitscope-attach.cjs");
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// The addon looks ten times a second whether it is to stop.
+const LONGEST_STOP: Duration = Duration::from_secs(5);
+/// Under these the inspector does not open, or the addon may not load or cannot sample.
+const OBSTACLES: &[&str] = &[
+    "permission",
+    "experimental-permission",
+    "disable-sigusr1",
+    "interpreted-frames-native-stack",
+];
+
+/// How to record a running process.
+pub struct AttachOptions {
+    /// The time between two samples.
+    pub interval: Duration,
+    /// How long to record. Without it, until a signal such as Ctrl-C.
+    pub duration: Option<Duration>,
+    /// How large the recording may grow.
+    pub max_bytes: u64,
+    /// The port of an inspector that the program has opened itself.
+    pub port: Option<u16>,
+}
+
+/// Records the target and finishes the recording. `on_start` is called once samples are being taken.
+pub fn attach(
+    target: &Target,
+    options: &AttachOptions,
+    recorder: &mut Recorder,
+    on_start: impl FnOnce(),
+) -> Result<()> {
+    let scratch = tempfile::Builder::new().prefix("jitscope-").tempdir_in(env::temp_dir())?;
+    let (assets, folder) = (Assets::unpack(scratch.path())?, recorder.folder().canonicalize()?);
+    let given = checked_options(target, &assets, scratch.path())?;
+    let hold = Hold::new()?;
+    for path in [&assets.addon, &folder, &hold.place().path] {
+        ensure!(
+            path.to_str().is_some(),
+            "{}: Node takes only paths that are valid UTF-8",
+            path.display()
+        );
+        target.check_it_sees(path)?;
+    }
+    recorder.set_max_bytes(options.max_bytes);
+    recorder.set_light(target.cwd())?;
+    let attachment = json!({
+        "addon": assets.addon,
+        "notes": folder.join(NOTES_FILE),
+        "request": {
+            "folder": folder,
+            "intervalMicros": options.interval.as_micros().to_string(),
+            "maxBytes": options.max_bytes.to_string(),
+            "holdPath": hold.place().path,
+            "holdInode": hold.place().inode,
+        },
+    });
+
+    // From here on, Ctrl-C must not leave the inspector open. A second one ends this process at once.
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        flag::register_conditional_default(signal, is_interrupted.clone())?;
+        flag::register(signal, is_interrupted.clone())?;
+    }
+    let mut inspector = Inspector::reach(target, &given, options.port)?;
+    let started = inspector.evaluate(&start_expression(&attachment, inspector.was_opened_by_us));
+    let closed = inspector.leave(target);
+    started.map_err(|error| anyhow!("{target} cannot be recorded: {error}"))?;
+    if let Err(error) = closed {
+        Notes::of(&folder).add(&format!("{error}."));
+    }
+
+    on_start();
+    let start = Instant::now();
+    // A server may have very many descriptors, so only these are watched.
+    let logs = target.descriptors_in(&folder);
+    while logs.iter().any(|log| leads_into(log, &folder))
+        && !is_interrupted.load(Ordering::Relaxed)
+        && options.duration.is_none_or(|duration| start.elapsed() < duration)
+    {
+        thread::sleep(LOOK_EVERY);
+    }
+    is_interrupted.store(true, Ordering::Relaxed);
+    drop(hold);
+    if wait_for(LONGEST_STOP, || target.descriptors_in(&folder).is_empty().then_some(())).is_none()
+    {
+        recorder.add_gap(format!("{target} did not finish its log. It may be stopped."));
+    }
+    Ok(recorder.finish(None)?)
+}
+
+/// Refuses a Node that the addon could not sample, before anything is done to it.
+fn checked_options(target: &Target, assets: &Assets, scratch: &Path) -> Result<NodeOptions> {
+    let facts = match NodeFacts::of(&target.program, assets, scratch) {
+        Ok(facts) => facts,
+        Err(problem) => bail!("{target} cannot be recorded: its program {problem}"),
+    };
+    let (answers, given) = (&facts.answers, target.options(&facts.grammar));
+    let problem = if version_numbers(&answers.version).0 < OLDEST_NODE {
+        format!("it is {}, and jitscope needs {OLDEST_NODE} or later", answers.version)
+    } else if let Some(option) = given.first_of(OBSTACLES) {
+        format!("it runs with --{option}")
+    } else if given.turns_off("addons") {
+        "it runs with --no-addons".into()
+    } else if let Some(problem) = &answers.sampler_problem {
+        format!("jitscope's sampler does not work in it, since {problem}")
+    } else {
+        return Ok(given);
+    };
+    bail!("{target} cannot be recorded: {problem}")
+}
+
+/// If this process dies before it has closed the inspector, the script does that at its first look.
+fn start_expression(attachment: &serde_json::Value, closes_inspector: bool) -> String {
+    format!(
+        "((module, require, isToClose) => {{\n{SCRIPT}
+            const inspector = require('node:inspector'), url = inspector.url();
+            attach({attachment}, () => {{
+                if (isToClose && inspector.url() === url) inspector.close();
+                isToClose = false;
+            }});
+        }})({{}}, require, {closes_inspector})"
+    )
+}

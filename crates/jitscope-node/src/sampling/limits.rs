@@ -1,0 +1,96 @@
+//! When a thread stops recording. It looks for itself, so the limits also hold once jitscope has gone.
+
+#![allow(unsafe_code)]
+
+use std::ffi::CString;
+use std::fs::{self, Metadata};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use jitscope::clock::monotonic_nanos;
+
+use crate::napi::Call;
+
+/// As `LENGTHS_FILE` in `jitscope-recording`. jitscope writes it when the recording takes no more.
+const ENDED_FILE: &str = "lengths.json";
+/// This much of the disk is left for the program.
+const RESERVE_BYTES: u64 = 32 << 20;
+
+pub(super) struct Limits {
+    pub folder: PathBuf,
+    until_nanos: u64,
+    max_bytes: u64,
+    /// The path and inode of a file that exists for as long as whoever asked for the recording waits.
+    hold: Option<(PathBuf, u64)>,
+    /// Whether to stop when that has gone.
+    is_attached: bool,
+    /// The length of this thread's files when the folder was last measured.
+    counted_at: u64,
+}
+
+pub(super) enum Stop {
+    AsAsked,
+    /// Why the recording is not whole.
+    Early(&'static str),
+}
+
+impl Limits {
+    pub fn of(call: &Call) -> Self {
+        Self {
+            folder: call.field("folder").unwrap_or_default(),
+            until_nanos: call.field("untilNanos").unwrap_or(u64::MAX),
+            max_bytes: call.field("maxBytes").unwrap_or(u64::MAX),
+            hold: call.field("holdPath").zip(call.field("holdInode")),
+            is_attached: call.field("isAttached").unwrap_or(false),
+            counted_at: 0,
+        }
+    }
+
+    pub fn have_ended(&self) -> bool {
+        monotonic_nanos() >= self.until_nanos || self.folder.join(ENDED_FILE).exists()
+    }
+
+    /// `files` are those that this thread writes to.
+    pub fn check(&mut self, files: &[Metadata]) -> Option<Stop> {
+        let is_open =
+            |(path, inode): &(PathBuf, u64)| path.metadata().is_ok_and(|it| it.ino() == *inode);
+        let is_held = self.hold.as_ref().is_some_and(is_open);
+        let was_removed = files.iter().any(|file| file.nlink() == 0);
+        if self.have_ended() || was_removed || (self.is_attached && !is_held) {
+            return Some(Stop::AsAsked);
+        }
+        let length = files.iter().map(Metadata::len).sum();
+        // While `run` lasts, it watches the size itself.
+        if (is_held && !self.is_attached)
+            || std::mem::replace(&mut self.counted_at, length) == length
+        {
+            None
+        } else if size_of_folder(&self.folder) > self.max_bytes {
+            Some(Stop::Early(
+                "a process found it at its size limit, and stopped recording. --max-size raises the limit.",
+            ))
+        } else {
+            let is_full = free_bytes(&self.folder).is_some_and(|free| free < RESERVE_BYTES);
+            is_full.then_some(Stop::Early(
+                "a process found the disk nearly full, and stopped recording.",
+            ))
+        }
+    }
+}
+
+fn size_of_folder(folder: &Path) -> u64 {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    files.filter_map(|file| Some(file.metadata().ok()?.len())).sum()
+}
+
+fn free_bytes(folder: &Path) -> Option<u64> {
+    let (path, mut disk) =
+        (CString::new(folder.as_os_str().as_bytes()).ok()?, MaybeUninit::uninit());
+    // SAFETY: the path is a C string, and the call fills `disk` when it succeeds.
+    let disk = unsafe {
+        (libc::statvfs(path.as_ptr(), disk.as_mut_ptr()) == 0).then(|| disk.assume_init())
+    }?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
