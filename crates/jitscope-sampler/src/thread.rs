@@ -20,6 +20,8 @@ use super::{Hook, Sample, Stack, stack};
 const WAITS_BEFORE_PARKING: u64 = 10;
 /// Where waits are sampled, they come this many intervals apart instead.
 const PARKED_SLOWDOWN: u32 = 10;
+/// A sample that took longer was put off the CPU.
+const LONGEST_REST_NANOS: u64 = 2_000_000;
 const NO_POSITION: u64 = u64::MAX;
 
 pub(super) struct ThreadState {
@@ -46,6 +48,8 @@ pub(super) struct ThreadState {
     waited: AtomicU64,
     waits_in_a_row: AtomicU64,
     times_blocked: AtomicU64,
+    /// Signals before this time take no sample.
+    rests_until: AtomicU64,
 }
 
 /// A wait, if there was one, and then one sample that stands for `ticks` ticks and for
@@ -90,6 +94,7 @@ impl ThreadState {
             last_cpu: AtomicU64::new(signal::thread_cpu_nanos()),
             waited: AtomicU64::new(0),
             waits_in_a_row: AtomicU64::new(0),
+            rests_until: AtomicU64::new(0),
             times_blocked: AtomicU64::new(0),
         });
         let sampled = state.clone();
@@ -139,6 +144,9 @@ impl ThreadState {
             self.waited.store(0, Relaxed);
             self.waits_in_a_row.store(0, Relaxed);
             return self.set_timers(interval, Duration::ZERO);
+        }
+        if now < self.rests_until.load(Relaxed) {
+            return;
         }
         let stack = Stack::new(context, &self.bounds);
         let parked_interval = interval * if self.wait_stacks { PARKED_SLOWDOWN } else { 0 };
@@ -205,6 +213,9 @@ impl ThreadState {
             draft,
         };
         self.hook.fill(stack, &mut sample);
+        // A deep stack can take longer than the interval, and the thread would then never run again.
+        let end = monotonic_nanos();
+        self.rests_until.store(end + end.saturating_sub(nanos).min(LONGEST_REST_NANOS), Relaxed);
         let Sample { state, top_of_stack, callback, log_position, is_idle, draft } = sample;
         if is_idle && ticks == 0 {
             return;
