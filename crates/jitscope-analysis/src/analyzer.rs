@@ -303,11 +303,13 @@ impl Analyzer {
         self.heap.divide(&mut costs, ran);
 
         let evidence = Evidence { program: ran, costs: &costs, sites: &ics, isolates: &isolates };
-        let verdicts = knowledge.diagnose(&evidence);
+        let mut verdicts = knowledge.diagnose(&evidence);
         if isolates.iter().any(|it| it.call_sites && it.ticks > 0 && !it.has_ics) {
             findings::infer_sites(&mut ics, &costs, ran, knowledge);
         }
-        findings::settle_sites(&mut ics, &costs, &verdicts, |site| knowledge.site_fix(site, ran));
+        findings::settle_sites(&mut ics, &costs, &mut verdicts, |site| {
+            knowledge.site_fix(site, ran)
+        });
         let scale = Scale::new(&profile.ticks, &isolates, self.range.from, self.range.to);
         let mut findings = Findings::new(&costs, verdicts, &ics, &deopts, &scale, ran);
         findings.move_places(&mut originals);

@@ -36,20 +36,30 @@ pub(crate) struct Findings {
     pub cause_places: Vec<CausePlace>,
 }
 
-/// A site whose time has another cause is not slow for the reason that its shapes suggest. The
-/// others get their fix.
+/// If most of a site's time has another cause, so has the rest, and the site is not slow for the
+/// reason that its shapes suggest. The other sites get their fix.
 pub(crate) fn settle_sites(
     ics: &mut [IcSite],
     costs: &[Cost],
-    verdicts: &[Option<Verdict>],
+    verdicts: &mut [Option<Verdict>],
     fix_for: impl Fn(&IcSite) -> Option<&'static str>,
 ) {
-    let mut claimed = vec![0; ics.len()];
-    for (cost, _) in costs.iter().zip(verdicts).filter(|(_, verdict)| verdict.is_some()) {
-        cost.site.into_iter().for_each(|site| claimed[site] += cost.ticks);
+    let mut by_site = vec![Vec::new(); ics.len()];
+    for (index, cost) in costs.iter().enumerate() {
+        cost.site.into_iter().for_each(|site| by_site[site].push(index));
     }
-    for (site, claimed) in ics.iter_mut().zip(claimed) {
-        site.diagnosis.take_if(|_| claimed * 2 > site.ticks);
+    for (site, indexes) in ics.iter_mut().zip(by_site) {
+        let claimed = || indexes.iter().copied().filter(|&it| verdicts[it].is_some());
+        if claimed().map(|it| costs[it].ticks).sum::<u64>() * 2 > site.ticks {
+            site.diagnosis = None;
+            // A row with no place pools several sites.
+            let costliest =
+                claimed().max_by_key(|&it| costs[it].ticks).filter(|_| site.place.is_some());
+            let verdict = costliest.and_then(|it| verdicts[it].clone());
+            for &index in &indexes {
+                verdicts[index] = verdicts[index].take().or_else(|| verdict.clone());
+            }
+        }
         site.fix = fix_for(site);
     }
 }

@@ -24,8 +24,8 @@ const RULES: [Rule; 5] =
 pub(crate) fn diagnose(site: &IcSite, notation: &dyn Notation) -> Option<Diagnosis> {
     let shapes = &site.shapes[..];
     let names = site.keys.iter().filter(|key| !key.is_empty() && key.parse::<f64>().is_err());
-    let is_negative = |key: &&Box<str>| key.parse::<i64>().is_ok_and(i64::is_negative);
-    if let Some(index) = site.keys.iter().find(is_negative).filter(|_| site.is_slow()) {
+    let is_negative = |key: &str| key.parse::<i64>().is_ok_and(i64::is_negative);
+    if let Some(index) = site.keys.iter().find(|key| is_negative(key)).filter(|_| site.is_slow()) {
         return Some(Diagnosis::NegativeIndex(index.clone()));
     }
     if site.state >= IcState::Megamorphic && names.count() > 1 {

@@ -3,7 +3,7 @@
 use jitscope_analysis::Cause;
 
 use super::rule::{Rule, call};
-use crate::syntax::Construct;
+use crate::syntax::{Construct, Syntax};
 
 const MOVING: Cause = call(
     "array-shift",
@@ -72,6 +72,35 @@ const COLLECTIONS: Cause = call(
     "Keep the value in a field of the key or in an array by index, and do not rebuild a collection that has not changed.",
 );
 
+const SORTING_AS_TEXT: Cause = call(
+    "default-sort",
+    "sorting numbers without a comparator",
+    "sort() then compares them as text, and converts them again for each comparison.",
+    "Pass (a, b) => a - b, or sort a Float64Array. Both give the order of the numbers.",
+);
+const LONG_KEYS: Cause = call(
+    "long-key",
+    "comparing long strings as keys of a Map or Set",
+    "Keys are compared by content. Those of over 16,383 characters are hashed by their length alone, so they all collide.",
+    "Key by a short id, or by a digest of the text.",
+);
+const OLDEST_ENTRY: Cause = call(
+    "oldest-entry",
+    "a new iterator to get a Map's or Set's first entry",
+    "Deleted entries leave gaps, and each new iterator steps over all of them.",
+    "Keep one iterator and call its next() each time: it also sees the entries that are added later.",
+);
+
+const SPREAD_CALLS: &[&str] = &[
+    "CallWithSpread",
+    "ConstructWithSpread",
+    "CallWithArrayLike",
+    "CallVarargs",
+    "FunctionPrototypeApply",
+    "ReflectApply",
+];
+const LOOKING_UP_KEYS: &[&str] =
+    &["MapPrototype", "SetPrototype", "FindOrderedHash", "StringEqual"];
 const ARRAY_COPIES: &[&str] = &[
     "ArrayPrototypeSlice",
     "ArrayConcat",
@@ -145,6 +174,17 @@ pub(super) const RULES: &[Rule] = &[
     )
     .naming_the_call(),
     Rule::new(&SEARCHING, &[]).when(|work| work.has(Construct::Search)),
+    Rule::new(&SORTING_AS_TEXT, &["ArrayPrototypeSort", "ArrayPrototypeToSorted"]).when(|work| {
+        work.share_through(&["SortCompareDefault"]) >= 0.3
+            && work.share_through(&["*NumberToString"]) >= 0.1
+    }),
+    // The comparison has no frame, which hides the builtin that called it.
+    Rule::new(&LONG_KEYS, LOOKING_UP_KEYS).when(|work| {
+        matches!(work.syntax.and_then(Syntax::method), Some("get" | "set" | "has" | "add"))
+            && work.share_through(&["*StringEqual"]) >= 0.7
+            && work.share_through(&["MapPrototype", "SetPrototype", "FindOrderedHash"]) > 0.0
+    }),
+    Rule::new(&OLDEST_ENTRY, &[]).when(|work| work.has(Construct::FirstEntry)),
     Rule::new(
         &SORTING,
         &[
@@ -159,18 +199,10 @@ pub(super) const RULES: &[Rule] = &[
     Rule::new(&SPARSE, &["*NumberDictionary", "*DictionaryElementsAccessor"])
         .even_in_inline_caches()
         .when(|work| work.is_direct()),
-    Rule::new(
-        &SPREAD_ARGUMENTS,
-        &[
-            "CallWithSpread",
-            "ConstructWithSpread",
-            "CallWithArrayLike",
-            "CallVarargs",
-            "FunctionPrototypeApply",
-            "ReflectApply",
-        ],
-    )
-    .general(),
+    Rule::new(&SPREAD_ARGUMENTS, SPREAD_CALLS).general(),
+    Rule::new(&SPREAD_ARGUMENTS, &["MathMax", "MathMin"])
+        .general()
+        .when(|work| work.share_through(SPREAD_CALLS) >= 0.1),
     Rule::new(&COPYING, SPREADING)
         .even_in_inline_caches()
         .general()

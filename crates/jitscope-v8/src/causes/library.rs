@@ -1,4 +1,4 @@
-//! The costly parts of the language's own library: errors, `Intl`, dates, JSON and big integers.
+//! The costly parts of the language's own library: `Intl`, dates, JSON and big integers.
 
 use jitscope_analysis::Cause;
 
@@ -6,18 +6,6 @@ use super::rule::{Rule, call};
 use super::work::Work;
 use crate::syntax::Construct;
 
-const ERROR_STACK: Cause = call(
-    "error-stack",
-    "capturing a stack trace for each Error",
-    "Creating an Error walks the stack, and reading .stack formats it.",
-    "For a failure that is expected, return a plain value or reuse one Error. Or set Error.stackTraceLimit to 0 around it.",
-);
-const THROWING: Cause = call(
-    "exception",
-    "throwing exceptions",
-    "Each throw leaves compiled code, and searches the stack for a handler.",
-    "Test for the case first, or return a value that tells of it.",
-);
 const NEW_FORMATTER: Cause = call(
     "intl-formatter",
     "a new Intl formatter on each call",
@@ -88,32 +76,8 @@ const BUILDING_A_FORMATTER: &[&str] = &[
     "JSNumberFormat::New",
     "JSCollator::New",
 ];
-const MAKING_AN_ERROR: &[&str] = &[
-    "ErrorConstructor",
-    "ErrorCaptureStackTrace",
-    "AggregateErrorConstructor",
-    "ErrorUtils::",
-    "Accessors::ErrorStack",
-    "Isolate::CaptureAndSetErrorStack",
-    "CallSitePrototype",
-    "node:internal/errors prepareStackTrace",
-    "node:internal/per_context/domexception",
-];
 
 pub(super) const RULES: &[Rule] = &[
-    Rule::new(&ERROR_STACK, MAKING_AN_ERROR)
-        .or_calls(&["new Error", "new TypeError", "new RangeError", "Error.captureStackTrace"])
-        .even_in_inline_caches(),
-    Rule::new(
-        &THROWING,
-        &[
-            "Runtime_Throw",
-            "Runtime_ReThrow",
-            "Runtime_UnwindAndFindExceptionHandler",
-            "Isolate::Throw",
-            "Isolate::UnwindAndFindHandler",
-        ],
-    ),
     // A new formatter does much of its loading when it is first used.
     Rule::new(&NEW_FORMATTER, BY_LOCALE)
         .or_calls(&[

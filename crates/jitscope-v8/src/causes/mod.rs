@@ -8,6 +8,7 @@
 //! afterwards, in the same way, so that a reason further in is not hidden by them.
 
 mod arrays;
+mod errors;
 mod library;
 mod loading;
 mod memory;
@@ -26,9 +27,10 @@ use rule::{Rank, Rule};
 use rustc_hash::FxHashMap;
 use work::{Run, Work};
 
-const FAMILIES: [&[Rule]; 9] = [
+const FAMILIES: [&[Rule]; 10] = [
     memory::RULES,
     loading::RULES,
+    errors::RULES,
     regexps::RULES,
     library::RULES,
     node::RULES,
@@ -56,7 +58,12 @@ pub(crate) fn diagnose(evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
     let frameless: Vec<_> = rules().filter(|rule| rule.frames.is_empty()).collect();
     let rule_for = |work: &Work<'_>| {
         let by_source = || rules().find(|rule| rule.is_called_by(work) && rule.applies_to(work));
-        let by_frames = work.cost.callees.iter().flat_map(|callee| &rules_by_frame[callee]);
+        let first_in_node = work.cost.callees.iter().position(|&it| run.is_in_node(it));
+        let by_frames = work.cost.callees.iter().enumerate().flat_map(|(depth, &callee)| {
+            // The owner cannot change how Node's own functions use the engine.
+            let is_owners = run.is_in_node(callee) || first_in_node.is_none_or(|it| depth < it);
+            rules_by_frame[&callee].iter().filter(move |rule| is_owners || rule.holds_through_node)
+        });
         let of_rank = |rank| {
             let mut candidates = by_frames.clone().chain(&frameless).copied();
             candidates.find(|rule| rule.rank == rank && rule.applies_to(work))

@@ -96,6 +96,24 @@ const ENCODING: Cause = call(
     "Each call crosses into C++ and copies the data.",
     "Convert once, in large pieces, and keep the form that is needed.",
 );
+const LISTENERS: Cause = call(
+    "event-listeners",
+    "removing one of many listeners",
+    "An emitter keeps its listeners in an array, which it searches and moves for each one that goes.",
+    "Add one listener, and keep those that come and go in a Set.",
+);
+const TIMERS: Cause = call(
+    "timers",
+    "setting and clearing timers",
+    "Each timer is an object in a list, and each distinct delay has a list of its own.",
+    "Keep one timer and call its refresh(), or serve many deadlines from one interval.",
+);
+const SYSTEM_FIGURES: Cause = call(
+    "system-query",
+    "asking the system with {node:os}",
+    "Each call makes system calls, and most read files under /proc.",
+    "Ask once, or at an interval, and keep the answer.",
+);
 const EVENT_LOOP: Cause =
     Cause::background("event-loop", "Node's own handling of timers, streams and connections");
 const STREAMS: Cause = Cause::background("streams", "writing to streams and connections");
@@ -165,6 +183,12 @@ pub(super) const RULES: &[Rule] = &[
     )
     .naming_the_call(),
     Rule::new(&COMPRESSION, &["node:zlib Sync", "node:zlib syncBufferWrapper"]).naming_the_call(),
+    Rule::new(&LISTENERS, &["node:events removeListener"]).when(is_called_by_the_owner),
+    Rule::new(&TIMERS, &["node:timers setTimeout", "node:timers clearTimeout"])
+        .when(is_called_by_the_owner),
+    Rule::new(&SYSTEM_FIGURES, &["node:os", "node:internal/process/per_thread memoryUsage"])
+        .naming_the_call()
+        .when(is_called_by_the_owner),
     Rule::new(&FILES, &["node:fs Sync"]).naming_the_call(),
     Rule::new(&CHILD_PROCESSES, &["node:child_process"])
         .naming_the_call()
@@ -221,4 +245,15 @@ pub(super) const RULES: &[Rule] = &[
 fn is_environment(work: &Work<'_>) -> bool {
     work.share_through(&["*Interceptor", "node::RealEnvStore"]) >= 0.5
         && (work.has(Construct::ProcessEnv) || work.share_through(&["node::RealEnvStore"]) > 0.0)
+}
+
+/// Node uses these for its own streams and connections too, which the owner cannot change.
+fn is_called_by_the_owner(work: &Work<'_>) -> bool {
+    work.cost.owner.is_some()
+        && work.starts_in(&[
+            "node:events removeListener",
+            "node:timers",
+            "node:os",
+            "node:internal/process/per_thread",
+        ])
 }

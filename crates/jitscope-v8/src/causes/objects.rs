@@ -126,6 +126,8 @@ pub(super) const RULES: &[Rule] = &[
         &["Proxy", "CallProxy", "ConstructProxy", "JSProxy::", "Runtime_CheckProxy"],
     )
     .even_in_inline_caches(),
+    Rule::new(&PROXIES, &["GetPropertyWithReceiver"])
+        .when(|work| work.share_through(&["Proxy"]) >= 0.3),
     Rule::new(&DELETING, &["DeleteProperty", "Runtime_DeleteProperty", "ReflectDeleteProperty"]),
     Rule::new(
         &NEW_CLASSES,

@@ -21,6 +21,8 @@ pub(super) struct Rule {
     /// The major versions of V8 on which the pair of programs shows a gain.
     helps_on: RangeInclusive<u32>,
     takes_inline_caches: bool,
+    /// Whether its advice still holds when it is Node's own JavaScript that calls the engine's frames.
+    pub holds_through_node: bool,
 }
 
 /// The order in which rules are tried.
@@ -66,6 +68,7 @@ impl Rule {
             detail: |_| None,
             helps_on: 0..=u32::MAX,
             takes_inline_caches: false,
+            holds_through_node: false,
         }
     }
 
@@ -101,6 +104,10 @@ impl Rule {
     /// Time in an inline cache is otherwise left to its site.
     pub const fn even_in_inline_caches(self) -> Self {
         Self { takes_inline_caches: true, ..self }
+    }
+
+    pub const fn even_through_node(self) -> Self {
+        Self { holds_through_node: true, ..self }
     }
 
     pub fn is_called_by(&self, work: &Work<'_>) -> bool {

@@ -91,6 +91,7 @@ pub(super) const RULES: &[Rule] = &[
             "Runtime_StringParse",
             "NumberConstructor",
             "Float64ToString",
+            "String::ToArrayIndex",
         ],
     ),
     Rule::new(

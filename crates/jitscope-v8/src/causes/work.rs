@@ -60,6 +60,11 @@ impl<'e> Run<'e> {
         }
     }
 
+    /// Whether a frame is of Node's own JavaScript or C++, and not of the engine.
+    pub fn is_in_node(&self, frame: FunctionIdx) -> bool {
+        self.evidence.program[frame].script.is_some() || self.name(frame).starts_with("node::")
+    }
+
     /// See [`Rule::frames`](super::rule::Rule::frames) for the forms of `patterns`.
     pub fn is_one_of(&self, frame: FunctionIdx, patterns: &[&str]) -> bool {
         let (name, script) = (self.name(frame), self.evidence.program.script_of(frame));
@@ -96,6 +101,11 @@ impl Work<'_> {
 
     pub fn passes_through(&self, frames: &[&str]) -> bool {
         self.cost.callees.iter().any(|&callee| self.run.is_one_of(callee, frames))
+    }
+
+    /// Whether the owner calls one of these itself.
+    pub fn starts_in(&self, frames: &[&str]) -> bool {
+        self.cost.callees.first().is_some_and(|&outermost| self.run.is_one_of(outermost, frames))
     }
 
     /// Whether none of the runtime's own JavaScript lies between the owner and the engine.

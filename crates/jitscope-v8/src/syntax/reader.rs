@@ -14,6 +14,7 @@ use oxc_syntax::scope::ScopeFlags;
 use super::written::{Construct, Syntax};
 
 const LONGEST_CALLEE: usize = 40;
+const FIRST_ENTRIES: [&str; 3] = [".keys().next", ".values().next", ".entries().next"];
 const SEARCHES: [&str; 6] = ["find", "findIndex", "findLast", "findLastIndex", "some", "filter"];
 
 /// `offsets` must be sorted.
@@ -203,6 +204,12 @@ impl<'a> Visit<'a> for Reader<'_> {
             }
             ("Object.assign", Some(Argument::ObjectExpression(_))) if self.is_in_reducer => {
                 call.arguments.iter().for_each(|copied| self.add_copy(copied, None));
+            }
+            ("Buffer.concat", Some(Argument::ArrayExpression(parts))) => {
+                parts.elements.iter().for_each(|copied| self.add_copy(copied, None));
+            }
+            (callee, None) if FIRST_ENTRIES.iter().any(|it| callee.ends_with(it)) => {
+                self.mark(Span::new(at, call.span.end), Construct::FirstEntry);
             }
             (_, Some(_)) if let Some(member) = member.filter(|_| method == "concat") => {
                 self.add_copy(&member.object, None)

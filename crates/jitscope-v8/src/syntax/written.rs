@@ -25,6 +25,8 @@ pub(crate) enum Construct {
     JsonRoundTrip,
     /// `find`, `some` and the like, with a callback that only tests its element for equality.
     Search,
+    /// The last call of `map.keys().next()`.
+    FirstEntry,
 }
 
 impl Syntax {
