@@ -19,9 +19,13 @@ fn each_cause_is_found_at_its_culprit_and_goes_when_that_is_mended() {
     let mut faults = Vec::new();
     for project in Project::each() {
         let major = project.node.major;
-        // The compile cache came with Node 22.
-        let names: Vec<_> =
-            names.iter().copied().filter(|&it| major >= 22 || it != "lazy-compilation").collect();
+        // The compile cache came with Node 22, and Node 26 hashes all of a long string.
+        let exists = |name: &&str| match *name {
+            "lazy-compilation" => major >= 22,
+            "long-key" => major < 26,
+            _ => true,
+        };
+        let names: Vec<_> = names.iter().copied().filter(exists).collect();
         let mut rounds = Map::new();
         for group in names.chunks(PAIRS_IN_A_RUN) {
             let (report, its_rounds) =

@@ -81,7 +81,7 @@ const SORTING_AS_TEXT: Cause = call(
 const LONG_KEYS: Cause = call(
     "long-key",
     "comparing long strings as keys of a Map or Set",
-    "Keys are compared by content. Those of over 16,383 characters are hashed by their length alone, so they all collide.",
+    "Keys are compared by content. Before Node 26, those of over 16,383 characters are hashed by their length alone, so they all collide.",
     "Key by a short id, or by a digest of the text.",
 );
 const OLDEST_ENTRY: Cause = call(
