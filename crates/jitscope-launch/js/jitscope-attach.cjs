@@ -4,7 +4,7 @@
 // of the program. So it loads no other file, and never goes through the program's module loader.
 'use strict';
 
-const { appendFileSync } = require('node:fs');
+const { appendFileSync, constants, statSync, writeFileSync } = require('node:fs');
 const { clearInterval, setInterval } = require('node:timers');
 
 const LOOK_EVERY_MS = 250;
@@ -70,9 +70,9 @@ function followWorkers(attachment) {
 /**
  * The addon ends the recording by itself, and what is started here then ends too.
  * @param {Attachment} attachment
- * @param {(isSampling: boolean) => void} onLook
+ * @param {() => void} [onEnd]
  */
-function attach(attachment, onLook) {
+function attach(attachment, onEnd) {
   // The session comes first, so that setting it up is not in the recording.
   const workers = followWorkers(attachment);
   /** @type {ReturnType<typeof recordThisThread>} */
@@ -85,15 +85,30 @@ function attach(attachment, onLook) {
   }
   workers.askThoseDue();
   const timer = setInterval(() => {
-    const isSampling = addon.isSampling(attachment.request.holdInode);
-    if (isSampling) {
-      workers.askThoseDue();
-    } else {
-      clearInterval(timer);
-      workers.stop();
-    }
-    onLook(isSampling);
+    if (addon.isSampling(attachment.request.holdInode)) return workers.askThoseDue();
+    clearInterval(timer);
+    workers.stop();
+    onEnd?.();
   }, LOOK_EVERY_MS).unref();
 }
 
-module.exports = { attach };
+/**
+ * The inspector is closed first, so that this is not in the recording, and happens even if jitscope has
+ * been killed. The answer then goes through jitscope's pipe.
+ * @param {Attachment} attachment
+ * @param {boolean} closesInspector
+ */
+function answerJitscope(attachment, closesInspector) {
+  const { holdPath, holdInode } = attachment.request;
+  let answer = 'started';
+  try {
+    if (closesInspector) require('node:inspector').close();
+    attach(attachment);
+  } catch (error) {
+    answer = `${/** @type {Error} */ (error).message}`.split('\n')[0];
+  }
+  if (`${statSync(holdPath, { bigint: true }).ino}` !== holdInode) return;
+  writeFileSync(holdPath, answer, { flag: /** @type {any} */ (constants.O_WRONLY | constants.O_NONBLOCK) });
+}
+
+module.exports = { answerJitscope, attach };

@@ -49,7 +49,7 @@ function start() {
       holdInode: `${statSync(file, { bigint: true }).ino}`,
     };
     const attachment = { addon: `${__dirname}/jitscope.node`, notes: `${folder}/notes.txt`, request };
-    require('./jitscope-attach.cjs').attach(attachment, (isSampling) => isSampling || finishThis());
+    require('./jitscope-attach.cjs').attach(attachment, finishThis);
   } catch (error) {
     rmSync(folder, { recursive: true });
     throw error;

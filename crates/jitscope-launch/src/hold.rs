@@ -1,5 +1,7 @@
 //! Lets the addon in another process see whether this one is still waiting, however this one ends.
 
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only `attach` reads the pipe"))]
+
 use std::io::{self, PipeReader};
 use std::os::fd::AsRawFd;
 use std::path::PathBuf;
@@ -7,9 +9,9 @@ use std::process;
 
 use serde::{Deserialize, Serialize};
 
-/// A pipe, which `/proc` shows until it is dropped.
+/// A pipe without a writer, which `/proc` shows until it is dropped.
 pub struct Hold {
-    _pipe: PipeReader,
+    pipe: PipeReader,
     place: HoldPlace,
 }
 
@@ -25,7 +27,12 @@ impl Hold {
         let (pipe, _) = io::pipe()?;
         let path = format!("/proc/{}/fd/{}", process::id(), pipe.as_raw_fd()).into();
         let inode = rustix::fs::fstat(&pipe)?.st_ino.to_string();
-        Ok(Self { _pipe: pipe, place: HoldPlace { path, inode } })
+        Ok(Self { pipe, place: HoldPlace { path, inode } })
+    }
+
+    /// What another process has written to the pipe by its path, and then closed.
+    pub fn message(&mut self) -> Option<String> {
+        io::read_to_string(&mut self.pipe).ok().filter(|text| !text.is_empty())
     }
 
     pub fn place(&self) -> &HoldPlace {

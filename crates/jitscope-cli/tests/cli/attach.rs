@@ -93,6 +93,7 @@ fn assert_service_found(report: &Value) {
         json!([top["function"], top["line"]]),
         json!(["total", marked_line(SERVICE, "site")])
     );
+    assert!(!report["findings"].to_string().contains("close()"), "{}", report["findings"]);
     assert!(ticks_under(report, "inWorker") > 0, "{}", report["isolates"]);
     assert_eq!(json!([report["gaps"], report["records"]["skipped"]]), json!([[], {}]));
 }

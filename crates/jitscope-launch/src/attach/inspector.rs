@@ -1,4 +1,4 @@
-//! Opens a Node's inspector, speaks to it, and closes it again.
+//! Opens a Node's inspector, and speaks to it.
 //! See <https://nodejs.org/en/learn/getting-started/debugging>.
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -20,15 +20,11 @@ const ADDRESS_OPTIONS: &[&str] =
 /// Another `jitscope attach` has the port for about this long at most.
 const LONGEST_TAKEN: Duration = Duration::from_secs(3);
 const LONGEST_OPENING: Duration = Duration::from_secs(10);
-/// V8 walks its whole heap to list the code.
-const LONGEST_ANSWER: Duration = Duration::from_secs(60);
 const LONGEST_LIST_BYTES: u64 = 64 << 10;
 
 pub(super) struct Inspector {
-    socket: WebSocket<TcpStream>,
     listener: Listener,
     pub was_opened_by_us: bool,
-    last_id: u64,
 }
 
 impl Inspector {
@@ -56,56 +52,28 @@ impl Inspector {
             }
             None => (open(target, host, port)?, true),
         };
-        let socket = connect(listener.address).map_err(|error| {
-            anyhow!("{target} has no inspector that answers at {}: {error}", listener.address)
+        Ok(Self { listener, was_opened_by_us })
+    }
+
+    /// Has it run an expression, which may close it. So the value is not returned.
+    pub fn run(&self, expression: &str, target: &Target) -> Result<()> {
+        let address = self.listener.address;
+        let mut socket = connect(address).map_err(|error| {
+            anyhow!("{target} has no inspector that answers at {address}: {error}")
         })?;
-        Ok(Self { socket, listener, was_opened_by_us, last_id: 0 })
-    }
-
-    /// An exception is returned as the first line of its message.
-    pub fn evaluate(&mut self, expression: &str) -> Result<()> {
-        self.send(expression)?;
-        let answer = loop {
-            let message = self
-                .socket
-                .read()
-                .map_err(|error| anyhow!("its inspector gave no answer ({error})"))?;
-            let answer: Value = serde_json::from_slice(&message.into_data()).unwrap_or_default();
-            if answer["id"] == self.last_id {
-                break answer;
-            }
-        };
-        let thrown = &answer["result"]["exceptionDetails"]["exception"]["description"];
-        match thrown
-            .as_str()
-            .or(answer["error"]["message"].as_str())
-            .and_then(|it| it.lines().next())
-        {
-            Some(line) => bail!("{}", line.trim_start_matches("Error: ")),
-            None => Ok(()),
-        }
-    }
-
-    /// Closes the inspector, unless it was open before.
-    pub fn leave(mut self, target: &Target) -> Result<()> {
-        if !self.was_opened_by_us {
-            let _ = self.socket.close(None);
-            return Ok(());
-        }
-        // No answer comes, since this ends the connection.
-        let _ = self.send("require('node:inspector').close()");
-        let is_closed = || (!listeners::around(target).contains(&self.listener)).then_some(());
-        wait_for(LONGEST_OPENING, is_closed).ok_or_else(|| {
-            anyhow!("The inspector of {target} is still open at {}", self.listener.address)
-        })
-    }
-
-    fn send(&mut self, expression: &str) -> Result<()> {
-        self.last_id += 1;
         let params =
             json!({ "expression": expression, "includeCommandLineAPI": true, "silent": true });
-        let request = json!({ "id": self.last_id, "method": "Runtime.evaluate", "params": params });
-        Ok(self.socket.send(request.to_string().into())?)
+        let request = json!({ "id": 1, "method": "Runtime.evaluate", "params": params });
+        socket.send(request.to_string().into())?;
+        // This gets the answer or the request to close. Node blocks after that until we have gone.
+        let _ = socket.read();
+        Ok(())
+    }
+
+    /// Where it is still open, if it was not before.
+    pub fn left_open(&self, target: &Target) -> Option<SocketAddr> {
+        let is_open = self.was_opened_by_us && listeners::around(target).contains(&self.listener);
+        is_open.then_some(self.listener.address)
     }
 }
 
@@ -153,11 +121,11 @@ fn address_in(given: &NodeOptions) -> (Option<&str>, u16) {
 }
 
 fn connect(address: SocketAddr) -> Result<WebSocket<TcpStream>> {
-    let stream = |timeout| {
+    let stream = || {
         let stream = TcpStream::connect_timeout(&address, LONGEST_OPENING)?;
-        stream.set_read_timeout(Some(timeout)).map(|()| stream)
+        stream.set_read_timeout(Some(LONGEST_OPENING)).map(|()| stream)
     };
-    let mut list = stream(LONGEST_OPENING)?;
+    let mut list = stream()?;
     list.write_all(format!("GET /json/list HTTP/1.1\r\nHost: {address}\r\n\r\n").as_bytes())?;
     let mut list = BufReader::new(list.take(LONGEST_LIST_BYTES));
     (&mut list)
@@ -170,5 +138,5 @@ fn connect(address: SocketAddr) -> Result<WebSocket<TcpStream>> {
     let id = body[0]["id"].as_str().filter(|_| body[0]["type"] == "node");
     // Only the id is taken from the answer, so that it cannot lead anywhere else.
     let url = format!("ws://{address}/{}", id.ok_or_else(|| anyhow!("something else is there"))?);
-    Ok(tungstenite::client(url, stream(LONGEST_ANSWER)?).map_err(|error| anyhow!("{error}"))?.0)
+    Ok(tungstenite::client(url, stream()?).map_err(|error| anyhow!("{error}"))?.0)
 }

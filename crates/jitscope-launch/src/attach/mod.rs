@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use jitscope_recording::{NOTES_FILE, Recorder};
 use serde_json::json;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -31,6 +31,10 @@ pub use target::Target;
 use target::{leads_into, wait_for};
 
 const SCRIPT: &str = include_str!("../../js/jitscope-attach.cjs");
+/// What the script answers if all is well.
+const STARTED: &str = "started";
+/// V8 walks its whole heap to list the code.
+const LONGEST_START: Duration = Duration::from_secs(60);
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// The addon looks ten times a second whether it is to stop.
 const LONGEST_STOP: Duration = Duration::from_secs(5);
@@ -64,7 +68,7 @@ pub fn attach(
     let scratch = tempfile::Builder::new().prefix("jitscope-").tempdir_in(env::temp_dir())?;
     let (assets, folder) = (Assets::unpack(scratch.path())?, recorder.folder().canonicalize()?);
     let given = checked_options(target, &assets, scratch.path())?;
-    let hold = Hold::new()?;
+    let mut hold = Hold::new()?;
     for path in [&assets.addon, &folder, &hold.place().path] {
         ensure!(
             path.to_str().is_some(),
@@ -93,12 +97,18 @@ pub fn attach(
         flag::register_conditional_default(signal, is_interrupted.clone())?;
         flag::register(signal, is_interrupted.clone())?;
     }
-    let mut inspector = Inspector::reach(target, &given, options.port)?;
-    let started = inspector.evaluate(&start_expression(&attachment, inspector.was_opened_by_us));
-    let closed = inspector.leave(target);
-    started.map_err(|error| anyhow!("{target} cannot be recorded: {error}"))?;
-    if let Err(error) = closed {
-        Notes::of(&folder).add(&format!("{error}."));
+    let inspector = Inspector::reach(target, &given, options.port)?;
+    let call = format!("answerJitscope({attachment}, {})", inspector.was_opened_by_us);
+    inspector
+        .run(&format!("((module, require) => {{\n{SCRIPT}\n{call};}})({{}}, require)"), target)?;
+    let has_ended = || (!target.is_running()).then(|| "it has ended".into());
+    match wait_for(LONGEST_START, || hold.message().or_else(has_ended)).as_deref() {
+        Some(STARTED) => {}
+        Some(problem) => bail!("{target} cannot be recorded: {problem}"),
+        None => bail!("{target} gave no answer within {} s", LONGEST_START.as_secs()),
+    }
+    if let Some(address) = inspector.left_open(target) {
+        Notes::of(&folder).add(&format!("The inspector of {target} is still open at {address}."));
     }
 
     on_start();
@@ -139,17 +149,4 @@ fn checked_options(target: &Target, assets: &Assets, scratch: &Path) -> Result<N
         return Ok(given);
     };
     bail!("{target} cannot be recorded: {problem}")
-}
-
-/// If this process dies before it has closed the inspector, the script does that at its first look.
-fn start_expression(attachment: &serde_json::Value, closes_inspector: bool) -> String {
-    format!(
-        "((module, require, isToClose) => {{\n{SCRIPT}
-            const inspector = require('node:inspector'), url = inspector.url();
-            attach({attachment}, () => {{
-                if (isToClose && inspector.url() === url) inspector.close();
-                isToClose = false;
-            }});
-        }})({{}}, require, {closes_inspector})"
-    )
 }

@@ -64,6 +64,10 @@ impl Target {
         words.map(|word| word.to_string_lossy().into()).collect()
     }
 
+    pub(super) fn is_running(&self) -> bool {
+        self.folder.join("exe").read_link().is_ok()
+    }
+
     pub(super) fn cwd(&self) -> Option<String> {
         Some(self.folder.join("cwd").read_link().ok()?.to_string_lossy().into())
     }
