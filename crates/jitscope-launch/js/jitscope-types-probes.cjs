@@ -9,6 +9,7 @@
 
 const { isProxy } = require('node:util').types;
 const { messageOf } = require('./jitscope-captured.cjs');
+const { GAP_PREFIX } = require('./jitscope-notes.cjs');
 const { Journal, quote } = require('./jitscope-types-journal.cjs');
 const { basesOf, describe, nameOf } = require('./jitscope-types-values.cjs');
 
@@ -266,7 +267,7 @@ class Probes {
   fail(error) {
     if (error instanceof StackOverflow || this.hasFailed) return;
     this.hasFailed = true;
-    this.note(`A thread's types are incomplete: ${messageOf(error)}.`);
+    this.note(`${GAP_PREFIX}a thread's types could not all be saved (${messageOf(error)}).`);
   }
 }
 

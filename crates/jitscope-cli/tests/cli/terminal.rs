@@ -71,7 +71,7 @@ fn tables_put_the_users_code_first() {
         &view(&["report", "--view", "lines"]),
         &["parse", "20.0% 2 │ return scan(text).kind;"],
     );
-    assert_in_order(&view(&["report", "--view", "states"]), &["100.0% 5 js"]);
+    assert_in_order(&view(&["report", "--view", "states"]), &["100.0% 5 JS"]);
 }
 
 #[test]

@@ -118,7 +118,7 @@ fn ctrl_c_and_sigkill_lose_nothing() {
 fn a_node_that_forbids_addons_still_gives_types() {
     let project = Project::any();
     let report = project.types_of(&[], &["--no-addons", &program("types/shop.js")]);
-    assert!(has_note(&report, "The addon did not load"));
+    assert!(has_note(&report, "The addon cannot be used"));
     assert_eq!(counted(&function(&report, "fetchItem")["resolves"]), "Item 1, null 1");
     assert_eq!(first_parameter(&report, "total"), "Object 1000");
 }
