@@ -28,7 +28,7 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   jitscope run -- node app.js                             Record a program and say what to fix
-  jitscope run --light -- node server.js                  Record at almost no cost
+  jitscope run --light -- node server.js                  Record cheaply, without V8's log
   jitscope run --open -- npm test                         Record every process, and open the page
   jitscope run --delay 30s --duration 1m -- node app.js   Record one minute of a server
   jitscope run --types -- node app.js                     Record what functions receive and return")]

@@ -25,7 +25,7 @@
 //! Each throws an `Error` of one line if it fails. They serve `jitscope run`, and may change.
 
 #![cfg(all(target_os = "linux", target_pointer_width = "64"))]
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "much serves only the sampler"))]
+#![cfg_attr(not(target_arch = "x86_64"), allow(unused, reason = "much serves only the sampler"))]
 
 mod code_name;
 mod code_ranges;
