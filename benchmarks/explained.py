@@ -12,9 +12,18 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from measure import CHECKOUT, JITSCOPE, NODE_MAJORS, Command, build, in_turns, node, once
+from measure import (
+    JITSCOPE,
+    NODE_MAJORS,
+    PACKAGES,
+    Command,
+    build,
+    in_turns,
+    install_packages,
+    node,
+    once,
+)
 
-PACKAGES = CHECKOUT / "benchmarks/packages"
 ROUNDS = 7
 
 
@@ -57,7 +66,7 @@ def edit_row(workload: Path, diagnosis: str, report: Any, major: int, folder: Pa
 def main() -> None:
     major = int(sys.argv[1]) if len(sys.argv) > 1 else NODE_MAJORS[-1]
     build()
-    subprocess.run(["npm", "ci", "--ignore-scripts", "--silent"], cwd=PACKAGES, check=True)
+    install_packages()
     listing = "JSON.stringify(require('./edits.js'))"
     edits = json.loads(subprocess.check_output([node(major), "-p", listing], cwd=PACKAGES))
     workloads = sorted(PACKAGES.glob("workloads/*.js"))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 JITSCOPE = CHECKOUT / "target/release/jitscope"
+PACKAGES = CHECKOUT / "benchmarks/packages"
 TOOLS = Path(os.environ.get("JITSCOPE_TEST_TOOLS", Path.home() / ".cache/jitscope-test"))
 NODE_MAJORS = (18, 20, 22, 24, 26)
 
@@ -33,6 +34,14 @@ def node(major: int) -> Path:
 def build() -> None:
     subprocess.run([CHECKOUT / "scripts/install/node"], check=True)
     subprocess.run(["cargo", "build", "--quiet", "--release"], cwd=CHECKOUT, check=True)
+
+
+def install_packages() -> None:
+    """Installs the popular packages that the workloads use, unless they are up to date."""
+    installed = PACKAGES / "node_modules/.package-lock.json"
+    wanted = PACKAGES / "package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
+        subprocess.run(["npm", "ci", "--ignore-scripts", "--silent"], cwd=PACKAGES, check=True)
 
 
 def prepare() -> Path:
