@@ -3,6 +3,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -27,7 +28,7 @@ def gain_of_diagnosis(program: Path, major: int) -> float:
         )
         return float(printed.split()[-1])
 
-    return speed("fixed") / speed("planted")
+    return statistics.median(speed("fixed") / speed("planted") for _ in range(3))
 
 
 def cost_of_surviving(program: Path, major: int) -> float:

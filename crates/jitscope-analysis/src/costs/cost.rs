@@ -82,7 +82,7 @@ impl Cost {
 
 impl Bytes {
     /// A collection visits only what is alive, so a byte that survives costs far more than one that
-    /// does not. `docs/causes.md` says how the factor was measured.
+    /// does not. `benchmarks/survivors.js` measures by how much, and this is the low end.
     const SURVIVOR_WEIGHT: f64 = 40.0;
 
     /// Whether survivors make most of the collector's work.

@@ -12,6 +12,8 @@ use crate::syntax::{self, Construct, Syntax};
 pub(super) struct Run<'e> {
     evidence: &'e Evidence<'e>,
     syntax: FxHashMap<Place, Syntax>,
+    /// The name of each callee, which every rule asks for.
+    names: FxHashMap<FunctionIdx, &'e str>,
     by_expression: FxHashMap<Expression, Vec<&'e Cost>>,
     shares: RefCell<FxHashMap<(Expression, *const &'static str), f64>>,
     v8_major: Option<u32>,
@@ -34,11 +36,16 @@ impl<'e> Run<'e> {
             .costs
             .iter()
             .for_each(|it| by_expression.entry((it.owner, it.place)).or_default().push(it));
+        let mut names = FxHashMap::default();
+        for &callee in evidence.costs.iter().flat_map(|cost| &cost.callees) {
+            names.entry(callee).or_insert_with(|| name_of(&evidence.program[callee]));
+        }
         let major =
             |isolate: &IsolateInfo| isolate.engine.as_ref()?.1.split('.').next()?.parse().ok();
         Self {
             evidence,
             syntax: syntax::of_costs(evidence.costs, evidence.program),
+            names,
             by_expression,
             shares: RefCell::default(),
             v8_major: evidence.isolates.iter().max_by_key(|it| it.ticks).and_then(major),
@@ -49,15 +56,8 @@ impl<'e> Run<'e> {
         Work { cost, syntax: cost.place.and_then(|place| self.syntax.get(&place)), run: self }
     }
 
-    /// A frame's name, without what differs between builds and versions.
-    pub fn name(&self, frame: FunctionIdx) -> &'e str {
-        let function = &self.evidence.program[frame];
-        match function.kind {
-            FunctionKind::RegExp => "(regexp)",
-            _ => plain_name(&function.name)
-                .trim_start_matches("Builtin_Impl_")
-                .trim_start_matches("Builtin_"),
-        }
+    fn name(&self, callee: FunctionIdx) -> &'e str {
+        self.names[&callee]
     }
 
     /// Whether a frame is of Node's own JavaScript or C++, and not of the engine.
@@ -78,6 +78,16 @@ impl<'e> Run<'e> {
             (None, Some(part)) => name.contains(part),
             (None, None) => name.starts_with(pattern),
         })
+    }
+}
+
+/// A frame's name, without what differs between builds and versions.
+fn name_of(function: &FunctionInfo) -> &str {
+    match function.kind {
+        FunctionKind::RegExp => "(regexp)",
+        _ => plain_name(&function.name)
+            .trim_start_matches("Builtin_Impl_")
+            .trim_start_matches("Builtin_"),
     }
 }
 
