@@ -17,6 +17,8 @@ pub struct Cause {
     pub fix: Option<&'static str>,
     /// Which places one fix serves.
     pub scope: FixScope,
+    /// Whether it waits for a disk, and so for longer whenever the system has not cached the files.
+    pub waits_for_disk: bool,
 }
 
 /// The kinds of finding that a [`Cause`] can give.
@@ -111,7 +113,15 @@ impl Cause {
 
     /// A cause that accounts for ticks, but gives no finding.
     pub const fn background(name: &'static str, title: &'static str) -> Self {
-        Self { name, kind: None, title, why: "", fix: None, scope: FixScope::Line }
+        Self {
+            name,
+            kind: None,
+            title,
+            why: "",
+            fix: None,
+            scope: FixScope::Line,
+            waits_for_disk: false,
+        }
     }
 
     /// Its name, unless it is [`UNKNOWN`](Self::UNKNOWN).

@@ -3,7 +3,9 @@
 //! Which function a cause's time falls to varies from run to run, as code is inlined or not. So one
 //! counts as new only if the whole run's time in that cause has grown to match.
 
-use jitscope_analysis::{Cause, FindingKind};
+use std::time::Duration;
+
+use jitscope_analysis::{Cause, CausePlace, FindingKind};
 
 use crate::summary::{Summary, Timed};
 
@@ -11,13 +13,22 @@ use crate::summary::{Summary, Timed};
 pub(crate) const CAUSE: &str = "cause ";
 /// Any new code has some cause's time in it, so that must cost more than a new slow site.
 const MIN_NEW_SHARE: f64 = 0.02;
-/// How far a cause's share of the run varies by chance, as a part of itself.
-const SPREAD: f64 = 0.25;
+/// How far a cause's share of the run varies by chance, as a part of itself. It depends on when the
+/// collector runs and on how soon code is optimised, and so on the machine's load.
+const SPREAD: f64 = 1.0;
+const MIN_WAIT: Duration = Duration::from_millis(100);
 const STANDARD_ERRORS: f64 = 3.0;
 
 /// Whether a cause is a problem. A hot line is the function's own time, which is compared as such.
 pub(crate) fn is_problem(cause: &Cause) -> bool {
     cause.kind.is_some_and(|kind| kind != FindingKind::HotLine) && cause.diagnosis().is_some()
+}
+
+/// The part of a wait that the program is to blame for. How long the engine waits for its own threads
+/// depends on the machine's load, and how long a read takes on what the system has cached.
+pub(crate) fn blamed_wait(CausePlace { cause, waited, .. }: &CausePlace) -> Duration {
+    let is_blamed = cause.kind == Some(FindingKind::Call) && !cause.waits_for_disk;
+    if is_blamed && *waited >= MIN_WAIT { *waited } else { Duration::ZERO }
 }
 
 /// The collector's time is divided by an estimate, so its causes count together.

@@ -128,7 +128,7 @@ impl Summary {
         }
 
         let in_causes = cause_places.iter().filter(|it| causes::is_problem(it.cause)).map(|it| {
-            let waited_ms = it.waited.as_micros() as f64 / 1000.0;
+            let waited_ms = causes::blamed_wait(it).as_micros() as f64 / 1000.0;
             let kind =
                 it.cause.kind.filter(|_| waited_ms <= ms(it.ticks)).unwrap_or(FindingKind::Wait);
             let words = [it.cause.why].into_iter().chain(it.cause.fix);

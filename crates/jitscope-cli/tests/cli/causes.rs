@@ -176,6 +176,29 @@ fn check_and_diff_see_a_new_cause_unless_the_baseline_knows_of_none() {
     assert_eq!(check(&["after"]).0, 0, "{}", check(&["after"]).1);
 }
 
+#[test]
+fn check_blames_a_wait_on_the_program_unless_it_is_for_a_disk_or_for_the_engine() {
+    let project = Project::any();
+    let log = |waits: String| {
+        let code =
+            "jitscope-log,1\njitscope-engine,V8,13.6\njitscope-call-sites\njitscope-wait-stacks
+profiler,begin,1000
+code-creation,JS,13,1,0x1000,256,main /app/a.js:1:14,0x90d28,*
+code-creation,JS,13,1,0x2000,256,readFileSync node:fs:1:22,0x925c8,*
+code-creation,Builtin,2,1,0x3000,256,FastNewObject
+code-creation,Builtin,2,1,0x4000,256,AtomicsWait\n";
+        [code, &waits, &"tick,0x1004,900000,0,0x0,0\n".repeat(400)].concat()
+    };
+    project.write("before.log", log(String::new()));
+    project.show(&["check", "before.log", "--save-baseline", "base.json"]);
+    for (blocked_in, status) in [("0x2004", 0), ("0x3004", 0), ("0x4004", 1)] {
+        let wait = format!("jitscope-blocked,10000,{blocked_in},10,0,0x0,0,0x1004\n");
+        project.write("after.log", log(wait.repeat(50)));
+        let mut check = project.jitscope(&["check", "after.log", "--baseline", "base.json"]);
+        assert_eq!(check.output().unwrap().status.code(), Some(status), "{blocked_in}");
+    }
+}
+
 fn finding<'r>(report: &'r Value, diagnosis: &str) -> &'r Value {
     let found = rows(&report["findings"]).iter().find(|it| it["diagnosis"] == diagnosis);
     found.unwrap_or_else(|| panic!("no {diagnosis} in {:#}", report["findings"]))

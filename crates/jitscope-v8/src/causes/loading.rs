@@ -2,10 +2,10 @@
 
 use jitscope_analysis::{Activity, Cause, FindingKind, FixScope};
 
-use super::rule::{Rule, call};
+use super::rule::{Rule, call, waiting_for_disk};
 
 const fn for_the_program(cause: Cause) -> Cause {
-    Cause { kind: Some(FindingKind::Load), scope: FixScope::Program, ..cause }
+    Cause { kind: Some(FindingKind::Load), scope: FixScope::Program, ..waiting_for_disk(cause) }
 }
 
 const REPEATED_REQUIRE: Cause = call(

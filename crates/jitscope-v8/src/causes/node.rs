@@ -2,7 +2,7 @@
 
 use jitscope_analysis::Cause;
 
-use super::rule::{Rule, call};
+use super::rule::{Rule, call, waiting_for_disk};
 use super::work::Work;
 use crate::syntax::Construct;
 
@@ -48,12 +48,12 @@ const COMPRESSION: Cause = call(
     "Compression takes long, above all at the highest levels, and nothing else runs meanwhile.",
     "Compress what does not change once, or choose a lower level. The form with a callback runs in the thread pool.",
 );
-const FILES: Cause = call(
+const FILES: Cause = waiting_for_disk(call(
     "sync-io",
     "synchronous file access in {node:fs}",
     "Each call makes system calls, and nothing else runs until they return.",
     "Read each file once and keep it, and gather small writes into one.",
-);
+));
 const CHILD_PROCESSES: Cause = call(
     "child-process",
     "running a child process with {node:child_process}",

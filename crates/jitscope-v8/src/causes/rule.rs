@@ -54,7 +54,12 @@ pub(super) const fn call(
         why,
         fix: Some(fix),
         scope: FixScope::Places,
+        waits_for_disk: false,
     }
+}
+
+pub(super) const fn waiting_for_disk(cause: Cause) -> Cause {
+    Cause { waits_for_disk: true, ..cause }
 }
 
 impl Rule {
