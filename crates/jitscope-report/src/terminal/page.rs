@@ -107,6 +107,7 @@ impl Page {
 
     pub fn paragraph(&mut self, indent: usize, style: Style, text: &str) {
         let options = textwrap::Options::new(self.width - indent)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for line in textwrap::wrap(&printable(text), options) {
             let _ = writeln!(self.text, "{:indent$}{style}{line}{style:#}", "");
