@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import CHECKOUT, JITSCOPE, Command, build, in_turns, node
+from measure import CHECKOUT, JITSCOPE, PACKAGES, Command, build, in_turns, install_packages, node
 
 BENCHMARKS = CHECKOUT / "benchmarks"
-WORKLOADS = BENCHMARKS / "packages/workloads"
+WORKLOADS = PACKAGES / "workloads"
 PROGRAMS = [
     *(WORKLOADS / f"{name}.js" for name in ("eslint", "babel", "jsdom")),
     BENCHMARKS / "storm.js",
@@ -43,8 +43,7 @@ def own_report(command: Command, folder: Path) -> float:
 def main() -> None:
     major, rounds = (int(word) for word in sys.argv[1:] or ["24", "7"])
     build()
-    if not (BENCHMARKS / "packages/node_modules").exists():
-        sys.exit("run `npm ci --ignore-scripts` in benchmarks/packages first")
+    install_packages()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for script in PROGRAMS:
