@@ -19,6 +19,7 @@ mod code;
 mod deopt;
 mod function;
 mod heap;
+mod host;
 mod ic;
 mod ids;
 mod macros;
@@ -34,6 +35,7 @@ pub use code::*;
 pub use deopt::*;
 pub use function::*;
 pub use heap::*;
+pub use host::*;
 pub use ic::*;
 pub use ids::*;
 pub use owned::*;
@@ -139,6 +141,25 @@ pub enum Event<'a> {
     WaitSampled(WaitSample<'a>),
     /// Who allocated, and whose objects survived.
     HeapSampled(HeapSample<'a>),
+
+    /// The event loop is being watched.
+    LoopWatched(LoopWatch),
+    /// The event loop has turned.
+    LoopTurned(Turn),
+    /// A request has come.
+    RequestReceived(Request<'a>),
+    /// The thread has worked for a request.
+    RequestServed(RequestWork),
+    /// A request was answered.
+    RequestAnswered(Response),
+    /// The module of this path or URL has been compiled, and has not run yet.
+    ModuleCompiled(Mark<'a>),
+    /// A job of this name was handed to a pool of threads.
+    JobQueued(Mark<'a>),
+    /// CPU time was read.
+    CpuUsed(CpuUse<'a>),
+    /// The events that came just before this are a storm, and no more of their kind follow.
+    StormBegan(Storm<'a>),
 }
 
 impl Event<'_> {
@@ -210,4 +231,11 @@ into_event! {
     ShapeChanged(ShapeChange<'a>),
     ShapeDetails(ShapeDetails<'a>),
     ShapeMoved(ShapeMove),
+    LoopWatched(LoopWatch),
+    LoopTurned(Turn),
+    RequestReceived(Request<'a>),
+    RequestServed(RequestWork),
+    RequestAnswered(Response),
+    CpuUsed(CpuUse<'a>),
+    StormBegan(Storm<'a>),
 }

@@ -4,6 +4,7 @@
 //! readers skip. `docs/log-format.md` lists them.
 
 mod code;
+mod host;
 mod line;
 mod records;
 

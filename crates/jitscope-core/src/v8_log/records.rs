@@ -126,6 +126,16 @@ impl Records {
             Event::LogPosition(position) => _ = self.start("jitscope-position").plain(position),
             Event::SamplingStopped => _ = self.start("profiler").plain("end"),
 
+            Event::LoopWatched(watch) => self.add_loop_watch(watch),
+            Event::LoopTurned(turn) => self.add_turn(turn),
+            Event::RequestReceived(request) => self.add_request(request),
+            Event::RequestServed(work) => self.add_request_work(work),
+            Event::RequestAnswered(response) => self.add_response(response),
+            Event::ModuleCompiled(mark) => self.add_mark("jitscope-module", mark),
+            Event::JobQueued(mark) => self.add_mark("jitscope-job", mark),
+            Event::CpuUsed(used) => self.add_cpu_use(used),
+            Event::StormBegan(storm) => _ = self.start("jitscope-storm").text(storm.as_str()),
+
             Event::Ic(ic) => self.add_ic(ic),
             &Event::FeedbackDumped(FeedbackDump { addr, length, code, calls, text, time }) => {
                 let mut line = self.start("feedback-vector");

@@ -40,10 +40,6 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             p.extras.thread = f.index()?;
             Some(())
         },
-        b"storm" => |p, _, mut f| {
-            p.dialect.has_lost_shapes |= f.next()? == b"shapes";
-            Some(())
-        },
         b"lost" => |p, _, mut f| p.emit(LostTicks::new(f.number()?)),
         b"gc" => |p, _, mut f| {
             let name = p.dialect.text(&mut f)?;
@@ -86,7 +82,7 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             p.extras.code.0.as_mut()?.unwind = Some((hex::decode(f.long()?).ok()?, f.number()?));
             Some(())
         },
-        _ => return None,
+        _ => return super::host::reader_for(kind),
     })
 }
 

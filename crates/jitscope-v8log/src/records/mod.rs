@@ -6,6 +6,7 @@ mod code;
 mod deopt;
 mod extras;
 mod header;
+mod host;
 mod ic;
 mod map;
 mod map_details;
