@@ -115,7 +115,7 @@ impl Listener for ForeignListener {
         let (on, context, texts) = (&self.callbacks, self.context.pointer, &mut Texts::default());
         outcome(match event {
             Event::Script(it) => on.on_script.map(|on| on(context, &JitscopeScript::of(it, texts))),
-            Event::CodeCreated(it) => {
+            Event::CodeCreated(it) if !it.made_up => {
                 on.on_code.map(|on| JitscopeCode::lend(it, |code| on(context, code)))
             }
             Event::CodeMoved(it) => {

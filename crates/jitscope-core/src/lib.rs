@@ -6,6 +6,8 @@ pub mod clock;
 pub mod code_map;
 mod dispatch;
 pub mod event;
+mod own_thread;
+mod own_work;
 mod source_table;
 mod stack;
 mod sync;
@@ -27,6 +29,8 @@ pub mod internal {
     pub use crate::__record as record;
     pub use crate::dispatch::panic_message;
     pub use crate::dispatch::tick_sources::{TickDemand, TickSource};
+    pub use crate::own_thread::spawn_unsignalled;
+    pub use crate::own_work::OwnWork;
     pub use crate::source_table::{AddrKind, Instruction, SourceTable, Spot, UNNAMED_INLINING};
     pub use crate::stack::{Callers, FrameKind, Heading, StackEntry, StackFrame, StackTop};
     pub use crate::sync::lock;

@@ -3,11 +3,11 @@
 use std::cell::Cell;
 use std::io;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, TryLockError, Weak};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
-use jitscope_core::clock::Timestamp;
+use jitscope_core::clock::{Timestamp, monotonic_nanos};
 use jitscope_core::event::{CodeAddr, LostTicks, Sampling, Tick, Wait, WaitSample};
 use jitscope_core::internal::lock;
 use jitscope_core::internal::{TickDemand, TickSource};
@@ -15,12 +15,14 @@ use jitscope_core::{Dispatcher, Event};
 
 use super::demand::{DEFAULT_INTERVAL, Demands, checked_interval};
 use super::libraries::LibraryWatch;
+use super::overtaking::{Overtaking, PATIENCE_NANOS};
 use super::thread::{Entry, ThreadState};
 
 /// At most this much is lost when the process is killed.
 const COLLECTION_PERIOD: Duration = Duration::from_millis(25);
 /// How long a ring lasts if nothing empties it.
 const RING_LASTS: Duration = Duration::from_millis(200);
+const RETRY_AFTER: Duration = Duration::from_micros(20);
 
 thread_local! {
     static REPORTING: Cell<bool> = const { Cell::new(false) };
@@ -63,8 +65,9 @@ pub(super) struct Collector {
     demands: Mutex<Demands>,
     threads: Mutex<Threads>,
     libraries: LibraryWatch,
-    /// Held while ticks are reported, so that a change to code cannot overtake them.
+    /// Held while ticks are reported, so that a change to code does not overtake them.
     reporter: Mutex<Reporter>,
+    overtaking: Overtaking,
 }
 
 #[derive(Debug, Default)]
@@ -78,6 +81,8 @@ struct Threads {
 struct Reporter {
     log_position: Option<u64>,
     frames: Vec<CodeAddr>,
+    /// How many the present report has passed on.
+    samples: u64,
 }
 
 impl Demand {
@@ -124,6 +129,7 @@ impl Collector {
             threads: Mutex::default(),
             libraries: LibraryWatch::default(),
             reporter: Mutex::default(),
+            overtaking: Overtaking::default(),
         });
         collector.follow_demands();
         collector.dispatcher.tick_sources().add(Arc::downgrade(&collector) as Weak<dyn TickSource>);
@@ -200,20 +206,42 @@ impl Collector {
         }
     }
 
-    fn report_ticks(&self, reporter: &mut Reporter) {
+    fn reporter_by(&self, deadline: u64) -> Option<MutexGuard<'_, Reporter>> {
+        loop {
+            match self.reporter.try_lock() {
+                Ok(reporter) => return Some(reporter),
+                Err(TryLockError::Poisoned(poisoned)) => return Some(poisoned.into_inner()),
+                Err(TryLockError::WouldBlock) if monotonic_nanos() > deadline => return None,
+                Err(TryLockError::WouldBlock) => thread::sleep(RETRY_AFTER),
+            }
+        }
+    }
+
+    /// Returns whether it got through all of them by the deadline.
+    fn report_ticks(&self, reporter: &mut Reporter, deadline: u64) -> bool {
+        let start = monotonic_nanos();
+        let has_ended = |thread: &ThreadState| thread.ended.load(Ordering::Acquire);
         let mut threads = lock(&self.threads);
-        let Some(interval) = threads.interval else { return };
         let mut busy = Vec::new();
-        threads.list.retain(|thread| {
-            let ended = thread.ended.load(Ordering::Acquire);
-            busy.extend((ended || !thread.ring.is_empty()).then(|| thread.clone()));
-            !ended
-        });
+        if threads.interval.is_some() {
+            threads.list.retain(|thread| {
+                let (ended, is_empty) = (has_ended(thread), thread.ring.is_empty());
+                busy.extend((ended || !is_empty).then(|| thread.clone()));
+                !ended || !is_empty
+            });
+        }
+        let interval = threads.interval.unwrap_or_default();
         drop(threads);
         if !busy.is_empty() {
             self.libraries.report_new(&self.dispatcher);
         }
-        busy.iter().for_each(|thread| self.report_thread(thread, interval, reporter));
+        reporter.samples = 0;
+        let is_done = busy.iter().all(|it| self.report_thread(it, interval, reporter, deadline));
+        if is_done {
+            self.overtaking.caught_up(start, reporter.samples);
+            self.follow_demands();
+        }
+        is_done
     }
 
     fn follow_demands(&self) {
@@ -238,12 +266,20 @@ impl Collector {
         }
     }
 
-    fn report_thread(&self, thread: &ThreadState, interval: Duration, reporter: &mut Reporter) {
-        let Reporter { log_position, frames } = reporter;
+    fn report_thread(
+        &self,
+        thread: &ThreadState,
+        interval: Duration,
+        reporter: &mut Reporter,
+        deadline: u64,
+    ) -> bool {
+        let Reporter { log_position, frames, samples } = reporter;
         let timestamp = |nanos: u64| Timestamp(nanos.saturating_sub(self.origin_nanos) / 1000);
         let interval = interval.as_nanos() as u64;
-        thread.ring.drain(frames, CodeAddr, |head, frames| {
+        let has_time = || monotonic_nanos() <= deadline;
+        let is_done = thread.ring.drain_while(has_time, frames, CodeAddr, |head, frames| {
             let entry = Entry::from(head);
+            *samples += 1;
             // The ticks end now, one interval apart, and the wait came before them.
             let first_tick = entry.nanos.saturating_sub(entry.ticks.saturating_sub(1) * interval);
             if entry.waited_nanos >= 1000 {
@@ -256,6 +292,11 @@ impl Collector {
                 .filter(|&position| log_position.replace(position) != Some(position))
             {
                 self.dispatcher.emit(|| Event::LogPosition(position));
+            }
+            let stack = frames.iter().copied().chain([entry.pc]).chain(entry.top_of_stack);
+            if self.overtaking.falsifies(entry.nanos, stack) {
+                thread.lost.fetch_add(entry.ticks, Ordering::Relaxed);
+                return;
             }
             let tick = Tick::new(entry.pc, entry.state).frames(frames).thread(thread.id);
             let tick = tick.top_of_stack(entry.top_of_stack).callback(entry.callback);
@@ -271,6 +312,7 @@ impl Collector {
         if let lost @ 1.. = thread.lost.swap(0, Ordering::Relaxed) {
             self.dispatcher.emit(|| LostTicks::new(lost));
         }
+        is_done
     }
 }
 
@@ -279,10 +321,22 @@ impl TickSource for Collector {
         if !self.is_in_its_process() || REPORTING.replace(true) {
             return;
         }
-        let mut reporter = lock(&self.reporter);
-        self.report_ticks(&mut reporter);
-        self.follow_demands();
-        drop(reporter);
+        self.report_ticks(&mut lock(&self.reporter), u64::MAX);
+        REPORTING.set(false);
+    }
+
+    fn report_before(&self, change: &Event<'_>) {
+        if !self.is_in_its_process() || REPORTING.replace(true) {
+            return;
+        }
+        let deadline = monotonic_nanos() + PATIENCE_NANOS;
+        let is_in_order = !self.overtaking.listeners_are_slow()
+            && self
+                .reporter_by(deadline)
+                .is_some_and(|mut it| self.report_ticks(&mut it, deadline));
+        if !is_in_order {
+            self.overtaking.add(change);
+        }
         REPORTING.set(false);
     }
 

@@ -36,6 +36,7 @@ mod collector;
 mod demand;
 mod hook;
 mod libraries;
+mod overtaking;
 mod pace;
 mod ring;
 mod signal;
@@ -52,7 +53,7 @@ use std::time::Duration;
 
 use jitscope_core::Dispatcher;
 use jitscope_core::event::VmState;
-use jitscope_core::internal::record;
+use jitscope_core::internal::{record, spawn_unsignalled};
 
 use collector::Collector;
 pub use collector::Demand;
@@ -112,8 +113,7 @@ impl Sampler {
         let collector =
             Collector::start(dispatcher, interval, options.on_demand, options.wait_stacks, origin);
         let running = collector.clone();
-        let thread =
-            std::thread::Builder::new().name("jitscope".into()).spawn(move || running.run())?;
+        let thread = spawn_unsignalled("jitscope", move || running.run())?;
         collector.runs_on(thread.thread().clone());
         let window = options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX);
         Ok(Self { collector, thread: Some(thread), window, wait_stacks: options.wait_stacks })

@@ -48,13 +48,24 @@ impl Ring {
         &self,
         frames: &mut Vec<F>,
         to_frame: fn(u64) -> F,
-        mut take: impl FnMut(Head, &[F]),
+        take: impl FnMut(Head, &[F]),
     ) {
+        self.drain_while(|| true, frames, to_frame, take);
+    }
+
+    /// Like [`drain`](Self::drain), but may stop early. Returns whether it took them all.
+    pub fn drain_while<F>(
+        &self,
+        goes_on: impl Fn() -> bool,
+        frames: &mut Vec<F>,
+        to_frame: fn(u64) -> F,
+        mut take: impl FnMut(Head, &[F]),
+    ) -> bool {
         let word =
             |index: usize| self.words[index & (self.words.len() - 1)].load(Ordering::Relaxed);
         let (mut next, end) =
             (self.read.load(Ordering::Relaxed), self.written.load(Ordering::Acquire));
-        while next < end {
+        while next < end && goes_on() {
             let head = std::array::from_fn(|index| word(next + 1 + index));
             let first_frame = next + 1 + HEAD_WORDS;
             next = first_frame + word(next) as usize;
@@ -63,6 +74,7 @@ impl Ring {
             self.read.store(next, Ordering::Release);
             take(head, frames);
         }
+        next == end
     }
 }
 

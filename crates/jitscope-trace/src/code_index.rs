@@ -53,7 +53,8 @@ pub struct Place<'a> {
 #[derive(Clone)]
 enum Found<'a> {
     Reported(Place<'a>),
-    Native(Arc<Frame>, FrameKind),
+    /// Native code, or an interpreter.
+    Bare(Arc<Frame>, FrameKind),
 }
 
 impl CodeIndex {
@@ -80,11 +81,15 @@ impl CodeIndex {
     /// The stack of a tick, outermost first. Addresses that have no name are left out.
     pub fn stack_of(&self, tick: &Tick<'_>, native_names: &mut NativeNames<'_>) -> Vec<Arc<Frame>> {
         let mut look_up = |addr, kind| {
-            self.find(addr, kind).map(Found::Reported).or_else(|| {
-                let is_interpreter = tick.state == VmState::Interpreter && addr == tick.pc;
-                let kind = if is_interpreter { FrameKind::Interpreter } else { FrameKind::Other };
-                Some(Found::Native(Frame::named(native_names(addr)?), kind))
-            })
+            let is_interpreter = tick.state == VmState::Interpreter && addr == tick.pc;
+            let role = if is_interpreter { FrameKind::Interpreter } else { FrameKind::Other };
+            match self.find(addr, kind) {
+                Some(place) if is_interpreter && place.code.kind != FrameKind::Program => {
+                    Some(Found::Bare(place.code.source.function().clone(), role))
+                }
+                Some(place) => Some(Found::Reported(place)),
+                None => Some(Found::Bare(Frame::named(native_names(addr)?), role)),
+            }
         };
         let callers: Vec<_> =
             tick.frames.iter().rev().filter_map(|&addr| look_up(addr, AddrKind::Return)).collect();
@@ -103,7 +108,7 @@ impl CodeIndex {
         for entry in callers.map(StackEntry::Frame).chain(entries.into_iter().flatten()).rev() {
             match entry {
                 StackEntry::Frame(Found::Reported(place)) => stack.extend(place.frames().cloned()),
-                StackEntry::Frame(Found::Native(frame, _)) => stack.push(frame),
+                StackEntry::Frame(Found::Bare(frame, _)) => stack.push(frame),
                 StackEntry::Heading(Heading::Unresolved) => {}
                 StackEntry::Heading(heading) => stack.push(Frame::named(heading.name())),
             }
@@ -192,7 +197,7 @@ impl Found<'_> {
     fn function(&self) -> &Frame {
         match self {
             Self::Reported(place) => place.code.frame(),
-            Self::Native(frame, _) => frame,
+            Self::Bare(frame, _) => frame,
         }
     }
 }
@@ -201,7 +206,7 @@ impl StackFrame for Found<'_> {
     fn kind(&self) -> FrameKind {
         match self {
             Self::Reported(place) => place.code.kind,
-            Self::Native(_, kind) => *kind,
+            Self::Bare(_, kind) => *kind,
         }
     }
 

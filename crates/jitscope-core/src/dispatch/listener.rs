@@ -13,8 +13,8 @@ pub type ListenerError = Box<dyn Error + Send + Sync>;
 /// No lock of the dispatcher is held, so it may report events and add or remove listeners. If it
 /// returns an error or panics, it is removed and the others carry on.
 ///
-/// A sampler holds other threads' changes to code back while it reports ticks, so a listener that
-/// is handling a tick must not wait for such a thread.
+/// A sampler holds other threads' changes to code back while it reports ticks, but not for long: if a
+/// listener is slow, the changes go ahead, and the ticks in the changed code are reported as lost.
 pub trait Listener: Send + Sync {
     /// Handles one event. Ignore the ones you do not know.
     fn on_event(&self, event: &Event<'_>) -> Result<(), ListenerError>;

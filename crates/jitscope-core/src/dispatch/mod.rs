@@ -3,8 +3,10 @@
 //! The list of listeners is replaced, never edited, so delivery takes no lock and a callback may
 //! change the list.
 
+mod declarations;
 mod listener;
 mod retained;
+mod source_frames;
 pub(crate) mod tick_sources;
 
 use std::fmt;
@@ -15,9 +17,11 @@ use std::sync::{Arc, Mutex};
 use arc_swap::ArcSwap;
 
 use crate::Event;
+use crate::own_work::OwnWork;
 use crate::sync::lock;
 pub use listener::{Failure, Listener, ListenerError, panic_message};
 use retained::{Change, Retained};
+use source_frames::SourceFrames;
 use tick_sources::TickSources;
 
 /// The hub for one VM instance's events. Share it between threads by reference or in an `Arc`.
@@ -31,6 +35,7 @@ pub struct Dispatcher {
     live_code: LiveCode,
     failures: Mutex<Vec<Failure>>,
     tick_sources: TickSources,
+    source_frames: Mutex<SourceFrames>,
 }
 
 /// Removes its listener when dropped. See [`Dispatcher::register`].
@@ -71,8 +76,9 @@ impl Dispatcher {
         Self::with_live_code(LiveCode::Enumerated(Box::new(enumerate)))
     }
 
-    /// A dispatcher that keeps a copy of all scripts and live code for listeners that join later.
-    /// They hear of each exactly once. Events are always built.
+    /// A dispatcher that keeps a copy of all scripts, all live code and what the VM has said about
+    /// itself, for listeners that join later. They hear of each exactly once. Events are always
+    /// built.
     pub fn with_retained_code() -> Self {
         Self::with_live_code(LiveCode::Retained(Mutex::default()))
     }
@@ -160,6 +166,7 @@ impl Dispatcher {
 
     /// Asks every listener to pass on what it has buffered.
     pub fn flush(&self) {
+        let _own_work = OwnWork::begin();
         for member in self.live.load().iter() {
             if let Err(failure) = member.call(|listener| listener.flush()) {
                 self.expel(member, failure);
@@ -186,6 +193,7 @@ impl Dispatcher {
             live_code,
             failures: Mutex::default(),
             tick_sources: TickSources::default(),
+            source_frames: Mutex::default(),
         }
     }
 
@@ -196,6 +204,7 @@ impl Dispatcher {
     }
 
     fn dispatch(&self, event: &Event<'_>) {
+        let _own_work = OwnWork::begin();
         self.tick_sources.report_before(event);
         let live = if let LiveCode::Retained(retained) = &self.live_code
             && let Some(change) = Change::of(event)
@@ -232,6 +241,7 @@ impl Dispatcher {
         let _members = lock(&self.members);
         if !member.left.load(Ordering::Acquire) {
             self.publish(self.live.load().iter().chain([member]).cloned().collect());
+            lock(&self.source_frames).listener_joined();
         }
     }
 

@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::declarations::{Declaration, Topic};
 use crate::CodeMap;
 use crate::event::{
     Callback, CallbackKind, CodeAddr, CodeDelete, CodeMove, Description, Event, OwnedCode, Script,
@@ -16,6 +17,7 @@ use crate::event::{
 
 #[derive(Default)]
 pub(super) struct Retained {
+    declarations: BTreeMap<Topic, Change>,
     scripts: BTreeMap<ScriptId, Change>,
     code: CodeMap<LiveCode>,
     backlogs: BTreeMap<BacklogId, Vec<Change>>,
@@ -28,6 +30,7 @@ pub(super) struct BacklogId(u64);
 /// An event that alters what is live, free of its borrow.
 #[derive(Clone)]
 pub(super) enum Change {
+    Declared(Declaration),
     Script(ScriptId, Arc<str>, Arc<str>),
     Created(CodeAddr, u32, LiveCode),
     Moved(CodeMove),
@@ -46,6 +49,7 @@ impl Retained {
             backlog.push(change.clone());
         }
         match change {
+            Change::Declared(ref it) => drop(self.declarations.insert(it.topic.clone(), change)),
             Change::Script(id, ..) => drop(self.scripts.insert(id, change)),
             Change::Created(addr, size, code) => drop(self.code.insert(addr, size, code)),
             Change::Moved(moved) => drop(self.code.relocate(moved.from, moved.to)),
@@ -55,7 +59,7 @@ impl Retained {
 
     pub(super) fn snapshot(&self) -> Vec<Change> {
         let code = (self.code.iter()).map(|e| Change::Created(e.start, e.size, e.value.clone()));
-        self.scripts.values().cloned().chain(code).collect()
+        self.declarations.values().chain(self.scripts.values()).cloned().chain(code).collect()
     }
 
     pub(super) fn open_backlog(&mut self) -> BacklogId {
@@ -78,12 +82,12 @@ impl Retained {
 impl Change {
     pub(super) fn of(event: &Event<'_>) -> Option<Self> {
         let (code, callback) = match *event {
-            Event::CodeCreated(code) => (code, None),
+            Event::CodeCreated(code) if !code.made_up => (code, None),
             Event::CallbackCreated(callback) => (callback.as_code(), Some(callback.kind)),
             Event::CodeMoved(moved) => return Some(Self::Moved(moved)),
             Event::CodeDeleted(deleted) => return Some(Self::Deleted(deleted)),
             Event::Script(s) => return Some(Self::Script(s.id, s.name.into(), s.source.into())),
-            _ => return None,
+            _ => return Declaration::of(event).map(Self::Declared),
         };
         let live = LiveCode { code: Arc::new(OwnedCode::from(&code)), callback };
         Some(Self::Created(code.addr, code.size, live))
@@ -91,6 +95,7 @@ impl Change {
 
     pub(super) fn send(&self, sink: &mut dyn FnMut(&Event<'_>)) {
         match self {
+            Self::Declared(declaration) => declaration.send(sink),
             Self::Script(id, name, source) => sink(&Script::new(*id, name, source).into()),
             Self::Moved(moved) => sink(&(*moved).into()),
             Self::Deleted(deleted) => sink(&(*deleted).into()),

@@ -8,11 +8,15 @@ use std::time::Duration;
 use arc_swap::ArcSwap;
 
 use crate::Event;
+use crate::event::Code;
 
 /// A sampler, as a dispatcher sees it.
 pub trait TickSource: Send + Sync {
-    /// Reports the ticks that it holds, as it must before the code that they refer to changes.
+    /// Reports the ticks that it holds, however long that takes.
     fn report(&self);
+
+    /// Reports them before the code that they refer to changes, unless the listeners are slow.
+    fn report_before(&self, change: &Event<'_>);
 
     /// Tells a new listener what the others have heard: the interval and the libraries.
     fn introduce(&self, tell: &mut dyn FnMut(&Event<'_>));
@@ -42,7 +46,7 @@ impl TickSources {
     #[inline]
     pub fn report_before(&self, event: &Event<'_>) {
         if self.has_any.load(Ordering::Acquire) && changes_code(event) {
-            self.report();
+            self.each(|source| source.report_before(event));
         }
     }
 
@@ -70,7 +74,7 @@ fn changes_code(event: &Event<'_>) -> bool {
     use Event::*;
     matches!(
         event,
-        CodeCreated(_)
+        CodeCreated(Code { made_up: false, .. })
             | CallbackCreated(_)
             | CodeMoved(_)
             | CodeDeleted(_)

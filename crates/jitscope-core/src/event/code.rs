@@ -29,6 +29,9 @@ record! {
         never_optimized: bool,
         /// It was compiled from WebAssembly.
         wasm: bool,
+        /// Nothing lies at its address, which only stands for a [`SourceFrame`](super::SourceFrame)
+        /// in ticks.
+        made_up: bool,
         /// Where in the source each instruction comes from.
         source: SourceInfo<'a>,
     }

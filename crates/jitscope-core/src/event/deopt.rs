@@ -1,7 +1,7 @@
 //! Optimisation given up.
 
 use super::macros::{record, spelled};
-use super::{CodeAddr, SourcePoint};
+use super::{CodeAddr, Function, SourceFrame, SourcePoint};
 use crate::clock::Timestamp;
 
 record! {
@@ -65,5 +65,51 @@ record! {
         function: &'a str,
         /// The VM's own words.
         reason: &'a str,
+    }
+}
+
+record! {
+    /// The compiler gave up, as when a tracing JIT aborts a trace. No code need exist.
+    ///
+    /// Its cost is the time that the abandoned lines, and the function that the compiler had
+    /// reached, spend in the interpreter or in baseline code.
+    pub struct CompileAbort<'a> {
+        /// What the compiler could not get past.
+        place: SourceFrame<'a>,
+        /// The VM's own words, such as `NYI: bytecode FNEW`.
+        reason: &'a str,
+    }
+    defaults {
+        /// The first line of the loop that was being compiled, or 0 for a whole function.
+        first_line: u32,
+        /// The loop's last line.
+        last_line: u32,
+    }
+    options {
+        /// The function that was being compiled, unless it is that of `place`.
+        root: Function<'a>,
+        /// When it happened.
+        time: Timestamp,
+    }
+}
+
+record! {
+    /// Compiled code was left for a slower tier, and stays valid. Count the exits, and report the
+    /// counts now and then.
+    ///
+    /// Their cost is the time that the function spends in the interpreter or in baseline code.
+    pub struct SideExits<'a> {
+        /// Where the program goes on.
+        place: SourceFrame<'a>,
+        /// How many there have been here since the last report.
+        count: u64,
+    }
+    defaults {
+        /// The VM's own words, such as `type guard`.
+        reason: &'a str,
+    }
+    options {
+        /// When the last one happened.
+        time: Timestamp,
     }
 }

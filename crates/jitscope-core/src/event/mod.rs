@@ -14,6 +14,7 @@
 //! assert_eq!(code.description.to_string(), "add math.toy:3");
 //! ```
 
+mod about;
 mod activity;
 mod code;
 mod deopt;
@@ -30,6 +31,7 @@ mod source;
 mod tag;
 mod tick;
 
+pub use about::*;
 pub use activity::*;
 pub use code::*;
 pub use deopt::*;
@@ -123,7 +125,8 @@ pub enum Event<'a> {
 
     /// A timer started or stopped.
     Timer(Span<'a>),
-    /// A garbage collection started or ended.
+    /// A garbage collection that pauses the program started or ended. Report concurrent work as a
+    /// [`Timer`](Self::Timer).
     Gc(Span<'a>),
     /// The program read the clock.
     ClockRead(Timestamp),
@@ -160,6 +163,19 @@ pub enum Event<'a> {
     CpuUsed(CpuUse<'a>),
     /// The events that came just before this are a storm, and no more of their kind follow.
     StormBegan(Storm<'a>),
+
+    /// A thread was named.
+    ThreadNamed(ThreadName<'a>),
+    /// Which kinds of event the VM reports.
+    KindsDeclared(ReportedKinds),
+    /// Whose some scripts are.
+    AuthorDeclared(ScriptAuthor<'a>),
+    /// The VM's words for one of its own causes.
+    CauseDeclared(KnownCause<'a>),
+    /// The compiler gave up.
+    CompileAborted(CompileAbort<'a>),
+    /// Compiled code was left through a side exit.
+    SideExited(SideExits<'a>),
 }
 
 impl Event<'_> {
@@ -169,6 +185,8 @@ impl Event<'_> {
             Self::CodeCreated(event) => event.time,
             Self::CallbackCreated(event) => event.time,
             Self::Deoptimized(event) => event.time,
+            Self::CompileAborted(event) => event.time,
+            Self::SideExited(event) => event.time,
             Self::ScriptStep(event) => event.time,
             Self::FunctionStep(event) => event.time,
             Self::CompilationCache(event) => event.time,
@@ -238,4 +256,11 @@ into_event! {
     RequestAnswered(Response),
     CpuUsed(CpuUse<'a>),
     StormBegan(Storm<'a>),
+
+    ThreadNamed(ThreadName<'a>),
+    KindsDeclared(ReportedKinds),
+    AuthorDeclared(ScriptAuthor<'a>),
+    CauseDeclared(KnownCause<'a>),
+    CompileAborted(CompileAbort<'a>),
+    SideExited(SideExits<'a>),
 }

@@ -66,6 +66,7 @@ impl From<&Code<'_>> for OwnedCode {
                 .context_specialized(code.context_specialized)
                 .never_optimized(code.never_optimized)
                 .wasm(code.wasm)
+                .made_up(code.made_up)
                 .time(code.time)
                 .source(source),
             tag: code.tag.to_static().map_err(Box::from),

@@ -60,9 +60,9 @@ pub enum VmState {
     Logging,
     /// Waiting inside the embedder's code.
     IdleExternal,
-    /// In an interpreter that is native code. The time is the innermost frame's own.
+    /// In an interpreter, whether native or generated. The time is the innermost frame's own.
     Interpreter,
-    /// In native code that serves an inline cache: a miss, or a lookup in a shared cache. The time
+    /// In code that serves an inline cache: a miss, or a lookup in a shared cache. The time
     /// is that of the site which the innermost frame is at.
     InlineCache,
     /// A state number that has no variant of its own.

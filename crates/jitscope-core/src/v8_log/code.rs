@@ -63,6 +63,7 @@ impl Records {
             (code.context_specialized, 'c'),
             (code.never_optimized, 'x'),
             (code.wasm, 'w'),
+            (code.made_up, 'm'),
         ];
         let flags: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
         self.start("jitscope-code")
@@ -128,7 +129,7 @@ impl Records {
 }
 
 impl Line<'_> {
-    fn function(&mut self, function: Function<'_>) -> &mut Self {
+    pub(super) fn function(&mut self, function: Function<'_>) -> &mut Self {
         self.text(function.name)
             .address(function.id.0)
             .text(function.script)

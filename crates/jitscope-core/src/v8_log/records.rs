@@ -25,6 +25,12 @@ impl Records {
                     .plain(slide);
             }
             Event::LibrariesListed => _ = self.start("shared-library-end"),
+            Event::ThreadNamed(ThreadName { name, thread }) => {
+                self.start("jitscope-thread-name").index(*thread).text(name);
+            }
+            Event::KindsDeclared(kinds) => self.add_kinds(*kinds),
+            Event::AuthorDeclared(scripts) => self.add_author(*scripts),
+            Event::CauseDeclared(cause) => self.add_cause(*cause),
 
             Event::CodeCreated(code) => self.add_code(code),
             Event::CallbackCreated(callback) => self.add_callback(callback),
@@ -46,6 +52,8 @@ impl Records {
                 self.start("code-disable-optimization").text(function).text(reason);
             }
             Event::Deoptimized(deopt) => self.add_deopt(deopt),
+            Event::CompileAborted(abort) => self.add_abort(*abort),
+            Event::SideExited(exits) => self.add_exits(*exits),
 
             Event::Script(Script { id, name, source }) => {
                 self.start("script-source")

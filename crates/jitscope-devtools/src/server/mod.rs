@@ -123,5 +123,5 @@ impl Drop for Server {
 }
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
-    thread::Builder::new().name("jitscope-devtools".into()).spawn(work)
+    jitscope_core::internal::spawn_unsignalled("jitscope-devtools", work)
 }

@@ -19,6 +19,7 @@ use jitscope_core::event::{Code, Tier};
 /// Whether the CPU can ever be found executing this code.
 pub(super) fn is_machine_code(code: &Code<'_>) -> bool {
     code.tier != Tier::Interpreted
+        && !code.made_up
         && code.size != 0
         && code.addr.0 != 0
         && code.addr.0.checked_add(code.size.into()).is_some()

@@ -1,7 +1,9 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
-use std::{fmt, io, thread};
+use std::{fmt, io};
+
+use jitscope_core::internal::spawn_unsignalled;
 
 use super::Recorder;
 use super::collector::Collector;
@@ -119,7 +121,7 @@ impl RecorderBuilder {
         let collector = Collector::new(destinations, TickConverter::new(ticks));
         let collector = Arc::new(Mutex::new(collector));
 
-        let thread = thread::Builder::new().name("jitscope-trace".into()).spawn({
+        let thread = spawn_unsignalled("jitscope-trace", {
             let (shared, collector) = (shared.clone(), collector.clone());
             move || shared.run(&collector, self.flush_interval)
         })?;

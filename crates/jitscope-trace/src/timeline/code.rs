@@ -3,7 +3,7 @@
 use std::io;
 
 use jitscope_core::Event;
-use jitscope_core::event::{Code, CodeAddr, Deopt, Description};
+use jitscope_core::event::{Code, CodeAddr, Deopt, Description, SourceFrame};
 use jitscope_core::internal::AddrKind;
 
 use super::track::{Topic, Track};
@@ -18,7 +18,10 @@ pub(super) fn write(
     track: &mut Track<'_>,
 ) -> io::Result<()> {
     let topic = match event {
-        Event::Deoptimized(_) | Event::OptimizationDisabled(_) => Topic::Deopt,
+        Event::Deoptimized(_)
+        | Event::OptimizationDisabled(_)
+        | Event::CompileAborted(_)
+        | Event::SideExited(_) => Topic::Deopt,
         _ => Topic::Code,
     };
     if !track.wants(topic) {
@@ -28,7 +31,7 @@ pub(super) fn write(
         Arg::new("name", index.find(addr, AddrKind::Running).map(|it| &it.code.frame().name))
     };
     let (name, args) = match *event {
-        Event::CodeCreated(code) => ("code created", describe_code(code)),
+        Event::CodeCreated(code) if !code.made_up => ("code created", describe_code(code)),
         Event::CallbackCreated(callback) => ("code created", describe_code(callback.as_code())),
         Event::CodeMoved(moved) => {
             let (from, to) = (Arg::new("from", moved.from), Arg::new("to", moved.to));
@@ -41,6 +44,12 @@ pub(super) fn write(
         Event::OptimizationDisabled(it) => {
             let args = vec![Arg::new("name", it.function), Arg::new("reason", it.reason)];
             ("optimization disabled", args)
+        }
+        Event::CompileAborted(it) => ("compilation aborted", describe_setback(it.place, it.reason)),
+        Event::SideExited(it) => {
+            let mut args = describe_setback(it.place, it.reason);
+            args.push(Arg::new("count", it.count));
+            ("side exits", args)
         }
         _ => return Ok(()),
     };
@@ -63,6 +72,15 @@ fn describe_code(code: Code<'_>) -> Vec<Arg<'_>> {
         Arg::new("size", code.size),
     ]);
     args
+}
+
+fn describe_setback<'a>(place: SourceFrame<'a>, reason: &'a str) -> Vec<Arg<'a>> {
+    vec![
+        Arg::new("name", place.function.name),
+        Arg::new("reason", reason),
+        Arg::new("script", place.function.script),
+        Arg::new("line", place.line),
+    ]
 }
 
 fn describe_deopt<'a>(deopt: Deopt<'a>, index: &'a CodeIndex) -> Vec<Arg<'a>> {

@@ -81,7 +81,10 @@ impl TimelineListener {
     fn send(&self, log: &EventLog) {
         for decoded in log.iter() {
             let category = self.categories.iter().find(|it| it.name() == decoded.head.category);
-            if let Some(category) = category {
+            // A thread's name is in no category of ours, and goes with the samples.
+            let is_name = decoded.head.category == "__metadata";
+            let any_on = || self.categories.iter().find(|it| is_name && it.is_on());
+            if let Some(category) = category.or_else(any_on) {
                 category.add(&decoded.event());
             }
         }

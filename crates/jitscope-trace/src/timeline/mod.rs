@@ -18,7 +18,7 @@ use jitscope_core::event::{CodeAddr, Tick};
 
 use super::code_index::{CodeIndex, Frame, NativeNames};
 use super::stream_clock::StreamClock;
-use super::{Filter, Sink, Thread};
+use super::{Arg, Filter, Phase, Sink, Thread, TraceEvent};
 pub use listener::TimelineListener;
 use samples::Samples;
 use track::{CATEGORIES, Topic, Track, Wanted};
@@ -33,7 +33,7 @@ const MAX_THREADS: usize = 1024;
 /// | Category | Content |
 /// |---|---|
 /// | `jitscope.code` | code created, moved and deleted |
-/// | `jitscope.deopt` | deopts, and optimisation disabled |
+/// | `jitscope.deopt` | deopts, aborted compilations, side exits, and optimisation disabled |
 /// | `jitscope.gc` | garbage collections |
 /// | `jitscope.work` | timers, and the steps of parsing and compiling |
 /// | `jitscope.profile` | samples, as DevTools' flame chart |
@@ -129,6 +129,13 @@ impl<'h> Timeline<'h> {
                 samples.map_or(Ok(()), |samples| samples.pause(self.interval_nanos, track))
             }
             Event::TicksLost(lost) => samples::report_lost(lost.count, time, track),
+            Event::ThreadNamed(named) => {
+                let thread = Thread::new(self.thread.pid, named.thread.unwrap_or(self.thread.tid));
+                let event = TraceEvent::new(Phase::Metadata, "__metadata", "thread_name");
+                sink.write(
+                    &event.thread(thread).time_nanos(0).args(&[Arg::new("name", named.name)]),
+                )
+            }
             Event::SamplingStopped => self.flush_samples(sink),
             Event::Gc(span) => self.work.add_span(Topic::Gc, span, time, track),
             Event::Timer(span) => self.work.add_span(Topic::Work, span, time, track),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jitscope::Event;
 use jitscope::event::*;
 
-use super::{activity, ic};
+use super::{about, activity, ic};
 use crate::fields::Fields;
 use crate::parser::{Parser, Reader};
 use crate::state::extras::{CodeExtras, DeoptExtras, ExactCode, OwnedFunction};
@@ -82,21 +82,24 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             p.extras.code.0.as_mut()?.unwind = Some((hex::decode(f.long()?).ok()?, f.number()?));
             Some(())
         },
-        _ => return super::host::reader_for(kind),
+        _ => return about::reader_for(kind).or_else(|| super::host::reader_for(kind)),
     })
 }
 
 fn code(parser: &mut Parser<'_>, mut fields: Fields<'_>) -> Option<()> {
     let mut text = || parser.dialect.text(&mut fields).map(String::from);
-    let (form, tier, flags) = (text()?, text()?, text()?);
-    let tier = Tier::ALL.iter().find(|known| known.as_str() == tier).copied().unwrap_or_default();
+    let (form, tier, flags) = (text()?, tier_named(&text()?), text()?);
     let function = function(parser, &mut fields)?;
     let exact = ExactCode { form, tier, flags, function, ..ExactCode::default() };
     parser.extras.code = CodeExtras(Some(Box::new(exact)));
     Some(())
 }
 
-fn function(parser: &mut Parser<'_>, fields: &mut Fields<'_>) -> Option<OwnedFunction> {
+pub(super) fn tier_named(name: &str) -> Tier {
+    Tier::ALL.iter().find(|known| known.as_str() == name).copied().unwrap_or_default()
+}
+
+pub(super) fn function(parser: &mut Parser<'_>, fields: &mut Fields<'_>) -> Option<OwnedFunction> {
     Some(OwnedFunction {
         name: parser.dialect.text(fields)?.into(),
         id: FunctionId(fields.address()?),

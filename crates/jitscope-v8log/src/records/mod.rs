@@ -1,6 +1,7 @@
 //! One reader for each kind of record. A reader returns `None` for a broken record, and ignores
 //! fields after the last that it knows.
 
+mod about;
 mod activity;
 mod code;
 mod deopt;

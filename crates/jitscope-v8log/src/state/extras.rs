@@ -86,6 +86,7 @@ impl CodeExtras {
             .context_specialized(has('c'))
             .never_optimized(has('x'))
             .wasm(has('w'))
+            .made_up(has('m'))
             .source(source.inlinings(&inlinings))
             .bytes(exact.bytes.as_deref())
             .unwind(
@@ -99,7 +100,7 @@ impl CodeExtras {
 }
 
 impl OwnedFunction {
-    fn borrow(&self) -> Function<'_> {
+    pub fn borrow(&self) -> Function<'_> {
         Function::new(self.id, &self.name).script(&self.script).line(self.line).column(self.column)
     }
 }
