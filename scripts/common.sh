@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Shared by the scripts in this folder. Sourcing it moves to the top of the checkout.
 set -euo pipefail
+shopt -s inherit_errexit
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Tools that tests run live outside the checkout, so that every clone shares one copy.
@@ -36,12 +37,16 @@ install_debian() {
 
 # need_conda FOLDER PROGRAM PACKAGE: puts a conda-forge package in $tools/FOLDER.
 need_conda() {
-  [ -x "$tools/$1/bin/$2" ] && return
+  [ -x "$tools/$1/bin/$2" ] || conda_create "$1" "$3"
+}
+
+# conda_create FOLDER ARGUMENT...
+conda_create() {
   local installer
   installer=$(command -v micromamba || command -v mamba || command -v conda) ||
-    fail "installing $3 needs micromamba. To install that: bash <(curl -L https://micro.mamba.pm/install.sh)"
+    fail "installing ${*: -1} needs micromamba. To install that: bash <(curl -L https://micro.mamba.pm/install.sh)"
   rm -rf "${tools:?}/$1"
-  "$installer" create --quiet --yes --prefix "$tools/$1" --override-channels -c conda-forge "$3"
+  "$installer" create --quiet --yes --prefix "$tools/$1" --override-channels -c conda-forge "${@:2}"
 }
 
 # need_pypi FOLDER PACKAGE...: puts PyPI packages in a virtual environment at $tools/FOLDER.
