@@ -11,9 +11,7 @@ mod manual;
 mod output;
 mod page;
 mod prof_process;
-#[cfg(unix)]
 mod recorded;
-#[cfg(unix)]
 mod run;
 mod show;
 mod types;
@@ -29,17 +27,11 @@ const FAILURE: u8 = 2;
 
 /// Carries out a command line, whose first word is the program's name.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
-    #[cfg(unix)]
     if let Some(status) = run::act_as_helper() {
         return status;
     }
     let result = match Cli::parse_from(words).command {
-        #[cfg(unix)]
         Command::Run(args) => run::run(&args),
-        #[cfg(not(unix))]
-        Command::Run(_) => {
-            Err(anyhow::anyhow!("`run` needs Linux or macOS: record a log with node's own flags"))
-        }
         #[cfg(target_os = "linux")]
         Command::Attach(args) => attach::attach(&args),
         #[cfg(target_os = "linux")]

@@ -30,9 +30,29 @@ pub fn origin_nanos() -> u64 {
 }
 
 /// Reads `CLOCK_MONOTONIC`, which perf and trace files also use. Safe in a signal handler.
-#[cfg(unix)]
+#[cfg(all(unix, not(target_os = "macos")))]
 pub fn monotonic_nanos() -> u64 {
     read_nanos(libc::CLOCK_MONOTONIC)
+}
+
+/// Reads `CLOCK_MONOTONIC_RAW`, since the other counts only microseconds. Safe in a signal handler.
+#[cfg(target_os = "macos")]
+pub fn monotonic_nanos() -> u64 {
+    read_nanos(libc::CLOCK_MONOTONIC_RAW)
+}
+
+/// Reads the performance counter, on which all processes agree. It takes no lock.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+pub fn monotonic_nanos() -> u64 {
+    use windows_sys::Win32::System::Performance as counter;
+    let (mut count, mut per_second) = (0, 1);
+    // SAFETY: each call only writes its number.
+    unsafe {
+        counter::QueryPerformanceCounter(&mut count);
+        counter::QueryPerformanceFrequency(&mut per_second);
+    }
+    (count as u128 * 1_000_000_000 / per_second as u128) as u64
 }
 
 #[cfg(unix)]
@@ -46,7 +66,7 @@ pub fn read_nanos(clock: libc::clockid_t) -> u64 {
 }
 
 /// Nanoseconds since the first call.
-#[cfg(not(unix))]
+#[cfg(not(any(unix, windows)))]
 pub fn monotonic_nanos() -> u64 {
     static START: OnceLock<std::time::Instant> = OnceLock::new();
     START.get_or_init(std::time::Instant::now).elapsed().as_nanos() as u64

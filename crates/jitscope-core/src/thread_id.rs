@@ -8,8 +8,16 @@ pub fn thread_id() -> u32 {
     unsafe { libc::syscall(libc::SYS_gettid) as u32 }
 }
 
+/// The kernel's id for the calling thread.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+pub fn thread_id() -> u32 {
+    // SAFETY: it takes no argument and cannot fail.
+    unsafe { windows_sys::Win32::System::Threading::GetCurrentThreadId() }
+}
+
 /// A number that no other thread of the process has.
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", windows)))]
 pub fn thread_id() -> u32 {
     use std::sync::atomic::{AtomicU32, Ordering};
     static NEXT: AtomicU32 = AtomicU32::new(1);

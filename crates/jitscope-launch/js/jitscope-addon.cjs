@@ -3,6 +3,7 @@
 
 const { statSync } = require('node:fs');
 const { messageOf } = require('./jitscope-captured.cjs');
+const { addonForThisNode } = require('./jitscope-libc.cjs');
 const { GAP_PREFIX } = require('./jitscope-notes.cjs');
 
 /** The addon looks at how V8 stores this number. */
@@ -27,7 +28,7 @@ const SMALL_INTEGER = 0x1234567;
 /**
  * @typedef {object} Addon See crates/jitscope-node/src/lib.rs.
  * @property {(v8Version: string, integer: number) => void} checkLayouts
- * @property {(() => void) | undefined} checkSampler
+ * @property {() => void} checkSampler
  * @property {(name: string, argument: string) => void} listen
  * @property {() => string[]} takeFailures
  * @property {(request: Request) => void} sample
@@ -43,7 +44,7 @@ const SMALL_INTEGER = 0x1234567;
 function loadAddon(file) {
   if (statSync(file).size === 0) throw new Error('there is no addon for this platform');
   const loaded = { exports: /** @type {Addon} */ ({}) };
-  process.dlopen(loaded, file);
+  process.dlopen(loaded, addonForThisNode(file));
   return loaded.exports;
 }
 

@@ -36,6 +36,11 @@ function append(start, list, from = 0) {
   return start;
 }
 
+const ABSOLUTE_PATH = process.platform === 'win32' ? /^([a-z]:)?[\\/]/i : /^\//;
+
+/** @param {string} path */
+const isAbsolute = (path) => exec(ABSOLUTE_PATH, path) !== null;
+
 /** @type {(error: any) => string} */
 const messageOf = (error) => (typeof error?.message === 'string' ? error.message : `${error}`);
 
@@ -51,4 +56,4 @@ function binding(name) {
   return apply(real, process, [name]);
 }
 
-module.exports = { append, binding, endsWith, exec, includes, indexOf, messageOf, replaceAll, slice, startsWith, uncurry };
+module.exports = { append, binding, endsWith, exec, includes, indexOf, isAbsolute, messageOf, replaceAll, slice, startsWith, uncurry };

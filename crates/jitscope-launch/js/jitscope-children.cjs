@@ -2,6 +2,7 @@
 'use strict';
 
 const { existsSync } = require('node:fs');
+const { delimiter, sep } = require('node:path');
 const { append, binding, includes, replaceAll, slice, startsWith } = require('./jitscope-captured.cjs');
 
 const { apply } = Reflect;
@@ -10,7 +11,7 @@ const { execPath: node, geteuid } = process;
 
 /**
  * What Node hands to the system.
- * @typedef {{file: string, args: string[], envPairs: string[], uid?: number | null}} Spawn
+ * @typedef {{file: string, args: string[], envPairs: string[], cwd?: string, uid?: number | null}} Spawn
  */
 
 /** @param {string} word */
@@ -19,7 +20,10 @@ const quoted = (word) => `'${replaceAll(word, "'", "'\\''")}'`;
 /** @param {import('./jitscope-preload.cjs').Settings} settings */
 function followChildren({ program, session, stubOption }) {
   const user = geteuid?.();
-  const bin = `${session}/bin`;
+  const bin = `${session}${sep}bin`;
+  const windows = process.platform === 'win32' ? require('./jitscope-windows.cjs') : undefined;
+  /** @type {(pair: string, name: string) => boolean} */
+  const sets = (pair, name) => (windows ? windows.sets(pair, name) : startsWith(pair, `${name}=`));
   const sessionOption = `--jitscope-session=${session}`;
 
   /** @param {string} script A shell command. */
@@ -42,11 +46,12 @@ function followChildren({ program, session, stubOption }) {
     let isInherited = false;
     let options = pairs.length;
     for (let index = 0; index < pairs.length; index++) {
-      if (startsWith(pairs[index], 'NODE_OPTIONS=')) options = index;
-      const folders = startsWith(pairs[index], 'PATH=') ? `:${slice(pairs[index], 5)}:` : '';
-      if (!includes(folders, `:${bin}:`)) continue;
+      if (sets(pairs[index], 'NODE_OPTIONS')) options = index;
+      const folders = sets(pairs[index], 'PATH') ? `${delimiter}${slice(pairs[index], 5)}${delimiter}` : '';
+      const ours = `${delimiter}${bin}${delimiter}`;
+      if (!includes(folders, ours)) continue;
       // Yarn and version managers put a folder with their own `node` in front of ours.
-      pairs[index] = `PATH=${bin}${slice(replaceAll(folders, `:${bin}:`, ':'), 0, -1)}`;
+      pairs[index] = `${slice(pairs[index], 0, 5)}${bin}${slice(replaceAll(folders, ours, delimiter), 0, -1)}`;
       isInherited = true;
     }
     if (!isInherited || !mayAddStub) return pairs;
@@ -56,10 +61,15 @@ function followChildren({ program, session, stubOption }) {
   };
 
   /** @type {(spawn: Spawn) => Partial<Spawn>} What to change. */
-  const changes = ({ file, args, envPairs, uid }) => {
+  const changes = (spawn) => {
+    const { file, args, envPairs, uid } = spawn;
     // Another user may be unable to run the shim, and could not write to the recording.
     if (!isArray(args) || !isArray(envPairs) || (uid ?? geteuid?.()) !== user) return {};
     if (!existsSync(`${session}/session.json`) || !existsSync(program)) return {};
+    if (windows) {
+      const direct = windows.startDirectly(spawn, { program, sessionOption, bin }, environment(envPairs, false));
+      return direct ?? { envPairs: environment(envPairs, !includes(args[args.length - 1] ?? '', 'NODE_OPTIONS')) };
+    }
     if (file === node && existsSync(node)) {
       const shimArgs = append([args[0], sessionOption, node], args, 1);
       return { file: program, args: shimArgs, envPairs: environment(envPairs, false) };
@@ -76,7 +86,7 @@ function followChildren({ program, session, stubOption }) {
     holder.spawn = function (...given) {
       if (typeof given[0] === 'object') return apply(spawn, this, [{ ...given[0], ...changes(given[0]) }]);
       // Node 26 passes the parts one by one.
-      const changed = changes({ file: given[0], args: given[1], envPairs: given[3], uid: given[6] });
+      const changed = changes({ file: given[0], args: given[1], cwd: given[2], envPairs: given[3], uid: given[6] });
       const start = [changed.file ?? given[0], changed.args ?? given[1], given[2], changed.envPairs ?? given[3]];
       return apply(spawn, this, append(start, given, 4));
     };

@@ -31,12 +31,13 @@ function guardFiles(addon, context, note) {
     }
   }
   if (context.hasGuardedFiles) {
-    if (addon && codeTraces) followDeoptTracing(addon);
-    return () => {};
+    if (addon && codeTraces) followDeoptTracing(addon, note);
+    // There, the addon guards the code traces alone.
+    if (process.platform !== 'win32') return () => {};
   }
 
   const { setFlagsFromString } = require('node:v8');
-  if (isMainThread && codeTraces) {
+  if (isMainThread && codeTraces && !context.hasGuardedFiles) {
     setFlagsFromString('--no-log-deopt --no-redirect-code-traces');
     note('Deopts were not recorded: Node would print them, and only the addon can prevent that safely.');
   }
@@ -52,14 +53,19 @@ function guardFiles(addon, context, note) {
 /**
  * The addon hides the deopts that V8 prints, unless the program has asked for them.
  * @param {import('./jitscope-addon.cjs').Addon} addon
+ * @param {import('./jitscope-notes.cjs').Note} note
  */
-function followDeoptTracing({ showDeopts }) {
+function followDeoptTracing({ showDeopts }, note) {
   const v8 = require('node:v8');
   /** @type {ProxyHandler<typeof v8.setFlagsFromString>} */
   const handler = {
     apply(original, self, given) {
       const flag = typeof given[0] === 'string' ? exec(DEOPT_TRACE_FLAG, given[0]) : null;
-      if (flag) showDeopts(flag[1] ? 0 : 1);
+      try {
+        if (flag) showDeopts(flag[1] ? 0 : 1);
+      } catch (error) {
+        note(`The program turned --trace-deopt on or off as it ran, to no effect: ${messageOf(error)}.`);
+      }
       return apply(original, self, given);
     },
   };

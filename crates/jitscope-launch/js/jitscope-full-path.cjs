@@ -21,6 +21,7 @@ function follow(session) {
   try {
     const option = [...process.execArgv, ...(process.env.NODE_OPTIONS ?? '').split(' ')].find((it) => ACTED_ON.test(it));
     if (option) throw new Error(`it has ${option}`);
+    if (process.platform === 'win32' && process.send) throw new Error('it has a channel to its parent');
     loadAddon(settings.assets.addon).restart(settings.program, `--jitscope-session=${session}`, process.execPath);
   } catch (error) {
     require('./jitscope-preload.cjs').startWithoutFlags(settings, messageOf(error));

@@ -48,7 +48,8 @@ function start() {
       holdPath: file,
       holdInode: `${statSync(file, { bigint: true }).ino}`,
     };
-    const attachment = { addon: `${__dirname}/jitscope.node`, notes: `${folder}/notes.txt`, request };
+    const addon = require('./jitscope-libc.cjs').addonForThisNode(`${__dirname}/jitscope.node`);
+    const attachment = { addon, notes: `${folder}/notes.txt`, request };
     require('./jitscope-attach.cjs').attach(attachment, finishThis);
   } catch (error) {
     rmSync(folder, { recursive: true });

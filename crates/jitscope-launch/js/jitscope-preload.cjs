@@ -144,7 +144,7 @@ function startWithoutFlags(settings, reason) {
 
 /** Programs list `require.cache` to find their own files, to watch or reload them. */
 function leaveModuleCache() {
-  for (const file of Object.keys(require.cache)) if (file.startsWith(`${__dirname}/`)) delete require.cache[file];
+  for (const file of Object.keys(require.cache)) if (file.startsWith(`${__dirname}${require('node:path').sep}`)) delete require.cache[file];
 }
 
 module.exports = { startWithoutFlags };

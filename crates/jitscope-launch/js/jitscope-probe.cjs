@@ -3,13 +3,18 @@
 'use strict';
 
 const { writeSync } = require('node:fs');
+const { basename } = require('node:path');
 const { checkLayouts, loadAddon } = require('./jitscope-addon.cjs');
 const { messageOf } = require('./jitscope-captured.cjs');
+const { addonForThisNode } = require('./jitscope-libc.cjs');
+
+const addonName = basename(addonForThisNode(`${__dirname}/jitscope.node`));
 
 /** @type {(addonProblem: string | null, samplerProblem: string | null) => void} */
 function answer(addonProblem, samplerProblem) {
   const { version, versions, execPath } = process;
-  writeSync(1, `\n${JSON.stringify({ version, v8Version: versions.v8, execPath, addonProblem, samplerProblem })}\n`);
+  const answers = { version, v8Version: versions.v8, execPath, addonName, addonProblem, samplerProblem };
+  writeSync(1, `\n${JSON.stringify(answers)}\n`);
 }
 
 let addon;
@@ -18,7 +23,6 @@ try {
   addon = loadAddon(`${__dirname}/jitscope.node`);
   answer(null, 'a trial of it crashed Node');
   checkLayouts(addon);
-  if (!addon.checkSampler) throw new Error('it exists only on Linux for x86-64');
   addon.checkSampler();
   answer(null, null);
 } catch (error) {

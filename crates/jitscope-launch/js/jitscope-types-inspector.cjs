@@ -3,6 +3,7 @@
 'use strict';
 
 const { readFileSync } = require('node:fs');
+const { isAbsolute } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { withoutProbes } = require('./jitscope-types-text.cjs');
 
@@ -150,7 +151,7 @@ function take(scripts, folder, parsed) {
     const end = seenSites.findIndex((site) => site < script.firstSite);
     seenSites.splice(0, end < 0 ? seenSites.length : end);
     const entries = entriesOf(script, folder, names);
-    const url = script.name[0] === '/' ? pathToFileURL(script.name).href : script.name;
+    const url = isAbsolute(script.name) ? pathToFileURL(script.name).href : script.name;
     const namesakes = parsed.get(url) ?? parsed.get(script.name) ?? parsed.get(decodeURI(url)) ?? [];
     const found = namesakes.find(({ length }) => length === script.length) ?? namesakes[0];
     if (entries.length > 0) result.unshift({ scriptId: found?.scriptId ?? '0', url: found?.url ?? url, entries });

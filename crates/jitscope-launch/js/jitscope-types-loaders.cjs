@@ -5,7 +5,7 @@
 const Module = require('node:module');
 const { pathToFileURL } = require('node:url');
 const threads = require('node:worker_threads');
-const { exec } = require('./jitscope-captured.cjs');
+const { exec, isAbsolute } = require('./jitscope-captured.cjs');
 const { noteTo } = require('./jitscope-notes.cjs');
 const { moduleText } = require('./jitscope-types-loader-thread.cjs');
 
@@ -28,7 +28,7 @@ function hookLoaders(scripts, settings, notes) {
   Module.prototype._compile = new Proxy(Module.prototype._compile, {
     apply(original, module, given) {
       const { 0: source, 1: name, 2: format } = given;
-      const isFile = typeof source === 'string' && typeof name === 'string' && name[0] === '/';
+      const isFile = typeof source === 'string' && typeof name === 'string' && isAbsolute(name);
       if (isFile) given[0] = scripts.prepare(source, { name, goal: 'either' })?.code ?? source;
       if (given[0] !== source && format === 'module' && !Module.registerHooks && exec(IMPORT, source)) {
         note(`The imports of ${name} may lack probes: Node ${process.version} has no hook for a required module's.`);

@@ -4,7 +4,7 @@
 
 /** @type {any} */
 const vm = require('node:vm');
-const { startsWith, uncurry } = require('./jitscope-captured.cjs');
+const { isAbsolute, startsWith, uncurry } = require('./jitscope-captured.cjs');
 
 const { apply, construct } = Reflect;
 const [weakGet, weakSet] = [uncurry(WeakMap.prototype.get), uncurry(WeakMap.prototype.set)];
@@ -25,7 +25,7 @@ function hookVm(scripts) {
     if (options?.contextExtensions?.length || (context !== undefined && !(typeof context === 'object' && context && isContext(context)))) {
       return undefined;
     }
-    const isFile = name[0] === '/' || startsWith(name, 'file:');
+    const isFile = isAbsolute(name) || startsWith(name, 'file:');
     if (!isFile && !scripts.wantsAll) return undefined;
     return scripts.prepare(source, { name, goal, always: !isFile }, context);
   };

@@ -3,18 +3,20 @@
 //! They go in the user's cache folder, and are unpacked again if they vanish during a run. Node runs
 //! them, so they are only put where no other user can write.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs;
 use std::hash::BuildHasher;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use crate::system::{self, cache_folder, create_private_folder, others_can_replace_files_in};
+
 const PRELOAD: &str = "jitscope-preload.cjs";
 const IDLE_PRELOAD: &str = "jitscope-idle.cjs";
 const ADDON: &str = "jitscope.node";
+const GLIBC_ADDON: &str = "jitscope-glibc.node";
 /// Coverage tools and stack traces leave out what lies in a folder of this name.
 const SCRIPTS_FOLDER: &str = "node_modules";
 
@@ -23,6 +25,8 @@ macro_rules! with_addon {
         &[
             // It is empty on a platform that has no addon.
             (ADDON, include_bytes!(concat!(env!("OUT_DIR"), "/jitscope.node"))),
+            // It is empty unless the first is for musl.
+            (GLIBC_ADDON, include_bytes!(concat!(env!("OUT_DIR"), "/jitscope-glibc.node"))),
             $(($script, include_bytes!(concat!("../js/", $script)))),*
         ]
     };
@@ -36,6 +40,7 @@ const FILES: &[(&str, &[u8])] = with_addon![
     "jitscope-files.cjs",
     "jitscope-full-path.cjs",
     "jitscope-idle.cjs",
+    "jitscope-libc.cjs",
     "jitscope-notes.cjs",
     "jitscope-preload.cjs",
     "jitscope-probe.cjs",
@@ -52,6 +57,7 @@ const FILES: &[(&str, &[u8])] = with_addon![
     "jitscope-types-values.cjs",
     "jitscope-types-vm.cjs",
     "jitscope-types.cjs",
+    "jitscope-windows.cjs",
     "jitscope-workers.cjs",
 ];
 
@@ -88,7 +94,7 @@ impl Assets {
 
     /// Where V8 prints its code traces until the addon has loaded. Nobody reads it.
     pub fn code_traces(&self) -> PathBuf {
-        self.folder.join("traces")
+        system::DISCARDING_FILE.map_or_else(|| self.folder.join("traces"), PathBuf::from)
     }
 
     fn unpack_in(folder: &Path) -> io::Result<Self> {
@@ -97,9 +103,8 @@ impl Assets {
     }
 
     fn try_to_unpack_in(folder: &Path) -> io::Result<Self> {
-        let create = |folder: &Path| DirBuilder::new().recursive(true).mode(0o700).create(folder);
-        create(folder)?;
-        let folder = folder.canonicalize()?;
+        create_private_folder(folder)?;
+        let folder = dunce::canonicalize(folder)?;
         folder.to_str().ok_or(io::ErrorKind::InvalidFilename)?;
         if let Some(open) = folder
             .ancestors()
@@ -108,7 +113,7 @@ impl Assets {
             return Err(io::Error::other(format!("other users can write to {}", open.display())));
         }
         let scripts = folder.join(SCRIPTS_FOLDER);
-        create(&scripts)?;
+        create_private_folder(&scripts)?;
         for (name, content) in FILES {
             place(&scripts, name, content)?;
         }
@@ -119,33 +124,15 @@ impl Assets {
 /// Writes the preload that waits for a signal into `folder`, for any user to read. Returns its path.
 pub fn install_idle_preload(folder: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
-    let is_needed = |name| [IDLE_PRELOAD, "jitscope-attach.cjs", ADDON].contains(name);
+    let is_needed = |name| {
+        [IDLE_PRELOAD, "jitscope-attach.cjs", "jitscope-libc.cjs", ADDON, GLIBC_ADDON]
+            .contains(name)
+    };
     for (name, content) in FILES.iter().filter(|(name, _)| is_needed(name)) {
         place(folder, name, content)?;
-        fs::set_permissions(folder.join(name), Permissions::from_mode(0o644))?;
+        system::let_all_read(&folder.join(name))?;
     }
-    Ok(folder.canonicalize()?.join(IDLE_PRELOAD))
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    let chosen =
-        std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")))
-}
-
-fn others_can_replace_files_in(folder: &Path, holds_the_files: bool) -> bool {
-    const GROUP_WRITES: u32 = 0o020;
-    const ALL_WRITE: u32 = 0o002;
-    const STICKY: u32 = 0o1000;
-    let (user, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
-    folder.metadata().map_or(true, |folder| {
-        // Many systems give each user a group of their own, with the same number.
-        let shares_group =
-            folder.mode() & GROUP_WRITES != 0 && !(folder.gid() == group && group == user);
-        let is_open = shares_group || folder.mode() & ALL_WRITE != 0;
-        let is_guarded = folder.mode() & STICKY != 0 && !holds_the_files;
-        ![0, user].contains(&folder.uid()) || (is_open && !is_guarded)
-    })
+    Ok(dunce::canonicalize(folder)?.join(IDLE_PRELOAD))
 }
 
 /// Another run may be doing the same, so the file appears in one step. One that is right is never

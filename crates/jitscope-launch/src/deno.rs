@@ -14,7 +14,7 @@ const VARIABLE: &str = "DENO_V8_FLAGS";
 
 /// Makes any Deno below `command` record, if `program` is one or there is one on PATH.
 pub fn offer_flags(program: &OsStr, settings: &Settings, command: &mut Command) {
-    let is_deno = Path::new(program).file_name().is_some_and(|name| name == "deno");
+    let is_deno = Path::new(program).file_stem().is_some_and(|name| name == "deno");
     let Ok(deno) = which::which(if is_deno { program } else { "deno".as_ref() }) else { return };
     let note = |sentence: &str| _ = is_deno.then(|| settings.notes.add(sentence));
     let own = env::var(VARIABLE).unwrap_or_default();

@@ -57,7 +57,7 @@ fn users_options() -> Option<String> {
 
 /// `None` if the variable holds nothing else, and so was not set before.
 fn without_stubs(options: &str) -> Option<String> {
-    let Some((before, after)) = options.split_once(&format!("/{STUB_FILE}\"")) else {
+    let Some((before, after)) = options.split_once(&format!("{STUB_FILE}\"")) else {
         return Some(options.into());
     };
     let before = before.rsplit_once(REQUIRE).map_or(before, |(before, _)| before);

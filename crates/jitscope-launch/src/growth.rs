@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
+use jitscope_os::free_bytes;
 use jitscope_recording::{GAP_PREFIX, Lengths, Recorder};
 
 use crate::notes::Notes;
@@ -130,8 +131,4 @@ impl Watcher {
         free_bytes(&self.recording).is_some_and(|free| free < self.reserve)
             || trial().is_err_and(|error| is_full(error.kind()))
     }
-}
-
-fn free_bytes(folder: &Path) -> Option<u64> {
-    rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
 }

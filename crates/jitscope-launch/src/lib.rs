@@ -8,12 +8,9 @@
 //!
 //! A program that calls [`record`] must call [`act_as_helper`] before it does anything else.
 
-#![cfg(unix)]
-
 mod assets;
 #[cfg(target_os = "linux")]
 mod attach;
-mod child;
 mod deno;
 mod environment;
 mod flags;
@@ -30,6 +27,8 @@ mod session;
 mod settings;
 mod shim;
 mod size_limits;
+mod start_error;
+mod system;
 mod types;
 
 use std::process::ExitCode;
@@ -38,11 +37,12 @@ use anyhow::Result;
 pub use assets::install_idle_preload;
 #[cfg(target_os = "linux")]
 pub use attach::{AttachOptions, Target, attach};
-pub use child::{StartError, exit_like};
 pub use environment::require;
 use jitscope_recording::{Exit, Recorder};
 pub use options::{Mode, Options, Tools};
 use session::Session;
+pub use start_error::StartError;
+pub use system::exit_like;
 
 /// A command that has run to its end.
 pub struct Ended {
@@ -54,9 +54,7 @@ pub struct Ended {
 
 /// If [`record`] started this process as one of its helpers, does that job.
 pub fn act_as_helper() -> Option<Result<ExitCode, StartError>> {
-    child::survive_file_size_limit();
-    let other = || child::act_as_witness().or_else(types::rewriter::act).map(Ok);
-    shim::act().map(Err).or_else(other)
+    system::act_as_helper().map(Ok).or_else(shim::act).or_else(|| types::rewriter::act().map(Ok))
 }
 
 /// Runs the command to its end, and finishes the recording. After an error the command has not
@@ -70,8 +68,9 @@ pub fn record(options: &Options, recorder: &mut Recorder) -> Result<Ended> {
     let session = Session::create(recorder, options)?;
     let settings = session.settings();
     let watch = growth::Watch::start(recorder, session.folder(), options);
-    let exit = child::run(session.command(&options.command)?, session.folder())
+    let exit = system::run(session.command(&options.command)?, session.folder())
         .map_err(|cause| StartError::new(&options.command[0], cause))?;
+    session.descendants().let_finish();
     watch.stop(recorder);
     node_trace::note_unfinished(settings);
 

@@ -1,14 +1,12 @@
 //! Decides how much of one Node process can be recorded without changing what it does.
 
-use rustix::fs::{Access, AtFlags, CWD, accessat};
-use rustix::process::{Resource, getrlimit};
 use serde::Serialize;
 
 use crate::node_options::NodeOptions;
 use crate::probe::NodeFacts;
 use crate::question::version_numbers;
 use crate::settings::Settings;
-use crate::{flags, node_trace};
+use crate::{flags, node_trace, system};
 
 pub const OLDEST_NODE: u32 = 18;
 /// Node needs about twenty descriptors to start, and recording takes four more.
@@ -225,11 +223,11 @@ fn check(node: &NodeFacts, user: &NodeOptions, settings: &Settings) -> Result<()
     if jitscope_recording::Lengths::are_saved_in(folder) {
         return by_nature("it started after the recording had ended".into());
     }
-    if let Some(most @ ..FEWEST_DESCRIPTORS) = getrlimit(Resource::Nofile).maximum {
+    if let Some(most @ ..FEWEST_DESCRIPTORS) = system::most_open_files() {
         return Err(Obstacle::Fault(format!("it may open only {most} files")));
     }
     // V8 would send its log to standard output.
-    accessat(CWD, folder, Access::WRITE_OK | Access::EXEC_OK, AtFlags::EACCESS).map_err(|error| {
+    system::check_writable(folder).map_err(|error| {
         Obstacle::Fault(format!("it cannot write to {} ({error})", folder.display()))
     })
 }

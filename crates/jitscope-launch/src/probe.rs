@@ -3,7 +3,6 @@
 
 use std::fs;
 use std::hash::BuildHasher;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxBuildHasher;
@@ -54,6 +53,8 @@ pub struct Answers {
     pub version: String,
     pub v8_version: String,
     exec_path: PathBuf,
+    /// The addon that is built for its C library.
+    pub addon_name: String,
     /// Why the addon does not load, if it does not.
     pub addon_problem: Option<String>,
     /// Why the addon cannot sample it, if it cannot.
@@ -65,7 +66,7 @@ impl NodeFacts {
     pub fn of(node: &Path, assets: &Assets, scratch: &Path) -> Result<Self, String> {
         let file = node.metadata().map_err(|error| format!("cannot be read ({error})"))?;
         let identity =
-            (node, file.ino(), file.len(), file.mtime(), file.mtime_nsec(), V8_FLAGS_USED);
+            (node, jitscope_os::file_number(node), file.len(), file.modified().ok(), V8_FLAGS_USED);
         let name = format!("node-{:016x}.json", FxBuildHasher.hash_one(identity));
         let remembered =
             |folder: &Path| serde_json::from_slice(&fs::read(folder.join(&name)).ok()?).ok();
@@ -76,7 +77,7 @@ impl NodeFacts {
         // A version manager's wrapper may choose another Node next time, and a fault may pass.
         let will_hold = facts.as_ref().is_ok_and(|Self { answers, .. }| {
             answers.sampler_problem.is_none()
-                && node.canonicalize().is_ok_and(|real| real == answers.exec_path)
+                && dunce::canonicalize(node).is_ok_and(|real| real == answers.exec_path)
         });
         let folder = if will_hold { &assets.folder } else { scratch };
         let _ = serde_json::to_vec(&facts).map(|json| assets::place(folder, &name, &json));

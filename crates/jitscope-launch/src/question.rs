@@ -1,14 +1,11 @@
 //! Runs a runtime once to ask it something, out of the user's sight and within a time limit.
 
 use std::io::Read;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::channel;
 use std::thread;
 use std::time::Duration;
-
-use rustix::process::{Pid, Signal, kill_process_group};
 
 /// Set while a runtime is being asked, in case it is a wrapper that comes back to the shim.
 pub const PROBING_VARIABLE: &str = "JITSCOPE_PROBING";
@@ -29,7 +26,8 @@ const USERS_VARIABLES: [&str; 6] = [
 pub fn ask(program: &Path, args: &[&str]) -> Result<String, String> {
     let mut command = Command::new(program);
     command.args(args).env(PROBING_VARIABLE, "1").env("DENO_NO_UPDATE_CHECK", "1");
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
+    jitscope_os::set_apart(&mut command);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     USERS_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
     let mut child = command.spawn().map_err(|error| format!("cannot be started ({error})"))?;
     let (output, (answer, answered)) = (child.stdout.take(), channel());
@@ -41,7 +39,7 @@ pub fn ask(program: &Path, args: &[&str]) -> Result<String, String> {
     let _ = thread::Builder::new().spawn(read);
     let text = answered.recv_timeout(TIME_LIMIT);
     // A wrapper may have children of its own.
-    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+    crate::system::end_with_its_children(&mut child);
     let _ = child.wait();
     text.map_err(|_| format!("gave no answer within {} s", TIME_LIMIT.as_secs()))
 }

@@ -1,7 +1,7 @@
 //! The folder through which a run's processes learn how to record.
 //!
 //! ```text
-//! bin/node            a link to this program
+//! bin/node            a link to this program, or on Windows a copy
 //! jitscope-stub.cjs   the preload of a Node that gets past that link
 //! session.json        the settings
 //! ```
@@ -12,10 +12,8 @@
 //! its children unrecorded.
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{self, Path, PathBuf};
+use std::fs;
+use std::path::{self, Path};
 use std::process::Command;
 use std::time::Duration;
 use std::{env, io};
@@ -30,6 +28,7 @@ use crate::hold::Hold;
 use crate::notes::Notes;
 use crate::options::{Mode, Options};
 use crate::settings::{SETTINGS_FILE, Settings};
+use crate::system::{self, Descendants};
 use crate::types::TypeSettings;
 use crate::{deno, shim};
 
@@ -38,8 +37,9 @@ const SESSION_VARIABLE: &str = "JITSCOPE_SESSION";
 
 pub struct Session {
     folder: TempDir,
-    _scratch: TempDir,
     _hold: Hold,
+    _scratch: TempDir,
+    descendants: Descendants,
     settings: Settings,
 }
 
@@ -52,16 +52,17 @@ impl Session {
         }
         let notes = Notes::of(&recording);
         let scratch = new_folder_in(&env::temp_dir()).or_else(|error| {
-            notes.add(&format!("TMPDIR cannot be used, so /tmp was: {error}."));
-            new_folder_in(Path::new("/tmp")).map_err(|_| error)
+            let Some(spare) = system::spare_temp_folder() else { return Err(error) };
+            notes.add(&format!("TMPDIR cannot be used, so {} was: {error}.", spare.display()));
+            new_folder_in(&spare).map_err(|_| error)
         })?;
-        let folder =
-            new_folder_in(Path::new("/var/tmp")).or_else(|_| new_folder_in(scratch.path()))?;
+        let folder = new_folder_in(&system::lasting_temp_folder())
+            .or_else(|_| new_folder_in(scratch.path()))?;
         let start = recorder.manifest().started_at_monotonic;
         let nanos = |time: Option<Duration>| Some(u128::from(start?) + time?.as_nanos());
         let assets = Assets::unpack(scratch.path())?;
         let log = matches!(options.mode, Mode::Profile);
-        let (light, hold) = (matches!(options.mode, Mode::Light), Hold::new()?);
+        let (light, hold) = (matches!(options.mode, Mode::Light), Hold::new(scratch.path())?);
         let settings = Settings {
             types: TypeSettings::create(scratch.path(), &assets, &notes, options)
                 .map_err(naming(scratch.path()))?,
@@ -85,11 +86,21 @@ impl Session {
             trace_categories: options.trace_categories.clone(),
         };
         fill(folder.path(), &settings).map_err(naming(folder.path()))?;
-        Ok(Self { folder, _scratch: scratch, _hold: hold, settings })
+        Ok(Self {
+            folder,
+            _scratch: scratch,
+            _hold: hold,
+            descendants: Descendants::watch(),
+            settings,
+        })
     }
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub fn descendants(&self) -> &Descendants {
+        &self.descendants
     }
 
     pub fn settings(&self) -> &Settings {
@@ -111,7 +122,7 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         let _ = fs::remove_file(self.folder().join(SETTINGS_FILE));
-        let is_needed = is_in_any_environment(self.folder());
+        let is_needed = self.descendants.may_need(self.folder());
         self.folder.disable_cleanup(is_needed);
     }
 }
@@ -120,12 +131,12 @@ const NOT_TEXT: &str = "Node takes only paths that are valid UTF-8";
 
 fn new_folder_in(parent: &Path) -> Result<TempDir> {
     let create = || {
-        let text = parent.to_str().ok_or(io::Error::other(NOT_TEXT))?;
-        if text.contains(':') {
+        parent.to_str().ok_or(io::Error::other(NOT_TEXT))?;
+        if env::join_paths([parent]).is_err() {
             return Err(io::Error::other("a folder on PATH cannot have a colon in its path"));
         }
         // The check gives a plainer message than the crate's, which has a random name in it.
-        let parent = parent.canonicalize()?;
+        let parent = dunce::canonicalize(parent)?;
         tempfile::Builder::new().prefix("jitscope-").tempdir_in(parent)
     };
     create().map_err(naming(parent))
@@ -135,21 +146,10 @@ fn new_folder_in(parent: &Path) -> Result<TempDir> {
 fn fill(folder: &Path, settings: &Settings) -> io::Result<()> {
     let [bin, stub] = ["bin", STUB_FILE].map(|name| folder.join(name));
     fs::create_dir(&bin)?;
-    symlink(&settings.program, bin.join("node"))?;
+    system::place_shim(&settings.program, &folder.join(system::SHIM))?;
     fs::write(&stub, environment::stub_text(settings)?)?;
     fs::write(folder.join(SETTINGS_FILE), serde_json::to_vec(settings)?)?;
-    [(folder, 0o755), (&bin, 0o755), (&stub, 0o644)]
-        .into_iter()
-        .try_for_each(|(path, mode)| fs::set_permissions(path, Permissions::from_mode(mode)))
-}
-
-/// Where there is no `/proc` to tell, some process may have it.
-fn is_in_any_environment(folder: &Path) -> bool {
-    let finder = memchr::memmem::Finder::new(folder.as_os_str().as_bytes());
-    let has_it = |process: PathBuf| {
-        fs::read(process.join("environ")).is_ok_and(|variables| finder.find(&variables).is_some())
-    };
-    fs::read_dir("/proc").map_or(true, |all| all.flatten().map(|entry| entry.path()).any(has_it))
+    [folder, &bin, &stub].into_iter().try_for_each(system::let_all_read)
 }
 
 fn naming<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> anyhow::Error {

@@ -8,13 +8,14 @@ use std::path::Path;
 
 use bytesize::ByteSize;
 use jitscope_recording::Lengths;
-use rustix::process::{Resource, getrlimit};
+
+use crate::system::most_file_bytes;
 
 const NAME_PREFIX: &str = "file-size-limit-";
 
 /// Tells the run this process's limit, if it has one.
 pub fn pass_on(session: &Path) {
-    if let Some(bytes) = getrlimit(Resource::Fsize).current {
+    if let Some(bytes) = most_file_bytes() {
         let _ = File::create(session.join(format!("{NAME_PREFIX}{bytes}")));
     }
 }
@@ -23,8 +24,7 @@ pub fn pass_on(session: &Path) {
 pub fn gap(session: &Path, lengths: &Lengths) -> Option<String> {
     let names = fs::read_dir(session).into_iter().flatten().flatten().map(|it| it.file_name());
     let limits = names.filter_map(|name| name.to_str()?.strip_prefix(NAME_PREFIX)?.parse().ok());
-    let reached =
-        limits.chain(getrlimit(Resource::Fsize).current).find(|&it| lengths.contains(it))?;
+    let reached = limits.chain(most_file_bytes()).find(|&it| lengths.contains(it))?;
     Some(format!(
         "a file was cut at its process's file size limit of {}. `ulimit -f` raises the limit.",
         ByteSize(reached).display().si()

@@ -94,7 +94,12 @@ impl<'n> FunctionName<'n> {
     pub(crate) fn split(&self, known_script: Option<&str>) -> (&'n str, &'n str) {
         let text = self.name_and_script;
         let known = known_script.and_then(|script| text.strip_suffix(script)?.strip_suffix(' '));
-        let guess = || [" /", " file:", " "].into_iter().find_map(|start| text.rfind(start));
+        let guess = || {
+            let drive =
+                || text.rfind(":\\")?.checked_sub(2).filter(|&at| text.as_bytes()[at] == b' ');
+            let mut starts = [" /", " file:"].into_iter().map(|start| text.rfind(start));
+            starts.find_map(|at| at).or_else(drive).or_else(|| text.rfind(' '))
+        };
         match known.map(str::len).or_else(guess) {
             Some(space) => (&text[..space], &text[space + 1..]),
             None => (text, ""),

@@ -3,17 +3,16 @@
 #![allow(unsafe_code)]
 
 use std::ffi::CString;
-use std::fs::{self, File, Metadata};
+use std::fs::{File, Metadata};
 use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
-use std::os::fd::{FromRawFd, RawFd};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use jitscope::clock::monotonic_nanos;
 
 use crate::napi::Call;
+use crate::system::{self, Descriptor};
 use crate::v8::IsolateId;
 
 /// The thread may be put off the CPU during one reading of the clocks, but hardly during all.
@@ -22,27 +21,25 @@ const CLOCK_READINGS: usize = 4;
 pub(crate) struct EngineLog {
     pub path: PathBuf,
     /// V8's own, open until the isolate ends.
-    pub descriptor: RawFd,
+    pub descriptor: Descriptor,
     file: ManuallyDrop<File>,
 }
 
 impl EngineLog {
     pub fn find(folder: &Path, isolate: IsolateId) -> Result<Self, String> {
-        let prefix = format!("isolate-{:#x}-{}-", isolate.address(), std::process::id());
         let folder = folder.canonicalize().map_err(|error| format!("{folder:?}: {error}"))?;
-        let is_the_log = |path: &PathBuf| {
-            let name = path.strip_prefix(&folder).ok().and_then(Path::to_str);
-            name.is_some_and(|name| name.starts_with(&prefix) && name.ends_with(".log"))
+        let owner = |path: &Path| {
+            let name = path.strip_prefix(&folder).ok()?.to_str()?.strip_suffix(".log")?;
+            let mut parts = name.strip_prefix("isolate-")?.split('-');
+            // Each C library writes an address in its own way.
+            let address = usize::from_str_radix(parts.next()?.trim_start_matches("0x"), 16).ok()?;
+            Some((address, parts.next()?.parse().ok()?))
         };
-        let open = fs::read_dir("/proc/self/fd").map_err(|error| format!("/proc: {error}"))?;
-        let mut logs = open.flatten().filter_map(|entry| {
-            let path = fs::read_link(entry.path()).ok().filter(is_the_log)?;
-            let descriptor = entry.file_name().to_str()?.parse().ok()?;
-            // SAFETY: V8 opened it for reading too, and it is never closed from here.
-            let file = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
-            Some(Self { file, path, descriptor })
-        });
-        logs.next().ok_or_else(|| "V8 has opened no log for this thread".into())
+        let this = Some((isolate.address(), std::process::id()));
+        let log = system::open_files().find(|(_, path)| owner(path) == this);
+        let (descriptor, path) = log.ok_or("V8 has opened no log for this thread")?;
+        // SAFETY: V8 opened it for reading too, and closes it only when the isolate ends.
+        Ok(Self { file: unsafe { system::borrow_file(descriptor) }, path, descriptor })
     }
 
     pub fn metadata(&self) -> Option<Metadata> {
@@ -54,9 +51,7 @@ impl EngineLog {
     }
 
     pub fn text(&self, part: Range<u64>) -> Option<String> {
-        let mut text = vec![0; part.end.checked_sub(part.start)? as usize];
-        self.file.read_exact_at(&mut text, part.start).ok()?;
-        Some(String::from_utf8_lossy(&text).into())
+        Some(String::from_utf8_lossy(&system::read_part(&self.file, part)?).into())
     }
 
     /// V8 too ignores a failure to write.

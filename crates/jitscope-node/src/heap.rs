@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::sync::LazyLock;
+use crate::system::read_memory;
 
 pub(crate) const WORD: usize = 8;
 /// How many words of an object are read at first.
@@ -12,8 +12,6 @@ const ARRAY_HEADER: usize = 2 * WORD;
 const LONGEST_ARRAY: usize = 64 << 20;
 const STRONG_TAG: u64 = 1;
 const WEAK_TAG: u64 = 3;
-
-static PROCESS: LazyLock<i32> = LazyLock::new(|| std::process::id() as i32);
 
 /// A copy of the start of an object, and of whatever follows it.
 pub(crate) struct Object {
@@ -29,7 +27,7 @@ impl Object {
 
     pub fn at(address: u64) -> Option<Self> {
         let mut words = [[0; WORD]; HEAD_WORDS];
-        let length = read_into(address, words.as_flattened_mut());
+        let length = read_memory(address, words.as_flattened_mut());
         (length > 0).then(|| Self { address, words: words.map(u64::from_ne_bytes) })
     }
 
@@ -91,21 +89,10 @@ pub(crate) fn small_integer(word: u64) -> Option<usize> {
 
 pub(crate) fn bytes(address: u64, length: usize) -> Option<Vec<u8>> {
     let mut bytes = vec![0; length];
-    (read_into(address, &mut bytes) == length).then_some(bytes)
+    (read_memory(address, &mut bytes) == length).then_some(bytes)
 }
 
 pub(crate) fn words(address: u64, count: usize) -> Option<Vec<u64>> {
     let bytes = bytes(address, count * WORD)?;
     Some(bytes.as_chunks().0.iter().copied().map(u64::from_ne_bytes).collect())
-}
-
-/// Returns how much could be read. Unlike `/proc/self/mem`, this needs no descriptor.
-fn read_into(address: u64, buffer: &mut [u8]) -> usize {
-    let iov_len = buffer.len();
-    let to = libc::iovec { iov_base: buffer.as_mut_ptr().cast(), iov_len };
-    let from =
-        libc::iovec { iov_base: std::ptr::without_provenance_mut(address as usize), iov_len };
-    // SAFETY: the kernel writes only within the buffer, and checks the other address itself.
-    let length = unsafe { libc::process_vm_readv(*PROCESS, &to, 1, &from, 1, 0) };
-    length.try_into().unwrap_or(0)
 }

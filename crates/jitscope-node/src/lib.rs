@@ -1,21 +1,21 @@
 //! A Node addon that samples V8 and passes its code events to jitscope's listeners. One build
-//! serves Node 18 to 26 on 64-bit Linux: every function of Node and V8 is looked up when it is needed.
+//! serves Node 18 to 26: every function of Node and V8 is looked up when it is needed.
 //!
 //! Load it with `process.dlopen`, on the main thread and in each worker. That does nothing but
 //! export these:
 //!
 //! - `checkLayouts(v8Version, smallInteger)` throws unless the addon knows how this V8 lays out its
 //!   data. Only the next four may be called without it.
-//! - `guardFiles(folder, codeTraces, notesDescriptor, note)` opens V8's files for it from now on.
-//!   The note is written, with the cause, for each log that cannot be opened.
+//! - `guardFiles(folder, codeTraces, notesDescriptor, note)` keeps V8 from failing to open its
+//!   files. Except on Windows, the note is written, with the cause, for each log that cannot be opened.
 //! - `showDeopts(isOn)` says whether the deopts that V8 prints are the program's own output.
-//! - `pointAtNothing(descriptor)` makes a descriptor lead to an empty file.
+//! - `pointAtNothing(descriptor)` makes a descriptor lead to an empty file, on Linux.
 //! - `restart(program, option, node)` starts this process again by way of the shim.
 //! - `listen(name, argument)` adds a listener, named as in `JITSCOPE_LISTEN`, to this thread's
 //!   isolate.
 //! - `takeFailures()` returns a string for each listener that has stopped since the last call.
 //! - `sample(request)` samples this thread, beside V8's log or into a light log, until a limit is
-//!   reached. `jitscope-addon.cjs` lists the request's fields. It and the next three exist on x86-64.
+//!   reached. `jitscope-addon.cjs` lists the request's fields.
 //! - `isSampling(holdInode)` says whether the request with that field is still being served.
 //! - `checkSampler()` takes trial samples, and throws if they are wrong. It may crash.
 //! - `describeShape(value, instanceType, elementsKind, className)` adds the shape of `value` to
@@ -24,29 +24,30 @@
 //!
 //! Each throws an `Error` of one line if it fails. They serve `jitscope run`, and may change.
 
-#![cfg(all(target_os = "linux", target_pointer_width = "64"))]
-#![cfg_attr(not(target_arch = "x86_64"), allow(unused, reason = "much serves only the sampler"))]
+#![cfg(any(
+    all(
+        any(target_os = "linux", target_os = "macos"),
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    ),
+    all(windows, target_arch = "x86_64"),
+))]
 
 mod code_name;
 mod code_ranges;
-mod engine_files;
 mod engine_log;
 mod heap;
+#[cfg(unix)]
 mod imports;
-#[cfg(target_arch = "x86_64")]
 mod interrupt;
 mod isolate;
 mod layouts;
-#[cfg(target_arch = "x86_64")]
 mod light;
 mod loader;
-#[cfg(target_arch = "x86_64")]
 mod log_positions;
 mod napi;
 mod positions;
-mod process;
-#[cfg(target_arch = "x86_64")]
 mod sampling;
+mod system;
 mod translate;
 mod types;
 mod v8;
@@ -56,10 +57,11 @@ use napi::{Call, Export, Value};
 
 const EXPORTS: &[Export] = &[
     (c"checkLayouts", layouts::check),
-    (c"guardFiles", engine_files::guard),
-    (c"showDeopts", engine_files::show_deopts),
-    (c"pointAtNothing", process::point_at_nothing),
-    (c"restart", process::restart),
+    (c"guardFiles", system::guard_files),
+    (c"showDeopts", system::show_deopts),
+    #[cfg(target_os = "linux")]
+    (c"pointAtNothing", system::point_at_nothing),
+    (c"restart", system::restart),
     (c"listen", listen),
     (c"takeFailures", take_failures),
     (c"ask", types::ask),
@@ -68,13 +70,9 @@ const EXPORTS: &[Export] = &[
     (c"makeCounter", types::make_counter),
     (c"count", types::count),
     (c"remember", types::remember),
-    #[cfg(target_arch = "x86_64")]
     (c"sample", sampling::start),
-    #[cfg(target_arch = "x86_64")]
     (c"isSampling", sampling::is_sampling),
-    #[cfg(target_arch = "x86_64")]
     (c"checkSampler", sampling::check),
-    #[cfg(target_arch = "x86_64")]
     (c"describeShape", sampling::describe_shape),
 ];
 

@@ -5,8 +5,10 @@
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
 
+use crate::system;
+
 /// Declares a struct of function pointers, and `get`, which looks them all up once. A function
-/// may have several names, of which the first that exists is used.
+/// may have several names, for each version and compiler, of which the first that exists is used.
 macro_rules! host_functions {
     (struct $table:ident { $($field:ident = $($name:literal)|+: fn($($argument:ty),*) $(-> $result:ty)?;)* }) => {
         struct $table {
@@ -33,26 +35,33 @@ macro_rules! host_functions {
 pub(crate) use host_functions;
 
 pub(crate) fn find(names: &[&CStr]) -> Result<*mut c_void, String> {
-    // SAFETY: each name is a C string.
-    let mut found =
-        names.iter().map(|name| unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) });
+    let mut found = names.iter().copied().map(system::find_export);
     let missing = || format!("this Node does not export {}", names[0].to_string_lossy());
     found.find(|address| !address.is_null()).ok_or_else(missing)
 }
 
 /// Any function of V8's shows which of the loaded files holds V8.
 pub(crate) fn address_in_v8() -> Result<usize, String> {
-    Ok(find(&[c"_ZN2v87Isolate10GetCurrentEv"])?.addr())
+    Ok(find(&[c"_ZN2v87Isolate10GetCurrentEv", c"?GetCurrent@Isolate@v8@@SAPEAV12@XZ"])?.addr())
 }
 
 /// Node unloads a worker's addons when it ends, but files and debugger entries are the process's.
 pub(crate) fn stay_loaded() {
-    let mut library = MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: `dladdr` fills `library` when it succeeds, and `RTLD_NOLOAD` runs no code.
+    system::stay_loaded();
+}
+
+/// A method with no arguments that returns a `Local`. Microsoft's compiler has that written to a
+/// second argument, which other compilers' code ignores.
+pub(crate) type LocalMethod<T, L> = unsafe extern "C" fn(T, *mut MaybeUninit<L>) -> L;
+
+/// # Safety
+///
+/// As for calling the method. `L` must be one word.
+pub(crate) unsafe fn returning_local<T, L>(method: LocalMethod<T, L>, this: T) -> L {
+    let mut written = MaybeUninit::uninit();
+    // SAFETY: the caller vouches for the call, which on Windows fills in the result.
     unsafe {
-        if libc::dladdr(stay_loaded as *const c_void, library.as_mut_ptr()) != 0 {
-            let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
-            libc::dlopen(library.assume_init().dli_fname, flags);
-        }
+        let returned = method(this, &mut written);
+        if cfg!(windows) { written.assume_init() } else { returned }
     }
 }

@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::panic::catch_unwind;
 use std::sync::LazyLock;
@@ -119,25 +120,42 @@ type Handler = unsafe extern "C" fn(*const RawEvent);
 
 host_functions! {
     struct Api {
-        current_isolate = c"_ZN2v87Isolate10GetCurrentEv": fn() -> IsolateId;
+        current_isolate = c"_ZN2v87Isolate10GetCurrentEv"
+            | c"?GetCurrent@Isolate@v8@@SAPEAV12@XZ":
+            fn() -> IsolateId;
         set_handler =
-            c"_ZN2v87Isolate22SetJitCodeEventHandlerENS_19JitCodeEventOptionsEPFvPKNS_12JitCodeEventEE":
+            c"_ZN2v87Isolate22SetJitCodeEventHandlerENS_19JitCodeEventOptionsEPFvPKNS_12JitCodeEventEE"
+            | c"?SetJitCodeEventHandler@Isolate@v8@@QEAAXW4JitCodeEventOptions@2@P6AXPEBUJitCodeEvent@2@@Z@Z":
             fn(IsolateId, c_int, Option<Handler>);
-        code_range = c"_ZN2v87Isolate12GetCodeRangeEPPvPm": fn(IsolateId, *mut u64, *mut u64);
-        builtins_range = c"_ZN2v87Isolate20GetEmbeddedCodeRangeEPPKvPm":
+        context = c"_ZN2v87Isolate17GetCurrentContextEv"
+            | c"?GetCurrentContext@Isolate@v8@@QEAA?AV?$Local@VContext@v8@@@2@XZ":
+            fn(IsolateId, *mut MaybeUninit<*mut c_void>) -> *mut c_void;
+        code_range = c"_ZN2v87Isolate12GetCodeRangeEPPvPm"
+            | c"?GetCodeRange@Isolate@v8@@QEAAXPEAPEAXPEA_K@Z":
             fn(IsolateId, *mut u64, *mut u64);
-        set_flags = c"_ZN2v82V818SetFlagsFromStringEPKc": fn(*const c_char);
-        script_id = c"_ZNK2v813UnboundScript8ScriptIdEv" | c"_ZNK2v813UnboundScript5GetIdEv":
+        builtins_range = c"_ZN2v87Isolate20GetEmbeddedCodeRangeEPPKvPm"
+            | c"?GetEmbeddedCodeRange@Isolate@v8@@QEAAXPEAPEBXPEA_K@Z":
+            fn(IsolateId, *mut u64, *mut u64);
+        set_flags = c"_ZN2v82V818SetFlagsFromStringEPKc"
+            | c"?SetFlagsFromString@V8@v8@@SAXPEBD@Z":
+            fn(*const c_char);
+        script_id = c"_ZNK2v813UnboundScript8ScriptIdEv" | c"_ZNK2v813UnboundScript5GetIdEv"
+            | c"?ScriptId@UnboundScript@v8@@QEBAHXZ" | c"?GetId@UnboundScript@v8@@QEBAHXZ":
             fn(*mut c_void) -> c_int;
-        line_number = c"_ZN2v813UnboundScript13GetLineNumberEi": fn(*mut c_void, c_int) -> c_int;
+        line_number = c"_ZN2v813UnboundScript13GetLineNumberEi"
+            | c"?GetLineNumber@UnboundScript@v8@@QEAAHH@Z":
+            fn(*mut c_void, c_int) -> c_int;
     }
 }
 
 /// Whether a function's name ends in `:line:column` rather than `:line`. Node 18's does not, and
 /// its API lacks columns too.
 pub(crate) fn names_have_columns() -> bool {
-    static HAS_COLUMNS: LazyLock<bool> =
-        LazyLock::new(|| loader::find(&[c"_ZN2v813UnboundScript15GetColumnNumberEi"]).is_ok());
+    const NAMES: &[&CStr] = &[
+        c"_ZN2v813UnboundScript15GetColumnNumberEi",
+        c"?GetColumnNumber@UnboundScript@v8@@QEAAHH@Z",
+    ];
+    static HAS_COLUMNS: LazyLock<bool> = LazyLock::new(|| loader::find(NAMES).is_ok());
     *HAS_COLUMNS
 }
 
@@ -159,6 +177,14 @@ impl IsolateId {
 
     pub(crate) fn address(self) -> usize {
         self.0
+    }
+
+    /// # Safety
+    ///
+    /// A call from JavaScript must be under way in it.
+    pub(crate) unsafe fn context(self) -> Result<*mut c_void, String> {
+        // SAFETY: a call has a handle scope and a context.
+        Ok(unsafe { loader::returning_local(Api::get()?.context, self) })
     }
 
     pub(crate) fn generated_code(self) -> Result<Range<u64>, String> {

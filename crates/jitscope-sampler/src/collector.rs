@@ -188,7 +188,7 @@ impl Collector {
     }
 
     pub fn is_in_its_process(&self) -> bool {
-        self.process == std::process::id()
+        self.process == std::process::id() && !crate::system::has_lost_its_threads()
     }
 
     /// Whether the caller is a listener that is being told of a tick.

@@ -31,7 +31,8 @@ use super::ring::Draft;
 ///
 /// [`fill`](Self::fill) runs in a signal handler, on the sampled thread, between any two of its
 /// instructions. It must not lock, allocate, panic or call anything else that is not
-/// async-signal-safe, and must expect the VM's own data to be half updated.
+/// async-signal-safe, and must expect the VM's own data to be half updated. On Windows it runs on
+/// another thread while the sampled one is suspended, so it sees none of that thread's locals.
 pub unsafe trait Hook: Send + Sync + 'static {
     /// Pushes the frames, innermost first, and corrects whatever else it knows better.
     fn fill(&self, stack: &Stack, sample: &mut Sample<'_>);
@@ -43,7 +44,7 @@ pub unsafe trait Hook: Send + Sync + 'static {
 pub struct Sample<'r> {
     /// At first, the state that the thread last set.
     pub state: VmState,
-    /// At first, the word at the stack pointer. Clear it if that is known to be no return address.
+    /// At first, the [`Stack::leaf_return_address`]. Clear it if that is known to be no return address.
     pub top_of_stack: Option<CodeAddr>,
     /// The entry point of the embedder's callback that is running.
     pub callback: Option<CodeAddr>,
@@ -73,6 +74,9 @@ pub(super) struct FramePointers;
 // SAFETY: it only calls the methods of its arguments.
 unsafe impl Hook for FramePointers {
     fn fill(&self, stack: &Stack, sample: &mut Sample<'_>) {
-        stack.frames().take(Sample::MAX_FRAMES).for_each(|frame| sample.push(frame.return_address));
+        let callers = stack.native_callers().take(Sample::MAX_FRAMES);
+        let last = callers.inspect(|caller| sample.push(caller.return_address)).last();
+        let frames = stack.frames_from(last.map_or(stack.fp(), |caller| caller.fp));
+        frames.take(Sample::MAX_FRAMES).for_each(|frame| sample.push(frame.return_address));
     }
 }

@@ -28,9 +28,17 @@
 //!
 //! Stacks are walked by frame pointer, so build with `-C force-frame-pointers=yes`. A system call
 //! that the signal interrupts is restarted where the kernel allows; `poll` and `sleep` can fail with
-//! `EINTR`, as with any profiler of this kind. It exists on Linux for x86-64.
+//! `EINTR`, as with any profiler of this kind. It exists on Linux and macOS for x86-64 and arm64, and
+//! on Windows for x86-64. Only Linux has timers that signal a thread. On macOS a second thread sends the
+//! signal, and on Windows it suspends the sampled one.
 
-#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#![cfg(any(
+    all(
+        any(target_os = "linux", target_os = "macos"),
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    ),
+    all(windows, target_arch = "x86_64"),
+))]
 
 mod collector;
 mod demand;
@@ -39,8 +47,8 @@ mod libraries;
 mod overtaking;
 mod pace;
 mod ring;
-mod signal;
 mod stack;
+mod system;
 mod thread;
 
 use std::io;
@@ -59,7 +67,7 @@ use collector::Collector;
 pub use collector::Demand;
 use demand::{DEFAULT_INTERVAL, checked_interval};
 pub use hook::{Hook, Sample};
-pub use stack::{Frame, Stack};
+pub use stack::{Caller, Frame, Stack};
 use thread::ThreadState;
 
 record! {
@@ -100,7 +108,7 @@ pub struct Sampler {
 #[must_use = "sampling stops when this is dropped"]
 pub struct SampledThread {
     /// Dropped first, so that the handler is done with `state`.
-    registration: Option<signal::Registration>,
+    registration: Option<system::Registration>,
     state: Arc<ThreadState>,
     stays_on_its_thread: PhantomData<*const ()>,
 }

@@ -4,7 +4,7 @@
 //! a signal can find the thread blocked, or reach it late, after it was kept off the CPU or spent
 //! long in one system call. Counting each as a tick would blame whatever gives up the CPU.
 
-use super::stack::SystemCall;
+use super::system::SystemCall;
 
 /// The times since the last signal, in nanoseconds.
 pub(super) struct Elapsed {

@@ -1,27 +1,41 @@
-//! The registers and the stack of an interrupted thread, on x86-64.
+//! The registers and the stack of an interrupted thread.
 
 #![allow(unsafe_code)]
 
 use std::arch::asm;
-use std::io;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use jitscope_core::event::CodeAddr;
 
+use crate::system::{self, Registers, SystemCall};
+
 const WORD: u64 = 8;
-/// The length of the `syscall` instruction.
-const SYSCALL_BYTES: u64 = 2;
+/// On arm64, the rest of a return address may hold its signature.
+const ADDRESS_BITS: u64 = match () {
+    () if cfg!(target_arch = "x86_64") => u64::MAX,
+    () if cfg!(target_os = "macos") => (1 << 47) - 1,
+    () => (1 << 48) - 1,
+};
+
+#[cfg(target_arch = "x86_64")]
+macro_rules! load_word {
+    () => {
+        "mov {word}, [{address}]"
+    };
+}
+
+#[cfg(target_arch = "aarch64")]
+macro_rules! load_word {
+    () => {
+        "ldr {word}, [{address}]"
+    };
+}
 
 /// What a thread was doing when it was sampled. Reads outside the used part of its stack fail.
 #[derive(Debug)]
 pub struct Stack {
-    pc: u64,
-    sp: u64,
-    fp: u64,
+    registers: Registers,
     readable: Range<u64>,
-    first_argument: u64,
-    pub(super) system_call: Option<SystemCall>,
 }
 
 /// A frame of the frame-pointer chain.
@@ -34,33 +48,50 @@ pub struct Frame {
     pub return_address: CodeAddr,
 }
 
+/// A caller of native code, with its registers as they will be when that returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum SystemCall {
-    /// The signal woke the thread from it.
-    Interrupted,
-    /// It ended by itself, perhaps after waiting for a disk.
-    Finished,
+#[non_exhaustive]
+pub struct Caller {
+    /// Where it goes on.
+    pub return_address: CodeAddr,
+    /// Its stack pointer.
+    pub sp: u64,
+    /// Its frame pointer register.
+    pub fp: u64,
 }
 
 impl Stack {
     /// The instruction that was about to run.
     pub fn pc(&self) -> CodeAddr {
-        CodeAddr(self.pc)
+        CodeAddr(self.registers.pc)
     }
 
     /// The stack pointer.
     pub fn sp(&self) -> u64 {
-        self.sp
+        self.registers.sp
     }
 
     /// The frame pointer register. Code that keeps no frame pointer may hold anything in it.
     pub fn fp(&self) -> u64 {
-        self.fp
+        self.registers.fp
+    }
+
+    /// Where the running code returns to, if it has built no frame and called nothing: the link
+    /// register on arm64, and the word at the stack pointer on x86-64.
+    pub fn leaf_return_address(&self) -> Option<CodeAddr> {
+        let word = self.registers.link.or_else(|| self.read(self.sp()))?;
+        Some(CodeAddr(word & ADDRESS_BITS))
+    }
+
+    /// Whether the thread was in a system call, or had just returned from one.
+    pub fn is_in_system_call(&self) -> bool {
+        self.system_call().is_some()
     }
 
     /// If the thread was in a system call, its first argument, which is often a file descriptor.
+    /// It is not known on Windows, nor on arm64 once the call has ended.
     pub fn system_call_argument(&self) -> Option<u64> {
-        self.system_call.map(|_| self.first_argument)
+        self.registers.first_argument
     }
 
     /// The word at `address`, if that is aligned and lies between the stack pointer and the stack's
@@ -74,7 +105,7 @@ impl Stack {
             // or a sanitizer's red zone, which Rust code must not read.
             unsafe {
                 asm!(
-                    "mov {word}, [{address}]",
+                    load_word!(),
                     word = lateout(reg) word,
                     address = in(reg) address,
                     options(nostack, readonly, preserves_flags),
@@ -87,7 +118,7 @@ impl Stack {
 
     /// The frame-pointer chain, innermost first.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
-        self.frames_from(self.fp)
+        self.frames_from(self.fp())
     }
 
     /// The chain that starts at another frame. It ends where a link does not lead outwards.
@@ -96,7 +127,9 @@ impl Stack {
             self.read(fp)?;
             Some(Frame {
                 fp,
-                return_address: CodeAddr(self.read(fp + WORD).filter(|&address| address != 0)?),
+                return_address: CodeAddr(
+                    self.read(fp + WORD).filter(|&it| it != 0)? & ADDRESS_BITS,
+                ),
             })
         };
         std::iter::successors(frame_at(fp), move |frame| {
@@ -104,37 +137,18 @@ impl Stack {
         })
     }
 
-    pub(super) fn new(context: &libc::ucontext_t, bounds: &Range<u64>) -> Self {
-        let register = |name: libc::c_int| context.uc_mcontext.gregs[name as usize] as u64;
-        let (pc, sp) = (register(libc::REG_RIP), register(libc::REG_RSP));
-        // `syscall` leaves its return address in rcx. To restart a call, the kernel steps pc back.
-        let system_call = match register(libc::REG_RCX).wrapping_sub(pc) {
-            0 if register(libc::REG_RAX) as i64 == -i64::from(libc::EINTR) => {
-                Some(SystemCall::Interrupted)
-            }
-            0 if register(libc::REG_R11) == register(libc::REG_EFL) => Some(SystemCall::Finished),
-            SYSCALL_BYTES => Some(SystemCall::Interrupted),
-            _ => None,
-        };
-        let readable = if bounds.contains(&sp) { sp..bounds.end } else { 0..0 };
-        let (fp, first_argument) = (register(libc::REG_RBP), register(libc::REG_RDI));
-        Self { pc, sp, fp, readable, first_argument, system_call }
+    /// On Windows, where native code keeps no chain of frame pointers, its callers by its unwind
+    /// tables. They go up to the first that is generated code. Elsewhere there are none.
+    pub fn native_callers(&self) -> impl Iterator<Item = Caller> {
+        system::native_callers(&self.registers, |address| self.read(address))
     }
-}
 
-/// The addresses of the calling thread's stack.
-pub(super) fn bounds() -> io::Result<Range<u64>> {
-    let mut attributes = MaybeUninit::uninit();
-    let (mut low, mut size) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are used and destroyed only after they have been filled in.
-    unsafe {
-        if let error @ 1.. = libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr())
-        {
-            return Err(io::Error::from_raw_os_error(error));
-        }
-        libc::pthread_attr_getstack(attributes.as_ptr(), &mut low, &mut size);
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    pub(super) fn system_call(&self) -> Option<SystemCall> {
+        self.registers.system_call
     }
-    let low = low.addr() as u64;
-    Ok(low..(low + size as u64) / WORD * WORD)
+
+    pub(super) fn new(registers: &Registers, bounds: &Range<u64>) -> Self {
+        let (sp, end) = (registers.sp, bounds.end / WORD * WORD);
+        Self { registers: *registers, readable: if bounds.contains(&sp) { sp..end } else { 0..0 } }
+    }
 }

@@ -12,9 +12,8 @@ use jitscope_core::event::{CodeAddr, VmState};
 
 use super::pace::{self, Elapsed};
 use super::ring::{HEAD_WORDS, Head, Ring};
-use super::signal::{self, Registration, Timer};
-use super::stack::SystemCall;
-use super::{Hook, Sample, Stack, stack};
+use super::system::{self, Registers, Registration, SystemCall, Timers};
+use super::{Hook, Sample, Stack};
 
 /// After this many signals in a row find the thread blocked, they stop until it runs again.
 const WAITS_BEFORE_PARKING: u64 = 10;
@@ -40,9 +39,8 @@ pub(super) struct ThreadState {
     wait_stacks: bool,
     bounds: Range<u64>,
     hook: Box<dyn Hook>,
-    wall_timer: Timer,
-    cpu_timer: Timer,
-    /// Only the thread itself touches the rest.
+    timers: Timers,
+    /// Only the handler touches the rest, until the thread ends.
     last_wall: AtomicU64,
     last_cpu: AtomicU64,
     waited: AtomicU64,
@@ -74,7 +72,7 @@ impl ThreadState {
         wait_stacks: bool,
         hook: Box<dyn Hook>,
     ) -> io::Result<(Arc<Self>, Registration)> {
-        let mut registration = Registration::reserve()?;
+        let (mut registration, timers) = system::interrupts()?;
         let samples = ring_samples as usize;
         let state = Arc::new(Self {
             id: jitscope_core::internal::thread_id(),
@@ -86,19 +84,18 @@ impl ThreadState {
             resumed: AtomicBool::new(false),
             window,
             wait_stacks,
-            bounds: stack::bounds()?,
+            bounds: system::stack_bounds()?,
             hook,
-            wall_timer: registration.timer(libc::CLOCK_MONOTONIC)?,
-            cpu_timer: registration.timer(libc::CLOCK_THREAD_CPUTIME_ID)?,
             last_wall: AtomicU64::new(monotonic_nanos()),
-            last_cpu: AtomicU64::new(signal::thread_cpu_nanos()),
+            last_cpu: AtomicU64::new(timers.cpu_nanos()),
+            timers,
             waited: AtomicU64::new(0),
             waits_in_a_row: AtomicU64::new(0),
             rests_until: AtomicU64::new(0),
             times_blocked: AtomicU64::new(0),
         });
         let sampled = state.clone();
-        registration.set_handler(move |context| sampled.on_signal(context));
+        registration.set_handler(move |registers| sampled.on_signal(registers));
         Ok((state, registration))
     }
 
@@ -123,16 +120,16 @@ impl ThreadState {
         self.set_timers(Duration::ZERO, Duration::ZERO);
     }
 
-    /// Runs in the signal handler.
-    fn on_signal(&self, context: &libc::ucontext_t) {
-        self.step(context);
+    /// Runs while the thread stands still. On Windows, that is what a signal means here.
+    fn on_signal(&self, registers: &Registers) {
+        self.step(registers);
         // The step may have stopped the timer that `resume` had just started.
         if self.resumed.load(SeqCst) {
             self.await_first_signal();
         }
     }
 
-    fn step(&self, context: &libc::ucontext_t) {
+    fn step(&self, registers: &Registers) {
         let (now, was_parked) = (monotonic_nanos(), self.is_parked());
         let (resumed, interval) = (self.resumed.swap(false, SeqCst), self.interval());
         if interval.is_zero() || now >= self.window.end {
@@ -148,15 +145,15 @@ impl ThreadState {
         if now < self.rests_until.load(Relaxed) {
             return;
         }
-        let stack = Stack::new(context, &self.bounds);
+        let stack = Stack::new(registers, &self.bounds);
         let parked_interval = interval * if self.wait_stacks { PARKED_SLOWDOWN } else { 0 };
-        if was_parked && self.wait_stacks && stack.system_call == Some(SystemCall::Interrupted) {
+        if was_parked && self.wait_stacks && stack.system_call() == Some(SystemCall::Interrupted) {
             return self.sample(&stack, now, 0, parked_interval);
         }
         let verdict = pace::judge(
             &self.elapsed(now),
             interval.as_nanos() as u64,
-            stack.system_call,
+            stack.system_call(),
             was_parked,
         );
         self.waited.fetch_add(verdict.waited, Relaxed);
@@ -179,9 +176,9 @@ impl ThreadState {
 
     /// A thread can also lose the CPU to another at the end of a system call, which is no wait.
     fn has_blocked_in(&self, stack: &Stack) -> bool {
-        stack.system_call.is_some_and(|_| {
-            let times = signal::times_blocked();
-            self.times_blocked.swap(times, Relaxed) != times
+        stack.system_call().is_some_and(|call| match self.timers.times_blocked() {
+            Some(times) => self.times_blocked.swap(times, Relaxed) != times,
+            None => call == SystemCall::Interrupted,
         })
     }
 
@@ -206,7 +203,7 @@ impl ThreadState {
         };
         let mut sample = Sample {
             state: VmState::from_number(self.vm_state.load(Relaxed)),
-            top_of_stack: stack.read(stack.sp()).map(CodeAddr),
+            top_of_stack: stack.leaf_return_address(),
             callback: None,
             log_position: None,
             is_idle: false,
@@ -239,7 +236,7 @@ impl ThreadState {
     }
 
     fn elapsed(&self, now: u64) -> Elapsed {
-        let cpu = signal::thread_cpu_nanos();
+        let cpu = self.timers.cpu_nanos();
         Elapsed {
             wall: now.saturating_sub(self.last_wall.swap(now, Relaxed)),
             cpu: cpu.saturating_sub(self.last_cpu.swap(cpu, Relaxed)),
@@ -252,7 +249,7 @@ impl ThreadState {
 
     fn await_first_signal(&self) {
         let delay = self.window.start.saturating_sub(monotonic_nanos());
-        self.wall_timer.repeat(self.interval().max(Duration::from_nanos(delay)));
+        self.timers.set_wall(self.interval().max(Duration::from_nanos(delay)));
     }
 
     fn is_parked(&self) -> bool {
@@ -260,8 +257,8 @@ impl ThreadState {
     }
 
     fn set_timers(&self, wall: Duration, cpu: Duration) {
-        self.wall_timer.repeat(wall);
-        self.cpu_timer.repeat(cpu);
+        self.timers.set_wall(wall);
+        self.timers.set_cpu(cpu);
     }
 }
 

@@ -69,7 +69,7 @@ pub use jitscope_devtools as devtools;
 #[cfg(feature = "feedback")]
 #[doc(inline)]
 pub use jitscope_feedback as feedback;
-#[cfg(all(feature = "sampler", target_os = "linux", target_arch = "x86_64"))]
+#[cfg(all(feature = "sampler", has_sampler))]
 #[doc(inline)]
 pub use jitscope_sampler as sampler;
 #[cfg(feature = "trace")]

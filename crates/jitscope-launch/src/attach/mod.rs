@@ -7,7 +7,7 @@ mod inspector;
 mod listeners;
 mod target;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -67,9 +67,9 @@ pub fn attach(
 ) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("jitscope-").tempdir_in(env::temp_dir())?;
     let (assets, folder) = (Assets::unpack(scratch.path())?, recorder.folder().canonicalize()?);
-    let given = checked_options(target, &assets, scratch.path())?;
-    let mut hold = Hold::new()?;
-    for path in [&assets.addon, &folder, &hold.place().path] {
+    let (given, addon) = checked_options(target, &assets, scratch.path())?;
+    let mut hold = Hold::new(scratch.path())?;
+    for path in [&addon, &folder, &hold.place().path] {
         ensure!(
             path.to_str().is_some(),
             "{}: Node takes only paths that are valid UTF-8",
@@ -80,7 +80,7 @@ pub fn attach(
     recorder.set_max_bytes(options.max_bytes);
     recorder.set_light(target.cwd())?;
     let attachment = json!({
-        "addon": assets.addon,
+        "addon": addon,
         "notes": folder.join(NOTES_FILE),
         "request": {
             "folder": folder,
@@ -130,8 +130,12 @@ pub fn attach(
     Ok(recorder.finish(None)?)
 }
 
-/// Refuses a Node that the addon could not sample, before anything is done to it.
-fn checked_options(target: &Target, assets: &Assets, scratch: &Path) -> Result<NodeOptions> {
+/// Refuses a Node that the addon could not sample, before anything is done to it. Also returns the addon that fits it.
+fn checked_options(
+    target: &Target,
+    assets: &Assets,
+    scratch: &Path,
+) -> Result<(NodeOptions, PathBuf)> {
     let facts = match NodeFacts::of(&target.program, assets, scratch) {
         Ok(facts) => facts,
         Err(problem) => bail!("{target} cannot be recorded: its program {problem}"),
@@ -146,7 +150,7 @@ fn checked_options(target: &Target, assets: &Assets, scratch: &Path) -> Result<N
     } else if let Some(problem) = &answers.sampler_problem {
         format!("jitscope's sampler does not work in it, since {problem}")
     } else {
-        return Ok(given);
+        return Ok((given, assets.addon.with_file_name(&answers.addon_name)));
     };
     bail!("{target} cannot be recorded: {problem}")
 }

@@ -5,8 +5,8 @@
 use std::fs;
 use std::hash::Hash;
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use jitscope_instrument::{Dialect, instrument};
 use xxhash_rust::xxh3::Xxh3;
@@ -17,7 +17,7 @@ const MOST_BYTES: u64 = 256 << 20;
 pub struct Cache {
     folder: PathBuf,
     /// Another build of this program may rewrite differently.
-    build: Option<(u64, i64, i64)>,
+    build: Option<(u64, Option<SystemTime>)>,
 }
 
 pub struct Entry(String);
@@ -30,8 +30,7 @@ pub struct Parts<'e> {
 
 impl Cache {
     pub fn new(folder: &Path, program: &Path) -> Self {
-        let build =
-            program.metadata().ok().map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
+        let build = program.metadata().ok().map(|file| (file.len(), file.modified().ok()));
         Self { folder: folder.into(), build }
     }
 
@@ -93,7 +92,8 @@ pub fn trim(folder: &Path) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut files: Vec<_> =
         entries.filter_map(|it| Some((it.metadata().ok()?, it.path()))).collect();
-    files.sort_by_key(|(file, _)| std::cmp::Reverse(file.mtime().max(file.atime())));
+    files
+        .sort_by_key(|(file, _)| std::cmp::Reverse(file.modified().ok().max(file.accessed().ok())));
     let mut kept = 0;
     for (file, path) in files {
         kept += file.len();

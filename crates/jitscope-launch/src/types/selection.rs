@@ -19,7 +19,7 @@ impl Selection {
     pub fn has(&self, file: &str) -> bool {
         let is_in = |globs: &[String]| globs.iter().any(|glob| self.matches(glob, file));
         let is_included = if self.include.is_empty() {
-            !file.contains("/node_modules/")
+            !Path::new(file).iter().any(|name| name == "node_modules")
         } else {
             is_in(&self.include)
         };
@@ -36,6 +36,7 @@ impl Selection {
     /// A glob that matches a folder matches all that is in it. One with no slash matches a name
     /// at any depth, and one that starts with `**` also matches outside the working folder.
     fn matches(&self, glob: &str, file: &str) -> bool {
+        let glob = with_slashes(glob);
         let glob = glob.trim_end_matches('/');
         let (mut base, mut relative) = (self.cwd.as_path(), glob.trim_start_matches("./"));
         while let Some(rest) = relative.strip_prefix("../") {
@@ -43,17 +44,23 @@ impl Selection {
         }
         let file = Path::new(file);
         let path = match file.strip_prefix(base) {
-            _ if glob.starts_with('/') => file,
+            _ if Path::new(glob).has_root() => file,
             Ok(_) if glob == "." => return true,
             Ok(below) => below,
             Err(_) if glob.starts_with("**") || !glob.contains('/') => file,
             Err(_) => return false,
         };
-        let is_match =
-            |text: &std::ffi::OsStr| fast_glob::glob_match(relative, text.as_encoded_bytes());
+        let is_match = |text: &std::ffi::OsStr| {
+            fast_glob::glob_match(relative, with_slashes(&text.to_string_lossy()))
+        };
         path.ancestors().any(|it| is_match(it.as_os_str()))
             || !glob.contains('/') && path.iter().any(is_match)
     }
+}
+
+/// In a glob, a backslash would escape the next character.
+fn with_slashes(path: &str) -> String {
+    path.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 #[cfg(test)]

@@ -21,11 +21,19 @@ const SAMPLE_SIZES: [usize; 2] = [size_of::<RawSample>(), size_of::<RawSample>()
 
 host_functions! {
     struct Api {
-        profiler_of = c"_ZN2v87Isolate15GetHeapProfilerEv": fn(IsolateId) -> *mut c_void;
-        start = c"_ZN2v812HeapProfiler25StartSamplingHeapProfilerEmiNS0_13SamplingFlagsE":
+        profiler_of = c"_ZN2v87Isolate15GetHeapProfilerEv"
+            | c"?GetHeapProfiler@Isolate@v8@@QEAAPEAVHeapProfiler@2@XZ":
+            fn(IsolateId) -> *mut c_void;
+        start = c"_ZN2v812HeapProfiler25StartSamplingHeapProfilerEmiNS0_13SamplingFlagsE"
+            | c"_ZN2v812HeapProfiler25StartSamplingHeapProfilerEyiNS0_13SamplingFlagsE"
+            | c"?StartSamplingHeapProfiler@HeapProfiler@v8@@QEAA_N_KHW4SamplingFlags@12@@Z":
             fn(*mut c_void, u64, c_int, c_int) -> bool;
-        stop = c"_ZN2v812HeapProfiler24StopSamplingHeapProfilerEv": fn(*mut c_void);
-        profile = c"_ZN2v812HeapProfiler20GetAllocationProfileEv": fn(*mut c_void) -> *mut Profile;
+        stop = c"_ZN2v812HeapProfiler24StopSamplingHeapProfilerEv"
+            | c"?StopSamplingHeapProfiler@HeapProfiler@v8@@QEAAXXZ":
+            fn(*mut c_void);
+        profile = c"_ZN2v812HeapProfiler20GetAllocationProfileEv"
+            | c"?GetAllocationProfile@HeapProfiler@v8@@QEAAPEAVAllocationProfile@2@XZ":
+            fn(*mut c_void) -> *mut Profile;
     }
 }
 
@@ -39,8 +47,10 @@ struct Profile {
 struct Methods {
     root: unsafe extern "C" fn(*mut Profile) -> *const Node,
     samples: unsafe extern "C" fn(*mut Profile) -> *const Vector<u8>,
+    #[cfg(unix)]
     destroy: usize,
-    delete: unsafe extern "C" fn(*mut Profile),
+    /// Microsoft's compiler has one destructor for both, and the second argument tells it to free.
+    delete: unsafe extern "C" fn(*mut Profile, c_int),
 }
 
 /// The start of `v8::AllocationProfile::Node`.
@@ -64,7 +74,7 @@ struct RawSample {
     id: u64,
 }
 
-/// The start of a `std::vector`, in both C++ libraries.
+/// The start of a `std::vector`, in all three C++ libraries.
 #[repr(C)]
 struct Vector<T> {
     start: *const T,
@@ -121,7 +131,7 @@ impl HeapProfiler {
             let methods = profile.as_ref()?.methods;
             let nodes = index_nodes(&*(methods.root)(profile));
             let samples = self.read_samples((*(methods.samples)(profile)).as_slice());
-            (methods.delete)(profile);
+            (methods.delete)(profile, 1);
             Some(Snapshot { samples, nodes })
         }
     }

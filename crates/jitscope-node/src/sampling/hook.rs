@@ -7,18 +7,19 @@
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
-use std::os::fd::RawFd;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use jitscope::event::{CodeAddr, VmState};
-use jitscope::sampler::{Frame, Hook, Sample, Stack};
+use jitscope::sampler::{Caller, Frame, Hook, Sample, Stack};
 
 use super::heap::HeapActivity;
 use crate::code_ranges::CodeRanges;
 use crate::loader::host_functions;
+use crate::system::{self, Descriptor};
 use crate::v8::IsolateId;
 
+const HAS_LINK_REGISTER: bool = cfg!(target_arch = "aarch64");
 const WORD: u64 = 8;
 /// Below a frame pointer lies a context, which is a tagged pointer, or else a stub's even marker.
 const MARKER_SLOT: u64 = WORD;
@@ -32,7 +33,8 @@ const SLOTS_IN_A_LIBRARY: u64 = 4096;
 
 host_functions! {
     struct Api {
-        stack_sample = c"_ZN2v87Isolate14GetStackSampleERKNS_13RegisterStateEPPvmPNS_10SampleInfoE":
+        stack_sample = c"_ZN2v87Isolate14GetStackSampleERKNS_13RegisterStateEPPvmPNS_10SampleInfoE"
+            | c"?GetStackSample@Isolate@v8@@QEAAXAEBURegisterState@2@PEAPEAX_KPEAUSampleInfo@2@@Z":
             fn(IsolateId, *const Registers, *mut CodeAddr, usize, *mut SampleInfo);
     }
 }
@@ -43,7 +45,8 @@ struct Registers {
     pc: u64,
     sp: u64,
     fp: u64,
-    unused_on_x64: [u64; 2],
+    link: u64,
+    unused: u64,
 }
 
 /// `v8::SampleInfo`. The state is a byte in some versions and an `int` in others.
@@ -62,33 +65,48 @@ const _: () = assert!(size_of::<CodeAddr>() == size_of::<usize>());
 pub(super) struct V8Stack {
     api: &'static Api,
     isolate: IsolateId,
-    log: RawFd,
+    log: Descriptor,
     is_v8s_log: bool,
+    /// Its length at the last sample.
+    logged: AtomicU64,
     code: CodeRanges,
     pub heap: Arc<HeapActivity>,
 }
 
 type Frames = [MaybeUninit<CodeAddr>; Sample::MAX_FRAMES];
 
+impl Registers {
+    fn of(stack: &Stack) -> Self {
+        let link = stack.leaf_return_address().filter(|_| HAS_LINK_REGISTER).unwrap_or_default().0;
+        Self { pc: stack.pc().0, sp: stack.sp(), fp: stack.fp(), link, unused: 0 }
+    }
+}
+
 impl V8Stack {
     /// `isolate` must be this thread's. Samples have a position only in a log that is V8's.
-    pub fn new(isolate: IsolateId, log: RawFd, is_v8s_log: bool) -> Result<Self, String> {
+    pub fn new(isolate: IsolateId, log: Descriptor, is_v8s_log: bool) -> Result<Self, String> {
         let (code, heap) = (CodeRanges::of(isolate)?, Arc::default());
-        Ok(Self { api: Api::get()?, isolate, log, is_v8s_log, code, heap })
+        Ok(Self {
+            api: Api::get()?,
+            isolate,
+            log,
+            is_v8s_log,
+            logged: AtomicU64::new(0),
+            code,
+            heap,
+        })
     }
 
     fn ask_v8<'f>(
         &self,
-        pc: u64,
-        stack: &Stack,
+        registers: &Registers,
         frames: &'f mut Frames,
     ) -> (SampleInfo, &'f [CodeAddr]) {
-        let registers = Registers { pc, sp: stack.sp(), fp: stack.fp(), unused_on_x64: [0; 2] };
         let (mut info, start) = (SampleInfo::default(), frames.as_mut_ptr().cast());
         // SAFETY: V8 offers this call for signal handlers on the isolate's thread, and sampling
         // stops before the isolate does. It fills `frame_count` entries, within the limit given.
         unsafe {
-            (self.api.stack_sample)(self.isolate, &registers, start, frames.len(), &mut info);
+            (self.api.stack_sample)(self.isolate, registers, start, frames.len(), &mut info);
             let filled = std::slice::from_raw_parts(start, info.frame_count.min(frames.len()));
             (info, filled)
         }
@@ -98,7 +116,7 @@ impl V8Stack {
     /// must, if V8's structs and frames are laid out as this file assumes.
     pub fn reads_a_callback_right(&self, stack: &Stack) -> bool {
         let mut buffer = [MaybeUninit::uninit(); Sample::MAX_FRAMES];
-        let (info, javascript) = self.ask_v8(stack.pc().0, stack, &mut buffer);
+        let (info, javascript) = self.ask_v8(&Registers::of(stack), &mut buffer);
         // The addon keeps no frame pointers, so the chain may start anywhere in its frames.
         let saved = (0..SLOTS_IN_A_LIBRARY).map_while(|slot| stack.read(stack.sp() + slot * WORD));
         let mut frames = saved.flat_map(|fp| stack.frames_from(fp).take(MOST_ENGINE_FRAMES));
@@ -110,8 +128,8 @@ impl V8Stack {
     }
 
     /// V8 walks no stack during a collection, but the frame pointers still lead to its own code.
-    fn push_interrupted_javascript(&self, stack: &Stack, sample: &mut Sample<'_>) {
-        for frame in stack.frames().filter(|frame| self.is_v8_code(frame.return_address.0)) {
+    fn push_interrupted_javascript(&self, fp: u64, stack: &Stack, sample: &mut Sample<'_>) {
+        for frame in stack.frames_from(fp).filter(|frame| self.is_v8_code(frame.return_address.0)) {
             sample.push(frame.return_address);
             // A builtin's frame can look like the interpreter's. The address then lies in no code.
             if self.code.has_builtin(frame.return_address.0) {
@@ -128,13 +146,37 @@ impl V8Stack {
         chain.filter(|&(fp, count)| stack.frames_from(fp).take(count).all(is_native))
     }
 
+    /// On Windows, unwinds native code up to the code of V8's that called it, and returns that.
+    fn unwind_native(&self, stack: &Stack, mut each: impl FnMut(CodeAddr)) -> Option<Caller> {
+        stack.native_callers().take(MOST_ENGINE_FRAMES).find(|caller| {
+            let is_v8s = self.is_v8_code(caller.return_address.0);
+            if !is_v8s {
+                each(caller.return_address);
+            }
+            is_v8s
+        })
+    }
+
+    /// glibc keeps no frame pointers on x86-64, so no stack would show who is writing. Where the call's
+    /// descriptor is not known, the log has grown and the program itself is in no call to Node.
+    fn is_writing_log(&self, stack: &Stack, sample: &Sample<'_>) -> bool {
+        let has_grown = sample.log_position.is_some_and(|it| self.logged.swap(it, Relaxed) != it);
+        let seems_to = has_grown && sample.callback.is_none() && sample.state == VmState::Js;
+        let argument = stack.system_call_argument();
+        argument.map_or(stack.is_in_system_call() && seems_to, |it| it == self.log as u64)
+    }
+
     fn is_v8_code(&self, address: u64) -> bool {
         self.code.has_generated(address) || self.code.has_builtin(address)
     }
 
     /// Where V8's code returns to, if it has not built a frame.
     fn frameless_return(&self, stack: &Stack) -> Option<CodeAddr> {
-        let mut word = stack.read(stack.sp())?;
+        let mut word = stack.leaf_return_address()?.0;
+        if HAS_LINK_REGISTER {
+            // A call that has returned leaves an address in the running code, never in its caller.
+            return self.is_v8_code(word).then_some(CodeAddr(word));
+        }
         if word == stack.fp() {
             // Between `push rbp` and `mov rbp, rsp`.
             word = stack.read(stack.sp() + WORD)?;
@@ -146,56 +188,70 @@ impl V8Stack {
     }
 }
 
-// SAFETY: besides its arguments' methods it calls `lseek` and V8's walk, both async-signal-safe.
+// SAFETY: besides its arguments' methods it asks for the log's length and V8's walk, neither of which locks.
 unsafe impl Hook for V8Stack {
     fn fill(&self, stack: &Stack, sample: &mut Sample<'_>) {
         if self.is_v8s_log {
-            // SAFETY: asking for the position changes nothing, whatever the descriptor has become.
-            sample.log_position =
-                unsafe { libc::lseek(self.log, 0, libc::SEEK_CUR) }.try_into().ok();
+            sample.log_position = system::written_length(self.log);
         }
-        let pc = stack.pc().0;
-        let in_v8_code = self.is_v8_code(pc);
+        let mut registers = Registers::of(stack);
+        let in_v8_code = self.is_v8_code(registers.pc);
+        let entry = (!in_v8_code).then(|| self.unwind_native(stack, drop)).flatten();
+        if let Some(Caller { return_address: CodeAddr(pc), sp, fp, .. }) = entry {
+            registers = Registers { pc, sp, fp, ..registers };
+        }
         sample.top_of_stack = if in_v8_code { self.frameless_return(stack) } else { None };
 
         let mut buffer = [MaybeUninit::uninit(); Sample::MAX_FRAMES];
-        let (mut info, mut javascript) = self.ask_v8(pc, stack, &mut buffer);
+        let (mut info, mut javascript) = self.ask_v8(&registers, &mut buffer);
         if in_v8_code && javascript.is_empty() && VmState::from_number(info.state) == VmState::Other
         {
             // V8 gives up where a frame is being built or left. That only makes the innermost
             // frame unsure, which it skips anyway.
-            (info, javascript) = self.ask_v8(0, stack, &mut buffer);
+            (info, javascript) = self.ask_v8(&Registers { pc: 0, ..registers }, &mut buffer);
             if let Some(caller) = sample.top_of_stack.take() {
                 sample.push(caller);
             }
         }
         sample.callback = (info.callback != 0).then_some(CodeAddr(info.callback));
         sample.state = VmState::from_number(info.state);
-        // The C library keeps no frame pointers, so no stack would show who is writing.
-        let is_writing = stack.system_call_argument() == Some(self.log as u64);
-        if is_writing || self.heap.is_being_read.load(Relaxed) {
+        if self.is_writing_log(stack, sample) || self.heap.is_being_read.load(Relaxed) {
             sample.state = VmState::Logging;
         }
         sample.is_idle = javascript.is_empty();
         if sample.state == VmState::Gc && self.heap.latest_gc_is_young.load(Relaxed) {
-            self.push_interrupted_javascript(stack, sample);
+            self.push_interrupted_javascript(registers.fp, stack, sample);
         }
         if matches!(sample.state, VmState::Gc | VmState::Logging) {
             return;
         }
 
+        if !in_v8_code {
+            self.unwind_native(stack, |caller| sample.push(caller));
+        }
         let (fp, count) = match javascript.first() {
+            Some(&innermost) if entry.is_some_and(|it| it.return_address == innermost) => (0, 0),
+            Some(&innermost) if entry.is_some() => {
+                (registers.fp, frames_before(innermost, registers.fp, stack).unwrap_or(0))
+            }
             Some(&innermost) => chain_to(innermost, stack, SLOTS_SEARCHED)
                 .or_else(|| self.chain_beyond_a_library(innermost, stack))
                 .unwrap_or_default(),
-            None => (stack.fp(), MOST_ENGINE_FRAMES),
+            None => (registers.fp, MOST_ENGINE_FRAMES),
         };
         // A function such as `memmove` builds no frame, and nor may the builtin that calls it.
-        let calling_builtin = stack.read(stack.sp()).filter(|&it| self.code.has_builtin(it));
-        calling_builtin
-            .filter(|_| !in_v8_code)
+        let calling_code = entry.map(|it| it.return_address).or_else(|| {
+            let is_in_chain =
+                |at| HAS_LINK_REGISTER && stack.frames().take(1).any(|it| it.return_address == at);
+            stack
+                .leaf_return_address()
+                .filter(|&at| self.code.has_builtin(at.0) && !is_in_chain(at))
+        });
+        let is_listed = |at: &CodeAddr| entry.is_some() && javascript.first() == Some(at);
+        calling_code
+            .filter(|at| !in_v8_code && !is_listed(at))
             .into_iter()
-            .for_each(|it| sample.push(CodeAddr(it)));
+            .for_each(|at| sample.push(at));
         stack.frames_from(fp).take(count).for_each(|frame| sample.push(frame.return_address));
         javascript.iter().for_each(|&frame| sample.push(frame));
     }
@@ -205,10 +261,17 @@ unsafe impl Hook for V8Stack {
 /// register for something else has saved it, near the top of the stack.
 fn chain_to(caller: CodeAddr, stack: &Stack, slots: u64) -> Option<(u64, usize)> {
     let saved = (0..slots).map_while(|slot| stack.read(stack.sp() + slot * WORD));
-    [stack.fp()].into_iter().chain(saved).find_map(|fp| {
-        let mut chain = stack.frames_from(fp).take(MOST_ENGINE_FRAMES);
-        Some((fp, chain.position(|frame| returns_to(frame, caller, stack))?))
-    })
+    [stack.fp()]
+        .into_iter()
+        .chain(saved)
+        .find_map(|fp| Some((fp, frames_before(caller, fp, stack)?)))
+}
+
+fn frames_before(caller: CodeAddr, fp: u64, stack: &Stack) -> Option<usize> {
+    stack
+        .frames_from(fp)
+        .take(MOST_ENGINE_FRAMES)
+        .position(|frame| returns_to(frame, caller, stack))
 }
 
 /// `caller` is as V8 gives it: a return address, or the address of a bytecode.

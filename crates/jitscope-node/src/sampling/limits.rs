@@ -1,15 +1,10 @@
 //! When a thread stops recording. It looks for itself, so the limits also hold once jitscope has gone.
 
-#![allow(unsafe_code)]
-
-use std::ffi::CString;
 use std::fs::{self, Metadata};
-use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use jitscope::clock::monotonic_nanos;
+use jitscope_os::{free_bytes, is_held, was_removed};
 
 use crate::napi::Call;
 
@@ -22,8 +17,8 @@ pub(super) struct Limits {
     pub folder: PathBuf,
     until_nanos: u64,
     max_bytes: u64,
-    /// The path and inode of a file that exists for as long as whoever asked for the recording waits.
-    hold: Option<(PathBuf, u64)>,
+    /// The path and mark of a file that is held for as long as whoever asked for the recording waits.
+    hold: Option<(PathBuf, String)>,
     /// Whether to stop when that has gone.
     is_attached: bool,
     /// The length of this thread's files when the folder was last measured.
@@ -54,10 +49,8 @@ impl Limits {
 
     /// `files` are those that this thread writes to.
     pub fn check(&mut self, files: &[Metadata]) -> Option<Stop> {
-        let is_open =
-            |(path, inode): &(PathBuf, u64)| path.metadata().is_ok_and(|it| it.ino() == *inode);
-        let is_held = self.hold.as_ref().is_some_and(is_open);
-        let was_removed = files.iter().any(|file| file.nlink() == 0);
+        let is_held = self.hold.as_ref().is_some_and(|(path, mark)| is_held(path, mark));
+        let was_removed = files.iter().any(was_removed);
         if self.have_ended() || was_removed || (self.is_attached && !is_held) {
             return Some(Stop::AsAsked);
         }
@@ -83,14 +76,4 @@ impl Limits {
 fn size_of_folder(folder: &Path) -> u64 {
     let files = fs::read_dir(folder).into_iter().flatten().flatten();
     files.filter_map(|file| Some(file.metadata().ok()?.len())).sum()
-}
-
-fn free_bytes(folder: &Path) -> Option<u64> {
-    let (path, mut disk) =
-        (CString::new(folder.as_os_str().as_bytes()).ok()?, MaybeUninit::uninit());
-    // SAFETY: the path is a C string, and the call fills `disk` when it succeeds.
-    let disk = unsafe {
-        (libc::statvfs(path.as_ptr(), disk.as_mut_ptr()) == 0).then(|| disk.assume_init())
-    }?;
-    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
 }

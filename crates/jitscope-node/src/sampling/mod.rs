@@ -11,7 +11,6 @@ mod warden;
 use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io::{self, BufWriter};
-use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -42,7 +41,7 @@ const BUFFER_BYTES: usize = 128 << 10;
 static LOG_IS_OFF: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
-    /// `process.exit` skips Node's cleanup hooks, but the C library's `exit` drops this.
+    /// If native code calls `exit`, glibc still drops this.
     static SAMPLING: RefCell<Option<Sampling>> = const { RefCell::new(None) };
     /// Node aborts if it is given the same cleanup hook twice.
     static HAS_CLEANUP_HOOK: Cell<bool> = const { Cell::new(false) };
@@ -76,10 +75,11 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
         return Ok(Value::UNDEFINED);
     }
     let (id, isolate) = (IsolateId::current()?, Isolate::current(call)?);
+    let interrupter = Interrupter::of_this_thread()?;
     if !HAS_CLEANUP_HOOK.replace(true) {
         call.on_teardown(|| drop(stop()))?;
+        interrupter.at_exit(|| drop(stop()));
     }
-    let interrupter = Interrupter::of_this_thread()?;
     let mut options = Options::new().interval(Duration::from_micros(micros)).wait_stacks(true);
     (options.from_nanos, options.until_nanos) = (call.field("fromNanos"), call.field("untilNanos"));
     let dispatcher = Arc::new(Dispatcher::new());
@@ -96,7 +96,7 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
             origin_nanos,
             strings: call.strings(),
         };
-        let descriptor = file.as_raw_fd();
+        let descriptor = crate::system::descriptor_of(&file);
         let log = Arc::new(LightLog::new(file, &subject, &dispatcher).map_err(text)?);
         dispatcher.add(log.clone());
         (Output::Light(log), descriptor)

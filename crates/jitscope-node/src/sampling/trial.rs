@@ -15,7 +15,7 @@ use crate::v8::IsolateId;
 const INTERVAL: Duration = Duration::from_micros(200);
 const MOST_SAMPLES: u32 = 500;
 const TIME_LIMIT: Duration = Duration::from_secs(3);
-const NO_LOG: i32 = -1;
+const NO_LOG: crate::system::Descriptor = -1;
 
 #[derive(Default)]
 struct Counts {
@@ -35,6 +35,7 @@ unsafe impl Hook for Trial {
 
 /// The caller must be JavaScript that runs in the interpreter.
 pub(super) fn run() -> Result<(), String> {
+    crate::loader::stay_loaded();
     let counts = Arc::new(Counts::default());
     let hook = Trial(V8Stack::new(IsolateId::current()?, NO_LOG, false)?, counts.clone());
     let start = || {
@@ -49,7 +50,7 @@ pub(super) fn run() -> Result<(), String> {
             return Err("this Node's stack is not laid out as expected".into());
         }
         if started.elapsed() > TIME_LIMIT {
-            return Err("this system's timers send no signals".into());
+            return Err("this system's timers interrupt no thread".into());
         }
     }
     Ok(())

@@ -3,14 +3,15 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io;
-use std::os::fd::AsRawFd;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::ptr::{NonNull, null_mut};
+use std::ptr::NonNull;
+
+use memmap2::{MmapOptions, MmapRaw};
 
 /// The mapped parts of one file, in order.
 #[derive(Default)]
-pub(super) struct Cells(Vec<NonNull<[f64]>>);
+pub(super) struct Cells(Vec<MmapRaw>);
 
 /// A count and the number after it, good for as long as the [`Cells`] that gave it.
 #[derive(Clone, Copy)]
@@ -19,29 +20,21 @@ pub(super) struct Pair(pub NonNull<[f64; 2]>);
 impl Cells {
     /// Adds `count` zeroes, which must fill whole pages.
     pub(super) fn grow(&mut self, path: &Path, count: usize) -> io::Result<NonNull<[f64]>> {
-        let file =
+        let mut file =
             File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        let start = (self.0.iter().map(|part| part.len()).sum::<usize>() * size_of::<f64>()) as i64;
-        let (descriptor, bytes) = (file.as_raw_fd(), count * size_of::<f64>());
-        // A page with no room on the disk would end the program with SIGBUS.
-        // SAFETY: the descriptor is open.
-        match unsafe { libc::posix_fallocate(descriptor, start, bytes as i64) } {
-            0 => {}
-            code => return Err(io::Error::from_raw_os_error(code)),
-        }
-        let access = libc::PROT_READ | libc::PROT_WRITE;
-        // SAFETY: the kernel chooses the address, and the file reaches to the end of the range.
-        let address =
-            unsafe { libc::mmap(null_mut(), bytes, access, libc::MAP_SHARED, descriptor, start) };
-        let first = NonNull::new(address.cast()).filter(|_| address != libc::MAP_FAILED);
-        let part =
-            NonNull::slice_from_raw_parts(first.ok_or_else(io::Error::last_os_error)?, count);
+        let start = self.0.iter().map(MmapRaw::len).sum::<usize>() as u64;
+        let bytes = count * size_of::<f64>();
+        // A page with no room on the disk would end the program with SIGBUS, so each is written.
+        file.seek(SeekFrom::Start(start))?;
+        io::copy(&mut io::repeat(0).take(bytes as u64), &mut file)?;
+        let part = MmapOptions::new().offset(start).len(bytes).map_raw(&file)?;
+        let cells = cells_of(&part).ok_or(io::ErrorKind::InvalidInput)?;
         self.0.push(part);
-        Ok(part)
+        Ok(cells)
     }
 
     pub(super) fn pair(&self, mut number: usize) -> Option<Pair> {
-        for part in &self.0 {
+        for part in self.0.iter().filter_map(cells_of) {
             if number + 1 < part.len() {
                 // SAFETY: both cells lie within the part.
                 return Some(Pair(unsafe { part.cast::<f64>().add(number) }.cast()));
@@ -52,11 +45,7 @@ impl Cells {
     }
 }
 
-impl Drop for Cells {
-    fn drop(&mut self) {
-        for part in &self.0 {
-            // SAFETY: `grow` mapped it, and the thread's JavaScript has ended.
-            unsafe { libc::munmap(part.as_ptr().cast(), part.len() * size_of::<f64>()) };
-        }
-    }
+fn cells_of(part: &MmapRaw) -> Option<NonNull<[f64]>> {
+    let first = NonNull::new(part.as_mut_ptr().cast())?;
+    Some(NonNull::slice_from_raw_parts(first, part.len() / size_of::<f64>()))
 }

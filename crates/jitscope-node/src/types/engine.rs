@@ -3,8 +3,9 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
+use std::mem::MaybeUninit;
 
-use crate::loader::host_functions;
+use crate::loader::{self, host_functions};
 use crate::napi::{Call, Value};
 use crate::v8::IsolateId;
 
@@ -22,16 +23,19 @@ const HAS_SIDE_EFFECT: c_int = 0;
 
 host_functions! {
     struct Api {
-        constructor_name = c"_ZN2v86Object18GetConstructorNameEv": fn(Value) -> Value;
+        constructor_name = c"_ZN2v86Object18GetConstructorNameEv"
+            | c"?GetConstructorName@Object@v8@@QEAA?AV?$Local@VString@v8@@@2@XZ":
+            fn(Value, *mut MaybeUninit<Value>) -> Value;
         add_gc_prologue =
-            c"_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_S2_":
+            c"_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_S2_"
+            | c"?AddGCPrologueCallback@Isolate@v8@@QEAAXP6AXPEAV12@W4GCType@2@W4GCCallbackFlags@2@PEAX@Z31@Z":
             fn(IsolateId, GcCallback, extern "C" fn(), c_int);
     }
 }
 
+#[cfg(unix)]
 host_functions! {
     struct DirectApi {
-        current_context = c"_ZN2v87Isolate17GetCurrentContextEv": fn(IsolateId) -> *mut c_void;
         new_function =
             c"_ZN2v88Function3NewENS_5LocalINS_7ContextEEEPFvRKNS_20FunctionCallbackInfoINS_5ValueEEEENS1_IS5_EEiNS_19ConstructorBehaviorENS_14SideEffectTypeE"
             | c"_ZN2v88Function3NewENS_5LocalINS_7ContextEEEPFvRKNS_20FunctionCallbackInfoINS_5ValueEEEENS1_INS_4DataEEEiNS_19ConstructorBehaviorENS_14SideEffectTypeE":
@@ -39,10 +43,20 @@ host_functions! {
     }
 }
 
+#[cfg(windows)]
+host_functions! {
+    struct DirectApi {
+        new_function =
+            c"?New@Function@v8@@SA?AV?$MaybeLocal@VFunction@v8@@@2@V?$Local@VContext@v8@@@2@P6AXAEBV?$FunctionCallbackInfo@VValue@v8@@@2@@ZV?$Local@VValue@v8@@@2@HW4ConstructorBehavior@2@W4SideEffectType@2@@Z"
+            | c"?New@Function@v8@@SA?AV?$MaybeLocal@VFunction@v8@@@2@V?$Local@VContext@v8@@@2@P6AXAEBV?$FunctionCallbackInfo@VValue@v8@@@2@@ZV?$Local@VData@v8@@@2@HW4ConstructorBehavior@2@W4SideEffectType@2@@Z":
+            fn(*mut Value, *mut c_void, Callback, Value, c_int, c_int, c_int);
+    }
+}
+
 pub(crate) fn constructor_name(call: &Call) -> Result<Value, String> {
     let object = call.object_argument(0).ok_or("constructorName takes an object")?;
     // SAFETY: the call is under way, so there is a handle scope, and the value is an object.
-    Ok(unsafe { (Api::get()?.constructor_name)(object) })
+    Ok(unsafe { loader::returning_local(Api::get()?.constructor_name, object) })
 }
 
 /// Has `prepare` called on this thread, for as long as its isolate lives.
@@ -83,22 +97,21 @@ pub(super) fn direct_function<F: Direct>(v8_version: &str) -> Option<Value> {
 
     let mut numbers = v8_version.split('.').map(|number| number.parse::<u32>().ok());
     let callback: Callback = match (numbers.next()??, numbers.next()??) {
-        _ if !cfg!(target_arch = "x86_64") => return None,
         (10..=12, _) | (13, ..=6) => by_pointer::<F>,
-        (14, 6) => in_frame::<F>,
+        (14, 6) if cfg!(target_arch = "x86_64") => in_frame::<F>,
         _ => return None,
     };
-    let api = DirectApi::get().ok()?;
+    let (new, no_data) = (DirectApi::get().ok()?.new_function, Value::UNDEFINED);
     // SAFETY: a call is under way, so there is a context and a handle scope. The data may be empty.
-    Some(unsafe {
-        let context = (api.current_context)(IsolateId::current().ok()?);
-        (api.new_function)(
-            context,
-            callback,
-            Value::UNDEFINED,
-            2,
-            THROW_IF_CONSTRUCTED,
-            HAS_SIDE_EFFECT,
-        )
-    })
+    unsafe {
+        let context = IsolateId::current().ok()?.context().ok()?;
+        cfg_select! {
+            windows => {
+                let mut made = Value::UNDEFINED;
+                new(&mut made, context, callback, no_data, 2, THROW_IF_CONSTRUCTED, HAS_SIDE_EFFECT);
+                Some(made)
+            }
+            _ => Some(new(context, callback, no_data, 2, THROW_IF_CONSTRUCTED, HAS_SIDE_EFFECT)),
+        }
+    }
 }

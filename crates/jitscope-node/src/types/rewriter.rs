@@ -2,7 +2,6 @@
 //! cannot take the program with it. Each message is its length, a line break and its text.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
@@ -41,7 +40,7 @@ impl Rewriter {
     fn start(program: &str, arguments: [&str; 2]) -> io::Result<Self> {
         let mut command = Command::new(program);
         // In a group of its own it outlives a Ctrl-C that the program handles.
-        command.args(arguments).process_group(0).current_dir("/");
+        jitscope_os::set_apart(&mut command).args(arguments).current_dir("/");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut process = command.spawn()?;
         let pipes = process.stdin.take().zip(process.stdout.take());

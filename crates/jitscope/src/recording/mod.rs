@@ -23,7 +23,7 @@
 pub mod format;
 mod log;
 mod manifest;
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[cfg(has_sampler)]
 mod own_sampler;
 
 use std::fs::{self, File};
@@ -153,7 +153,7 @@ impl Recording {
 
     fn start_ticks(&mut self, interval: Option<Duration>) -> io::Result<()> {
         self.demands = self.dispatcher.tick_sources().demand(interval)?;
-        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        #[cfg(has_sampler)]
         if self.demands.is_empty() {
             self.demands
                 .push(Box::new(own_sampler::OwnSampler::start(&self.dispatcher, interval)?));

@@ -7,7 +7,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int};
 use std::io;
 use std::os::fd::RawFd;
 use std::path::Path;
@@ -15,10 +15,11 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use libc::FILE;
+use libc::{FILE, fopen};
 
 use crate::engine_log::EngineLog;
 use crate::napi::{Call, Value};
+use crate::system::{FOPEN, Write, new_stream, stdout};
 use crate::v8::IsolateId;
 use crate::{imports, loader};
 
@@ -43,22 +44,7 @@ thread_local! {
     static IN_DEOPT: Cell<bool> = const { Cell::new(false) };
 }
 
-type Write = unsafe extern "C" fn(*mut c_void, *const u8, usize) -> isize;
-
-/// `cookie_io_functions_t`.
-#[repr(C)]
-struct StreamFunctions {
-    read: usize,
-    write: Write,
-    seek_and_close: [usize; 2],
-}
-
-unsafe extern "C" {
-    static stdout: *mut FILE;
-    fn fopencookie(cookie: *mut c_void, mode: *const c_char, with: StreamFunctions) -> *mut FILE;
-}
-
-pub(crate) fn guard(call: &Call) -> Result<Value, String> {
+pub(crate) fn guard_files(call: &Call) -> Result<Value, String> {
     let [folder, code_traces, note_on_lost_log] =
         [0, 1, 3].map(|index| call.string_argument(index).unwrap_or_default());
     let notes = call.integer_argument(2).map_or(-1, |descriptor| descriptor as RawFd);
@@ -70,8 +56,10 @@ pub(crate) fn guard(call: &Call) -> Result<Value, String> {
         unsafe {
             // V8 lets children inherit it.
             libc::fcntl(regular, libc::F_SETFD, libc::FD_CLOEXEC);
-            imports::replace(c"fileno", descriptor_of as *const ())?;
-            imports::replace(c"fopen64", open as *const ())?;
+            let v8 = loader::address_in_v8()?;
+            imports::replace(c"fileno", descriptor_of as *const (), v8)?;
+            let outcomes = FOPEN.iter().map(|name| imports::replace(name, open as *const (), v8));
+            outcomes.reduce(Result::or).transpose()?;
         }
     }
     Ok(Value::UNDEFINED)
@@ -86,21 +74,21 @@ unsafe extern "C" fn open(path: *const c_char, mode: *const c_char) -> *mut FILE
     // SAFETY: the caller passes C strings, as for `fopen`. The note is written from its own buffer.
     unsafe {
         let files = FILES.get().filter(|_| !path.is_null());
-        let Some(files) = files else { return libc::fopen64(path, mode) };
+        let Some(files) = files else { return fopen(path, mode) };
         let name = CStr::from_ptr(path).to_bytes();
         if !name.is_empty() && name == files.code_traces.as_bytes() {
-            return stream_without_file(print_all_but_deopts);
+            return stream_without_file(&(print_all_but_deopts as Write));
         }
         if !name.starts_with(files.log_prefix.as_bytes()) {
-            return libc::fopen64(path, mode);
+            return fopen(path, mode);
         }
-        let log = libc::fopen64(path, c"w+e".as_ptr());
+        let log = fopen(path, c"w+e".as_ptr());
         if !log.is_null() {
             return log;
         }
         let note = format!("{} ({}).\n", files.note_on_lost_log, io::Error::last_os_error());
         libc::write(files.notes, note.as_ptr().cast(), note.len());
-        stream_without_file(discard)
+        stream_without_file(&(discard as Write))
     }
 }
 
@@ -112,10 +100,8 @@ unsafe extern "C" fn descriptor_of(stream: *mut FILE) -> c_int {
     }
 }
 
-fn stream_without_file(write: Write) -> *mut FILE {
-    let functions = StreamFunctions { read: 0, write, seek_and_close: [0; 2] };
-    // SAFETY: the functions that are null are optional, and `write` uses no cookie.
-    let stream = unsafe { fopencookie(null_mut(), c"w".as_ptr(), functions) };
+fn stream_without_file(write: &'static Write) -> *mut FILE {
+    let stream = new_stream(write);
     if !stream.is_null() {
         // SAFETY: the stream is new. Without a buffer, traces keep their place in the output.
         unsafe { libc::setvbuf(stream, null_mut(), libc::_IONBF, 0) };
@@ -124,20 +110,15 @@ fn stream_without_file(write: Write) -> *mut FILE {
     stream
 }
 
-unsafe extern "C" fn discard(_: *mut c_void, _: *const u8, length: usize) -> isize {
-    length as isize
-}
+fn discard(_: &[u8]) {}
 
 /// V8 prints a deopt in several pieces: `[bailout (kind: …`, and at last `…]\n`.
-unsafe extern "C" fn print_all_but_deopts(_: *mut c_void, text: *const u8, length: usize) -> isize {
-    // SAFETY: the C library passes that many bytes.
-    let piece = unsafe { std::slice::from_raw_parts(text, length) };
+fn print_all_but_deopts(piece: &[u8]) {
     let starts_deopt = piece.starts_with(b"[bailout ") && !SHOWS_DEOPTS.load(Ordering::Relaxed);
     if IN_DEOPT.get() || starts_deopt {
         IN_DEOPT.set(!piece.ends_with(b"]\n"));
     } else {
         // SAFETY: the same bytes go to the stream that V8 would have used without jitscope.
-        unsafe { libc::fwrite(text.cast(), 1, length, stdout) };
+        unsafe { libc::fwrite(piece.as_ptr().cast(), 1, piece.len(), stdout) };
     }
-    length as isize
 }

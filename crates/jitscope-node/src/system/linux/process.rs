@@ -61,12 +61,7 @@ fn entries(list: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// Node has marked all of them to be closed by `exec`. Its own are those of its event loops: objects
 /// of the kernel's, and pipes of which it holds both ends.
 fn inherited_descriptors() -> Vec<RawFd> {
-    let open = fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
-    let open: Vec<(RawFd, PathBuf)> = open
-        .filter_map(|it| {
-            Some((it.file_name().to_str()?.parse().ok()?, it.path().read_link().ok()?))
-        })
-        .collect();
+    let open = Vec::from_iter(crate::system::open_files());
     // SAFETY: it only reads the descriptor's flags.
     let direction =
         |descriptor| unsafe { libc::fcntl(descriptor, libc::F_GETFL) } & libc::O_ACCMODE;

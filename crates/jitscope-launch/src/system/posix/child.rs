@@ -5,8 +5,6 @@
 //! Nothing in a signal says which it was. So a witness process sits in the group and does nothing:
 //! if it has died too, the signal was for everyone.
 
-use std::ffi::OsString;
-use std::fmt;
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -63,36 +61,9 @@ pub fn exit_like(exit: Exit) -> ExitCode {
     }
 }
 
-/// The command could not be started.
-#[derive(Debug)]
-pub struct StartError {
-    program: OsString,
-    cause: io::Error,
-}
-
-impl StartError {
-    pub(crate) fn new(program: impl Into<OsString>, cause: io::Error) -> Self {
-        Self { program: program.into(), cause }
-    }
-
-    /// The status with which a shell would exit.
-    pub fn status(&self) -> ExitCode {
-        ExitCode::from(if self.cause.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
-    }
-}
-
-impl fmt::Display for StartError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.cause.kind() {
-            io::ErrorKind::NotFound => write!(out, "{}: command not found", self.program.display()),
-            _ => write!(out, "{}: {}", self.program.display(), self.cause),
-        }
-    }
-}
-
-impl std::error::Error for StartError {}
-
-pub fn act_as_witness() -> Option<ExitCode> {
+/// Every start of this program passes through here.
+pub fn act_as_helper() -> Option<ExitCode> {
+    survive_file_size_limit();
     std::env::args_os().nth(1).filter(|argument| argument == WITNESS_ARGUMENT)?;
     forbid_core_dump();
     let mut question = [0];
@@ -134,7 +105,7 @@ impl Drop for Witness {
 /// Makes a write past `ulimit -f` fail with an error, where it would kill this process. A handler,
 /// unlike ignoring the signal, is not passed on to the command.
 #[allow(unsafe_code)]
-pub fn survive_file_size_limit() {
+fn survive_file_size_limit() {
     extern "C" fn do_nothing(_: libc::c_int) {}
     // SAFETY: the handler does nothing.
     unsafe {

@@ -1,0 +1,24 @@
+//! What is known of an interrupted thread, on any system and CPU.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Registers {
+    pub pc: u64,
+    pub sp: u64,
+    pub fp: u64,
+    /// On a CPU whose calls leave the return address in a register.
+    pub link: Option<u64>,
+    pub system_call: Option<SystemCall>,
+    /// That of the system call, unless its result has replaced it.
+    pub first_argument: Option<u64>,
+    /// All general registers, by their numbers in unwind tables.
+    #[cfg(windows)]
+    pub general: [u64; 16],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SystemCall {
+    /// The thread was blocked in it.
+    Interrupted,
+    /// It ended by itself, perhaps after waiting for a disk.
+    Finished,
+}
