@@ -7,16 +7,19 @@ use jitscope::clock::Timestamp;
 use jitscope::event::{Code, CodeAddr, Location, Tick, Tier, VmState, WaitSample};
 use jitscope::{Event, Listener, ListenerError};
 
+use crate::bailouts::Bailouts;
 use crate::costs::{Bytes, CostTable, Heap, Thread};
 use crate::deopts::Deopts;
 use crate::findings::{Findings, Scale};
 use crate::history::History;
 use crate::ics::Ics;
 use crate::isolate::{
-    AddrKind, AddressSpace, Catalog, IsolateInfo, Lookup, Resolved, Symbols, Tables,
+    AddrKind, AddressSpace, Catalog, IsolateInfo, Lookup, Pauses, Resolved, Symbols, Tables,
+    ThreadChoice, Threads,
 };
 use crate::knowledge::{Evidence, Knowledge, KnowledgeOf};
 use crate::notation::AnyVm;
+use crate::own_causes::OwnCauses;
 use crate::profile::{Frames, ProfileBuilder};
 use crate::program::{
     FunctionIdx, FunctionInfo, Originals, Place, Positions, Program, ScriptIdx, ScriptMaps,
@@ -33,11 +36,14 @@ const MAX_INTERVAL: Duration = Duration::from_secs(60);
 /// and stacks, not the number of events.
 pub struct Analyzer {
     range: TimeRange,
+    threads: ThreadChoice,
     knowledge_of: KnowledgeOf,
     tables: Tables,
     profile: ProfileBuilder,
     ics: Ics,
     deopts: Deopts,
+    bailouts: Bailouts,
+    own_causes: OwnCauses,
     costs: CostTable,
     heap: Heap,
     history: Option<History>,
@@ -79,6 +85,8 @@ struct Isolate {
     catalog: Catalog,
     space: AddressSpace,
     shapes: ShapeTable,
+    threads: Threads,
+    pauses: Pauses,
     source_maps: Option<Arc<dyn SourceMaps>>,
     scripts_before: usize,
     /// The latest time that an event gave.
@@ -96,6 +104,7 @@ impl Analyzer {
     pub fn new(range: TimeRange, knowledge_of: KnowledgeOf) -> Self {
         Self {
             range,
+            threads: ThreadChoice::All,
             knowledge_of,
             tables: Tables {
                 program: Program::new(knowledge_of(None)),
@@ -106,6 +115,8 @@ impl Analyzer {
             profile: ProfileBuilder::default(),
             ics: Ics::default(),
             deopts: Deopts::default(),
+            bailouts: Bailouts::default(),
+            own_causes: OwnCauses::default(),
             costs: CostTable::default(),
             heap: Heap::default(),
             history: None,
@@ -121,6 +132,11 @@ impl Analyzer {
         Self { history: wanted.then(History::default), ..self }
     }
 
+    /// Says which threads count. Call it before the first event.
+    pub fn with_threads(self, threads: ThreadChoice) -> Self {
+        Self { threads, ..self }
+    }
+
     /// Says that the events that follow come from another isolate.
     pub fn start_isolate(
         &mut self,
@@ -130,9 +146,12 @@ impl Analyzer {
         self.history.iter_mut().for_each(History::start_isolate);
         self.tables.symbols = symbols;
         self.tables.program.notation = (self.knowledge_of)(None);
+        self.tables.program.authors.clear();
+        let threads = Threads::new(self.threads.clone(), self.finished_isolates.len());
         let info = IsolateInfo { pid, start, ..IsolateInfo::default() };
         let scripts_before = self.tables.program.scripts().count();
-        self.isolate = Some(Isolate { info, source_maps, scripts_before, ..Isolate::default() });
+        self.isolate =
+            Some(Isolate { info, threads, source_maps, scripts_before, ..Isolate::default() });
     }
 
     /// Takes the next event.
@@ -146,12 +165,16 @@ impl Analyzer {
         isolate.info.duration = isolate.info.duration.max(elapsed);
         let now = isolate.info.start + elapsed;
         let past_range = self.range.to.is_some_and(|to| now > to);
+        let thread = thread_of(event).map(|id| isolate.threads.seen(id, now));
+        let is_chosen = isolate.threads.counts(thread);
         let time_in_range =
-            (!past_range && self.range.from.is_none_or(|from| now >= from)).then_some(now);
+            (is_chosen && !past_range && self.range.from.is_none_or(|from| now >= from))
+                .then_some(now);
+        let thread = thread.unwrap_or(0);
         let (info, program) = (&mut isolate.info, &mut self.tables.program);
         match event {
-            Event::Tick(tick) if time_in_range.is_some() => self.tick(tick, now),
-            Event::WaitSampled(sample) if time_in_range.is_some() => self.wait(sample),
+            Event::Tick(tick) if time_in_range.is_some() => self.tick(tick, thread, now),
+            Event::WaitSampled(sample) if time_in_range.is_some() => self.wait(sample, thread),
             Event::HeapSampled(sample) if time_in_range.is_some() => {
                 let stack =
                     sample.stack.iter().filter_map(|it| isolate.catalog.function_at(it, program));
@@ -161,6 +184,22 @@ impl Analyzer {
             Event::Engine(engine) => {
                 info.engine = Some((engine.name.into(), engine.version.into()));
                 program.notation = (self.knowledge_of)(Some(engine.name));
+            }
+            Event::ThreadNamed(named) => isolate.threads.add_name(named),
+            Event::KindsDeclared(kinds) => info.kinds = *kinds,
+            Event::AuthorDeclared(scripts) => program.add_author(scripts),
+            Event::CauseDeclared(cause) => self.own_causes.add(cause),
+            Event::CompileAborted(abort) if !past_range => {
+                info.has_deopts = true;
+                self.bailouts.add_abort(abort, time_in_range, &mut isolate.catalog, program);
+            }
+            Event::SideExited(exits) if !past_range => {
+                info.has_deopts = true;
+                self.bailouts.add_exits(exits, time_in_range, &mut isolate.catalog, program);
+            }
+            Event::Gc(span) if !program.notation.explains_collections() => {
+                info.kinds.collections = true;
+                isolate.pauses.add(span.phase, now);
             }
             Event::Library(library) => isolate.space.add_library(library),
             Event::Script(script) => {
@@ -190,11 +229,16 @@ impl Analyzer {
             Event::SamplingStarted(sampling) => {
                 info.interval = Some(sampling.interval).filter(|it| *it <= MAX_INTERVAL);
                 (info.call_sites, info.wait_stacks) = (sampling.call_sites, sampling.wait_stacks);
+                isolate.pauses.is_sampling = true;
             }
+            Event::SamplingStopped => isolate.pauses.is_sampling = false,
             Event::Waited(wait) => {
                 let end = now.saturating_add(wait.duration);
                 let (from, to) = (self.range.from.unwrap_or(now), self.range.to.unwrap_or(end));
-                info.waited = info.waited.saturating_add(end.min(to).saturating_sub(now.max(from)));
+                let waiter = isolate.threads.get(thread);
+                waiter.waited =
+                    waiter.waited.saturating_add(end.min(to).saturating_sub(now.max(from)));
+                waiter.last_seen = waiter.last_seen.max(end);
                 info.duration = info.duration.max(end - info.start);
             }
             Event::TicksLost(lost) => info.lost_ticks = info.lost_ticks.saturating_add(lost.count),
@@ -297,13 +341,16 @@ impl Analyzer {
         let (mut ics, site_indexes) = self.ics.finish(&mut originals, &profile);
         let (ran, isolates, mut deopts) =
             (&*originals.program, self.finished_isolates, self.deopts);
-        let renumber = deopts.finish(ran, self.history.as_mut());
         let mut costs = self.costs.finish(&positions, ran, &site_indexes);
+        self.bailouts.charge(&mut costs, &mut deopts.sites);
+        self.own_causes.explain(&mut deopts.sites);
+        let renumber = deopts.finish(ran, self.history.as_mut());
         costs.iter_mut().for_each(|cost| cost.setback = cost.setback.map(&renumber));
         self.heap.divide(&mut costs, ran);
 
         let evidence = Evidence { program: ran, costs: &costs, sites: &ics, isolates: &isolates };
         let mut verdicts = knowledge.diagnose(&evidence);
+        self.own_causes.diagnose(&costs, &mut verdicts, ran);
         if isolates.iter().any(|it| it.call_sites && it.ticks > 0 && !it.has_ics) {
             findings::infer_sites(&mut ics, &costs, ran, knowledge);
         }
@@ -312,6 +359,9 @@ impl Analyzer {
         });
         let scale = Scale::new(&profile.ticks, &isolates, self.range.from, self.range.to);
         let mut findings = Findings::new(&costs, verdicts, &ics, &deopts, &scale, ran);
+        if !knowledge.explains_collections() {
+            findings.add_collections(self.own_causes.collection, &scale);
+        }
         findings.move_places(&mut originals);
         deopts.move_places(&mut originals);
         originals.finish();
@@ -340,25 +390,27 @@ impl Analyzer {
         if all.all(|other| other.vocabulary() == first.vocabulary()) { first } else { &AnyVm }
     }
 
-    fn tick(&mut self, tick: &Tick<'_>, now: Duration) {
-        let Isolate { info, space, .. } = self.isolate.get_or_insert_default();
-        info.ticks += 1;
+    fn tick(&mut self, tick: &Tick<'_>, thread: usize, now: Duration) {
+        let Isolate { info, space, threads, pauses, .. } = self.isolate.get_or_insert_default();
+        threads.get(thread).ticks += 1;
+        let tick = &mut { *tick };
+        tick.state = pauses.state_of(tick.state, now);
         info.lost_ticks = info.lost_ticks.saturating_add(tick.overflow.into());
         let charged = self.profile.add(tick, info.call_sites, space, &mut self.tables);
         let site = self.ics.time.charge(&charged, info.call_sites);
         let setback = self.deopts.charge(&charged);
         self.costs.add_tick(&charged, self.profile.stack(charged.top), site, setback, &self.tables);
         if let Some(history) = &mut self.history {
-            history.add_tick(&charged, now);
+            history.add_tick(&charged, thread, now);
         }
     }
 
     /// The engine's own waits, as for its collector's threads, are not the program's doing.
-    fn wait(&mut self, sample: &WaitSample<'_>) {
+    fn wait(&mut self, sample: &WaitSample<'_>, thread: usize) {
         let Isolate { space, .. } = self.isolate.get_or_insert_default();
         if [VmState::Js, VmState::External, VmState::AtomicsWait].contains(&sample.tick.state) {
             let top = self.profile.locate(&sample.tick, space, &mut self.tables);
-            let thread = Thread(self.finished_isolates.len());
+            let thread = Thread(self.finished_isolates.len() + thread);
             self.costs.add_wait(self.profile.stack(top), sample.duration, thread, &self.tables);
         }
     }
@@ -378,14 +430,41 @@ impl Analyzer {
         isolate.space.add(code.addr, code.size, compiled);
     }
 
+    /// A pause stops every thread but counts once, for the busiest. Returns that if it got ticks.
+    fn add_pauses(&mut self, Isolate { info, threads, pauses, .. }: &mut Isolate) -> Option<usize> {
+        let range = self.range.from.unwrap_or_default()..self.range.to.unwrap_or(Duration::MAX);
+        let times = pauses.missing_ticks(info.interval?, range);
+        let thread = threads.busiest().filter(|_| !times.is_empty())?;
+        info.pause_ticks = times.len() as u64;
+        threads.get(thread).ticks += info.pause_ticks;
+        for time in times {
+            let charged = self.profile.add_pause(&mut self.tables);
+            self.costs.add_tick(
+                &charged,
+                self.profile.stack(charged.top),
+                None,
+                None,
+                &self.tables,
+            );
+            self.history.iter_mut().for_each(|history| history.add_tick(&charged, thread, time));
+        }
+        Some(thread)
+    }
+
     fn end_isolate(&mut self) {
         if let Some(mut isolate) = self.isolate.take() {
             isolate.shapes.end_deprecation();
-            if let Some(maps) = isolate.source_maps {
+            if let Some(maps) = isolate.source_maps.take() {
                 let scripts = self.tables.program.scripts().skip(isolate.scripts_before);
                 self.source_maps.extend(scripts.map(|script| (script, maps.clone())));
             }
-            self.finished_isolates.push(isolate.info);
+            let paused_thread = self.add_pauses(&mut isolate);
+            let ticks = isolate.info.pause_ticks.try_into().unwrap_or(u32::MAX);
+            let paused = isolate.info.interval.unwrap_or_default().saturating_mul(ticks);
+            self.finished_isolates.extend(isolate.threads.divide(&isolate.info, paused));
+            if let Some(history) = &mut self.history {
+                history.end_isolate(self.finished_isolates.len(), paused_thread);
+            }
         }
         self.profile.start_isolate();
         self.ics.start_isolate();
@@ -408,6 +487,15 @@ impl Isolate {
 
     fn program_code_at(&mut self, pc: CodeAddr, tables: &mut Tables) -> Option<Resolved> {
         self.space.resolve(pc, AddrKind::Return, tables).filter(|code| code.role == Role::Program)
+    }
+}
+
+/// For an event of a sampled thread, that thread's id if it is given.
+fn thread_of(event: &Event<'_>) -> Option<Option<u32>> {
+    match event {
+        Event::Tick(tick) | Event::WaitSampled(WaitSample { tick, .. }) => Some(tick.thread),
+        Event::Waited(wait) => Some(wait.thread),
+        _ => None,
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use jitscope::event::{Deopt, DeoptKind, Tier};
 use rustc_hash::FxHashMap;
 
+use crate::cause::Cause;
 use crate::history::History;
 use crate::isolate::{Catalog, Compiled};
 use crate::profile::{Activity, Charged};
@@ -38,18 +39,27 @@ pub struct DeoptSite {
     pub ticks: u64,
     /// For code that was invalidated from outside, the change that did it, if that is known.
     pub changed_at: Option<Place>,
+    /// For an aborted compilation, the start of the loop that it was for.
+    pub abandoned_loop: Option<Place>,
+    /// What the VM says of this reason.
+    pub cause: Option<&'static Cause>,
     /// Each change that came right after one of its records, and how often.
     changes: Vec<(Place, u64)>,
-    is_tier_up: bool,
+    /// The class, where it does not follow from the repeats.
+    fixed_class: Option<DeoptClass>,
 }
 
 /// What a [`DeoptSite`] amounts to, least worrying first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum DeoptClass {
     /// A step on the way to better code: entering or leaving code compiled for a running loop.
     OnStackReplacement,
     /// The engine learned something new about the function, as it does once or twice for most.
     WarmUp,
+    /// Optimised code was left, and stayed valid.
+    SideExit,
+    /// The compiler gave up, so there was no code to lose.
+    Abort,
     /// One function lost three or four versions here.
     Repeated,
     /// One function lost more versions here than an inline cache has states to go through.
@@ -102,6 +112,36 @@ enum Handicap {
 }
 
 impl DeoptSite {
+    pub(crate) fn new(
+        place: Option<Place>,
+        kind: &str,
+        reason: &str,
+        class: Option<DeoptClass>,
+    ) -> Self {
+        Self {
+            place,
+            inlined_at: Vec::new(),
+            kind: kind.into(),
+            reason: reason.into(),
+            count: 0,
+            repeats: 0,
+            first: Duration::ZERO,
+            last: Duration::ZERO,
+            ticks: 0,
+            changed_at: None,
+            abandoned_loop: None,
+            cause: None,
+            changes: Vec::new(),
+            fixed_class: class,
+        }
+    }
+
+    pub(crate) fn add_records(&mut self, count: u64, time: Duration) {
+        self.first = if self.count == 0 { time } else { self.first.min(time) };
+        self.last = self.last.max(time);
+        self.count = self.count.saturating_add(count);
+    }
+
     /// The place to edit: the change that caused it, or else its own.
     pub fn marked_place(&self) -> Option<Place> {
         self.changed_at.or(self.place)
@@ -110,7 +150,7 @@ impl DeoptSite {
     /// What it amounts to.
     pub fn class(&self) -> DeoptClass {
         match self.repeats {
-            _ if self.is_tier_up => DeoptClass::OnStackReplacement,
+            _ if let Some(class) = self.fixed_class => class,
             ..3 => DeoptClass::WarmUp,
             3 | 4 => DeoptClass::Repeated,
             _ => DeoptClass::Loop,
@@ -139,20 +179,10 @@ impl Deopts {
         let mut places = places(deopt, code.as_deref(), catalog, program).into_iter();
         let key = (places.next(), deopt.kind.as_str().into(), deopt.reason.into());
         let index = *self.index.entry(key).or_insert_with_key(|(place, kind, reason)| {
-            self.sites.push(DeoptSite {
-                place: *place,
-                inlined_at: places.collect(),
-                kind: kind.clone(),
-                reason: reason.clone(),
-                count: 0,
-                repeats: 0,
-                first: Duration::ZERO,
-                last: Duration::ZERO,
-                ticks: 0,
-                changed_at: None,
-                changes: Vec::new(),
-                is_tier_up: program.notation.is_tier_up(reason),
-            });
+            let class =
+                program.notation.is_tier_up(reason).then_some(DeoptClass::OnStackReplacement);
+            let site = DeoptSite::new(*place, kind, reason, class);
+            self.sites.push(DeoptSite { inlined_at: places.collect(), ..site });
             self.sites.len() - 1
         });
         if let Some(time) = time {
@@ -164,9 +194,7 @@ impl Deopts {
         }
         let site = &mut self.sites[index];
         if let Some(time) = time {
-            site.first = if site.count == 0 { time } else { site.first.min(time) };
-            site.last = site.last.max(time);
-            site.count += 1;
+            site.add_records(1, time);
         }
         // Each frame of invalidated code adds a record as it is returned to. The first is the cause.
         if let Some(code) = code.filter(|code| !code.deoptimized) {
@@ -318,6 +346,7 @@ impl Deopts {
         for site in &mut self.sites {
             originals.move_place(&mut site.place);
             originals.move_place(&mut site.changed_at);
+            originals.move_place(&mut site.abandoned_loop);
             site.inlined_at.iter_mut().for_each(|call| *call = originals.place(*call));
         }
     }

@@ -16,6 +16,8 @@ pub struct History {
     pub timelines: Vec<Timeline>,
     /// Every piece of code, in the order reported.
     pub versions: Vec<CodeVersion>,
+    /// The timeline of the present isolate's first thread.
+    first_timeline: usize,
 }
 
 /// One isolate's part of a [`History`].
@@ -54,6 +56,8 @@ pub struct CodeVersion {
     pub tier: Tier,
     /// Whether it was made to be entered in the middle of a loop.
     pub osr: bool,
+    /// Whether it only stands for a frame that had no address.
+    pub is_made_up: bool,
     /// In bytes.
     pub size: u32,
     /// When it was reported.
@@ -68,7 +72,16 @@ pub struct CodeVersion {
 
 impl History {
     pub(crate) fn start_isolate(&mut self) {
+        self.first_timeline = self.timelines.len();
         self.timelines.push(Timeline::default());
+    }
+
+    /// Gives each of the isolate's threads a timeline. That of `unsorted` got ticks out of order.
+    pub(crate) fn end_isolate(&mut self, isolates: usize, unsorted: Option<usize>) {
+        self.timelines.resize_with(isolates, Timeline::default);
+        if let Some(thread) = unsorted {
+            self.timeline(thread).samples.sort_by_key(|sample| sample.micros);
+        }
     }
 
     pub(crate) fn add_code(
@@ -79,9 +92,10 @@ impl History {
     ) -> u32 {
         self.versions.push(CodeVersion {
             function,
-            isolate: self.timelines.len() - 1,
+            isolate: self.first_timeline,
             tier: code.tier,
             osr: code.osr,
+            is_made_up: code.made_up,
             size: code.size,
             created: now,
             ended: None,
@@ -100,17 +114,17 @@ impl History {
             self.end_code(version, now);
             self.versions[version as usize].deopt.get_or_insert(site);
         }
-        self.timeline().deopts.push((now, site));
+        self.timeline(0).deopts.push((now, site));
     }
 
-    pub(crate) fn add_tick(&mut self, tick: &Charged, now: Duration) {
+    pub(crate) fn add_tick(&mut self, tick: &Charged, thread: usize, now: Duration) {
         let runs_the_program =
             matches!(tick.activity, Activity::Js | Activity::InlineCaches | Activity::Native);
         let owner = tick.owner.filter(|_| runs_the_program);
         if let Some(owner) = owner.filter(|_| tick.owner_is_sure) {
             self.versions[owner.version as usize].ticks += 1;
         }
-        self.timeline().samples.push(Sample {
+        self.timeline(thread).samples.push(Sample {
             micros: now.as_micros() as u64,
             stack: tick.stack,
             activity: tick.activity,
@@ -125,7 +139,11 @@ impl History {
         marks.map(|(_, site)| site).chain(ends).for_each(|site| *site = new_index[*site]);
     }
 
-    fn timeline(&mut self) -> &mut Timeline {
-        self.timelines.last_mut().expect("events belong to an isolate")
+    fn timeline(&mut self, thread: usize) -> &mut Timeline {
+        let index = self.first_timeline + thread;
+        if index >= self.timelines.len() {
+            self.timelines.resize_with(index + 1, Timeline::default);
+        }
+        &mut self.timelines[index]
     }
 }

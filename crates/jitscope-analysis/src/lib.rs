@@ -24,6 +24,7 @@
 #![forbid(unsafe_code)]
 
 mod analyzer;
+mod bailouts;
 mod cause;
 mod costs;
 mod deopts;
@@ -33,6 +34,7 @@ mod ics;
 mod isolate;
 mod knowledge;
 mod notation;
+mod own_causes;
 mod profile;
 mod program;
 mod role;
@@ -49,7 +51,7 @@ pub use findings::{
 };
 pub use history::{CodeVersion, History, Sample, Timeline};
 pub use ics::{Diagnosis, IcSite, Precision, StateChange};
-pub use isolate::{IsolateInfo, Lookup, NativeLibrary, Symbols};
+pub use isolate::{IsolateInfo, Lookup, NativeLibrary, Symbols, ThreadChoice};
 pub use knowledge::{Advice, Evidence, Knowledge, KnowledgeOf, Vocabulary};
 pub use notation::{AnyVm, DictionaryCause, Notation, Origin, Step};
 pub use profile::{

@@ -32,6 +32,12 @@ pub trait Notation: Debug + Send + Sync {
         None
     }
 
+    /// Whether the engine's ticks show its collections, and its knowledge finds their causes. If
+    /// not, the pauses that it reports are counted, and make one finding.
+    fn explains_collections(&self) -> bool {
+        false
+    }
+
     /// Whether the engine gives this line and column for code of this tier when it knows none.
     fn is_placeholder(&self, _line: u32, _column: u32, _tier: Tier) -> bool {
         false

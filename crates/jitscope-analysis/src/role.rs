@@ -52,12 +52,13 @@ impl Role {
         }
     }
 
-    /// A VM can say by its state what its native code is doing.
-    pub(crate) fn of_native_in(state: VmState) -> Self {
-        match state {
-            VmState::Interpreter => Self::Interpreter,
-            VmState::InlineCache => Self::IcRuntime(Access::Any),
-            _ => Self::Native,
+    /// A VM can say by its state what its native code, or a stub with no telling tag, is doing.
+    pub(crate) fn in_state(self, state: VmState) -> Self {
+        match (self, state) {
+            (Self::Native | Self::Builtin, VmState::Interpreter) => Self::Interpreter,
+            (Self::Native, VmState::InlineCache) => Self::IcRuntime(Access::Any),
+            (Self::Builtin, VmState::InlineCache) => Self::Ic(Access::Any),
+            _ => self,
         }
     }
 }

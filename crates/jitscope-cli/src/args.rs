@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, ValueEnum};
-use jitscope_analysis::TimeRange;
+use jitscope_analysis::{ThreadChoice, TimeRange};
 use jitscope_import::Reading;
 
 use crate::page::PageArgs;
@@ -152,7 +152,7 @@ pub struct TypesArgs {
 #[derive(Args)]
 #[command(group(
     ArgGroup::new("text").multiple(true).conflicts_with("page")
-        .args(["json", "view", "script", "function", "top", "charge_callers", "min_percent", "all_frames"])
+        .args(["json", "view", "script", "function", "top", "charge_callers", "min_percent", "all_frames", "by_thread"])
 ))]
 pub struct ReportArgs {
     #[command(flatten)]
@@ -160,7 +160,7 @@ pub struct ReportArgs {
     /// What to show
     #[arg(long, value_enum, default_value_t = ViewName::Summary)]
     pub view: ViewName,
-    /// Charge builtins and native code to the JavaScript that called them
+    /// Charge builtins and native code to the function that called them
     #[arg(long)]
     pub charge_callers: bool,
     /// Leave out tree nodes below this share of the ticks
@@ -198,6 +198,9 @@ pub struct ShowArgs {
     pub function: Option<String>,
     #[command(flatten)]
     pub range: RangeArgs,
+    /// Show it once for each thread that has ticks, the busiest first
+    #[arg(long, conflicts_with = "json")]
+    pub by_thread: bool,
     /// Only the first N rows
     #[arg(long, value_name = "N", help_heading = "Filters")]
     pub top: Option<usize>,
@@ -214,16 +217,23 @@ pub struct RangeArgs {
     /// Only what happened up to this time
     #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Filters")]
     to: Option<Duration>,
+    /// Only the threads whose name contains this, or the thread with this id
+    #[arg(long, value_name = "TEXT", help_heading = "Filters")]
+    thread: Option<String>,
 }
 
 impl RangeArgs {
     pub fn checked(&self) -> anyhow::Result<Reading> {
-        let Self { from, to, no_source_maps } = *self;
+        let Self { from, to, no_source_maps, .. } = *self;
+        let threads = self
+            .thread
+            .as_deref()
+            .map_or(ThreadChoice::All, |it| ThreadChoice::Matching(it.into()));
         anyhow::ensure!(
             from.zip(to).is_none_or(|(from, to)| from <= to),
             "--from is later than --to"
         );
-        Ok(Reading { range: TimeRange { from, to }, no_source_maps, ..Reading::default() })
+        Ok(Reading { range: TimeRange { from, to }, threads, no_source_maps, ..Reading::default() })
     }
 }
 
@@ -239,8 +249,10 @@ pub enum ViewName {
     Lines,
     /// Time by script
     Scripts,
-    /// Time by npm package
+    /// Time by package
     Packages,
+    /// Time by thread
+    Threads,
     /// Time by cause
     Causes,
     /// Time by what the engine was doing

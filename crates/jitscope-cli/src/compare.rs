@@ -147,7 +147,7 @@ impl Runs {
             return baseline::read(&read_text(&file.path)?)
                 .map_err(|error| anyhow!("{} {error}", file.path.display()));
         }
-        let mut report = analyse(slice::from_ref(source), self.reading)?;
+        let mut report = analyse(slice::from_ref(source), self.reading.clone())?;
         let summary = Summary::of(&report).map_err(|reason| {
             let warning = gap_warning(&report.input.gaps).map_or(String::new(), |it| it + " ");
             anyhow!("{warning}{} has no times to compare. {reason}", report.input.title)

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use jitscope::trace::{Filter, JsonWriter, PerfettoWriter};
-use jitscope_analysis::TimeRange;
+use jitscope_analysis::{ThreadChoice, TimeRange};
 use jitscope_import::{Reading, Source, analyse, timeline};
 use jitscope_report::Report;
 use jitscope_report::export::{cpuprofile, firefox, folded, pprof, speedscope};
@@ -29,7 +29,7 @@ pub struct ExportArgs {
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     range: RangeArgs,
-    /// Charge builtins and native code to the JavaScript that called them
+    /// Charge builtins and native code to the function that called them
     #[arg(long, help_heading = "Filters")]
     charge_callers: bool,
     /// Add V8.ICStats events, as if disabled-by-default-v8.ic_stats had been traced
@@ -84,6 +84,9 @@ fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<V
         Format::Folded => |report, out| folded::write(report, out).map(|()| None),
         _ if reading.range != TimeRange::default() || args.charge_callers => {
             bail!("--from, --to and --charge-callers are not for perfetto and trace-json")
+        }
+        _ if reading.threads != ThreadChoice::All => {
+            bail!("--thread is not for perfetto and trace-json, whose viewers keep threads apart")
         }
         Format::Perfetto => {
             // Only DevTools can draw that form of the samples.

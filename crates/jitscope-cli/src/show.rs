@@ -1,16 +1,20 @@
 //! `report`, `ics` and `deopts`.
 
+use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use jitscope_analysis::Charge;
+use anyhow::{Result, ensure};
+use jitscope_analysis::{Charge, ThreadChoice};
 use jitscope_import::{Reading, Source, analyse};
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Direction, Filter, Report, json};
 
 use crate::args::{IcsArgs, ReportArgs, ShowArgs, ViewName};
 use crate::{output, page};
+
+/// Each one costs a reading of the input.
+const MOST_THREADS: usize = 16;
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {
     if args.page.is_wanted() {
@@ -29,6 +33,7 @@ pub fn report(args: &ReportArgs) -> Result<ExitCode> {
         ViewName::Lines => View::Lines,
         ViewName::Scripts => View::Scripts,
         ViewName::Packages => View::Packages,
+        ViewName::Threads => View::Threads,
         ViewName::Causes => View::Causes,
         ViewName::States => View::States,
         ViewName::TopDown => View::Tree(Direction::TopDown, args.min_percent / 100.0),
@@ -57,7 +62,17 @@ fn show(args: &ShowArgs, view: View, charge: Charge, all_frames: bool) -> Result
         top: args.top,
         all_frames,
     };
-    let report = Report { filter, charge, ..analyse(&sources, args.range.checked()?)? };
+    let reading = args.range.checked()?;
+    let read =
+        |reading| Ok(Report { filter: filter.clone(), charge, ..analyse(&sources, reading)? });
+    if args.by_thread {
+        ensure!(
+            !args.inputs.iter().any(|it| it == "-"),
+            "--by-thread reads its input again for each thread, so it needs a file"
+        );
+        return by_thread(view, reading, read);
+    }
+    let report = read(reading)?;
     output::unless_closed(if args.json {
         let tree = if let View::Tree(direction, min_share) = view {
             Some((direction, min_share))
@@ -67,14 +82,38 @@ fn show(args: &ShowArgs, view: View, charge: Charge, all_frames: bool) -> Result
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         json::write(&report, tree, &mut out).and_then(|()| out.flush())
     } else {
-        let text = terminal::render(
-            &report,
-            view,
-            output::screen(terminal_size::terminal_size_of(io::stdout())),
-        );
-        anstream::stdout().write_all(text.as_bytes())
+        print("", &report, view)
     })?;
     Ok(leave(report))
+}
+
+fn by_thread(
+    view: View,
+    reading: Reading,
+    read: impl Fn(Reading) -> Result<Report>,
+) -> Result<ExitCode> {
+    let whole = read(reading.clone())?;
+    let mut threads: Vec<_> = whole.chosen_threads().filter(|(_, it)| it.ticks > 0).collect();
+    threads.sort_by_key(|(_, it)| Reverse(it.ticks));
+    for (rank, &(index, _)) in threads.iter().enumerate().take(MOST_THREADS) {
+        let report = read(Reading { threads: ThreadChoice::Only(index), ..reading.clone() })?;
+        let (gap, label) = (if rank == 0 { "" } else { "\n" }, whole.thread_label(index));
+        let heading = format!("{gap}── {} ──\n", terminal::printable(&label));
+        output::unless_closed(print(&heading, &report, view))?;
+    }
+    match threads.len() {
+        0 => output::unless_closed(print("", &whole, view))?,
+        1..=MOST_THREADS => {}
+        count => output::complain(&format!(
+            "these are the busiest {MOST_THREADS} of {count} threads; --thread shows any other"
+        )),
+    }
+    Ok(leave(whole))
+}
+
+fn print(heading: &str, report: &Report, view: View) -> io::Result<()> {
+    let screen = output::screen(terminal_size::terminal_size_of(io::stdout()));
+    write!(anstream::stdout(), "{heading}{}", terminal::render(report, view, screen))
 }
 
 /// Freeing a report piece by piece would take a tenth of the run.

@@ -28,6 +28,7 @@ pub use v8_log::V8Log;
 pub mod internal {
     pub use crate::__record as record;
     pub use crate::dispatch::panic_message;
+    pub use crate::dispatch::source_frames::is_made_up;
     pub use crate::dispatch::tick_sources::{TickDemand, TickSource};
     pub use crate::own_thread::spawn_unsignalled;
     pub use crate::own_work::OwnWork;

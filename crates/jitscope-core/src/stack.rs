@@ -134,6 +134,7 @@ impl<F: StackFrame> StackTop<F> {
     ) -> (Callers, [Option<StackEntry<F>>; 3]) {
         let alone = |heading| (Callers::None, [None, None, Some(StackEntry::Heading(heading))]);
         let caller = self.frameless_caller.map(StackEntry::Frame);
+        let leaf_is_program = self.leaf.as_ref().is_some_and(|it| it.kind() == FrameKind::Program);
         let leaf = match self.leaf {
             None => Some(StackEntry::Heading(Heading::Unresolved)),
             Some(leaf) if leaf.kind() == FrameKind::Interpreter && has_program_frame => None,
@@ -144,6 +145,9 @@ impl<F: StackFrame> StackTop<F> {
             VmState::Logging => alone(Heading::Logging),
             VmState::Idle | VmState::IdleExternal | VmState::AtomicsWait => alone(Heading::Idle),
             // A collection sits under the function that it interrupted, or else under the root.
+            VmState::Gc if leaf_is_program => {
+                (Callers::All, [leaf, Some(StackEntry::Heading(Heading::GarbageCollector)), None])
+            }
             VmState::Gc => {
                 let callers = if caller.is_some() { Callers::All } else { Callers::UpToProgram };
                 (callers, [caller, Some(StackEntry::Heading(Heading::GarbageCollector)), leaf])

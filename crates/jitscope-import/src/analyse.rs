@@ -3,10 +3,10 @@
 use std::io;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use jitscope::Event;
 use jitscope::trace::TraceEvent;
-use jitscope_analysis::{Analyzer, SpanCollector, TimeRange};
+use jitscope_analysis::{Analyzer, SpanCollector, ThreadChoice, TimeRange};
 use jitscope_recording::Recording;
 use jitscope_report::Report;
 
@@ -15,10 +15,12 @@ use crate::pipeline::{Consumer, Isolate, import};
 use crate::source::Source;
 
 /// How to read the inputs.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Reading {
     /// The part of the run to look at.
     pub range: TimeRange,
+    /// The threads to look at.
+    pub threads: ThreadChoice,
     /// Whether to show the code that ran, and not the files that it was compiled from.
     pub no_source_maps: bool,
     /// Whether to keep each tick.
@@ -42,7 +44,8 @@ pub fn analyse(sources: &[Source], reading: Reading) -> Result<Report> {
 pub fn analyse_with(sources: &[Source], reading: Reading) -> Result<(Report, Vec<Lookups>)> {
     let range = range_for(sources, reading.range);
     let analyzer = Analyzer::new(range, jitscope_v8::knowledge_of).with_history(reading.history);
-    let mut analysing = Analysing { reading, analyzer, spans: None };
+    let analyzer = analyzer.with_threads(reading.threads.clone());
+    let mut analysing = Analysing { reading: reading.clone(), analyzer, spans: None };
     let (mut input, lookups) = import(sources, &mut analysing)?;
     if range != reading.range {
         let [from, to] = [(range.from, "the start"), (range.to, "the end")]
@@ -50,7 +53,13 @@ pub fn analyse_with(sources: &[Source], reading: Reading) -> Result<(Report, Vec
         input.note(&format!("This covers the run from {from} to {to}, as it was recorded."));
     }
     input.spans = analysing.spans.map(SpanCollector::finish);
-    Ok((Report::new(analysing.analyzer.finish(), input), lookups))
+    let report = Report::new(analysing.analyzer.finish(), input);
+    if let (ThreadChoice::Matching(text), 0) = (reading.threads, report.chosen_threads().count()) {
+        bail!(
+            "no thread has `{text}` in its name or as its id; `report --view threads` lists them"
+        );
+    }
+    Ok((report, lookups))
 }
 
 /// Each end that the reader has not given is that of `run --delay` or `--duration`.

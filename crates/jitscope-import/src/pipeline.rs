@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use jitscope::Event;
+use jitscope::event::Engine;
 use jitscope::reading::Tally;
 use jitscope::trace::TraceEvent;
 use jitscope::type_profile::TypeProfile;
@@ -235,6 +236,14 @@ impl<C: Consumer> Pipeline<'_, C> {
             look_ahead(ticks, |ticks| ticks.take(HEAD_BYTES).read_to_end(&mut head))?;
         }
         self.consumer.start_isolate(&Isolate { samples_head: &head, ..isolate })?;
+        // A log that names no engine is taken for V8's, which that of a VM's own recording is not.
+        if let Some(manifest) = isolate.source.recording().map(|it| &it.manifest)
+            && manifest.pid.is_some()
+            && !manifest.light
+        {
+            let program = manifest.command.first().map(|it| gaps::file_name(it.as_ref()));
+            self.consumer.event(&Engine::new(&program.unwrap_or_default(), "").into())?;
+        }
         let mut sampling = SamplingSigns::default();
         let outcome = jitscope_v8log::try_read(text, samples, |event| {
             sampling.follow(event);

@@ -59,7 +59,7 @@ function showRoute() {
 const engines = [...new Set(run.isolates.map((isolate) => isolate.engine))].filter(Boolean);
 const runFacts = [
   formatTime(run.duration),
-  run.isolates.length > 1 && counted(run.isolates.length, 'isolate'),
+  run.isolates.length > 1 && counted(run.isolates.length, run.threadNoun),
   ...engines,
 ];
 const runTitle = h(

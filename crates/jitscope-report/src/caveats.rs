@@ -13,6 +13,9 @@ const FEW_TICKS: u64 = MIN_TICKS * 20;
 const WHAT_LIGHT_LACKS: &str = "This recording is light. `jitscope run` without --light adds the \
     shapes at each site, deopts and their reasons, and the bytes that each function allocates.";
 
+/// A few ticks always fall where no frame has been set up.
+const CUT_STACKS_SHARE: f64 = 0.2;
+
 /// A warning gives at most this many reasons.
 const GAPS_SHOWN: usize = 3;
 
@@ -71,7 +74,7 @@ impl Report {
         } else if self.input.all_flags {
             "No ticks: no thread was sampled."
         } else if self.input.only_traces {
-            "No ticks: they are not read from a trace. Record with `jitscope run`."
+            "No ticks: the trace has no CPU profile. Record with `jitscope run`."
         } else if self.is_javascript() {
             "No ticks: record with --prof."
         } else {
@@ -85,12 +88,14 @@ impl Report {
                 "No inline-cache records are in the part that could be read."
             } else if self.input.light {
                 "A light recording has no misses."
-            } else if self.input.all_flags {
+            } else if self.input.only_perf {
+                "Inline caches: perf does not record them."
+            } else if !self.is_javascript() && !self.any_isolate(|it| it.kinds.inline_caches) {
+                "Inline caches: not reported by this VM."
+            } else if self.input.all_flags || !self.is_javascript() {
                 "No inline cache missed."
-            } else if self.is_javascript() {
-                "No inline-cache records: record with --log-ic."
             } else {
-                "No inline-cache records: the VM reported none."
+                "No inline-cache records: record with --log-ic."
             },
         )
     }
@@ -100,14 +105,16 @@ impl Report {
             "No deopts are in the part that could be read."
         } else if self.input.light {
             "A light recording has no deopts."
-        } else if self.input.all_flags {
+        } else if self.input.only_perf {
+            "Deopts: perf does not record them."
+        } else if !self.is_javascript() && !self.any_isolate(|it| it.kinds.deopts) {
+            "Deopts: not reported by this VM."
+        } else if self.input.all_flags || !self.is_javascript() {
             "Nothing was deoptimised."
         } else if self.input.only_traces {
             "No deopts: they are not read from a trace. Record with `jitscope run`."
-        } else if self.is_javascript() {
-            "No deopt records: nothing was deoptimised, or the log was recorded without --log-deopt."
         } else {
-            "No deopt records: the VM reported none."
+            "No deopt records: nothing was deoptimised, or the log was recorded without --log-deopt."
         })
     }
 
@@ -193,7 +200,7 @@ impl Report {
             let cure = if self.is_javascript() { ": record with --log-code" } else { "" };
             caveats.push(format!("No code records, so nothing can be placed in the source{cure}."));
         } else if ticks.unresolved * 50 > ticks.total {
-            let cure = if !self.is_javascript() {
+            let cure = if !self.is_javascript() || self.input.only_perf {
                 ""
             } else if ticks.without_address * 2 > ticks.unresolved {
                 ": V8 gave no address for most of them"
@@ -219,6 +226,7 @@ impl Report {
         }
         if !self.has_ic_time() && ticks.of(Activity::InlineCaches) > 0 {
             let (ticks, cure) = match (self.is_javascript(), self.input.all_flags) {
+                _ if self.input.only_perf => ("perf's samples", ""),
                 (true, true) => ("V8's own ticks", ""),
                 (true, false) => ("V8's own ticks", " `jitscope run` measures each site."),
                 (false, _) => ("The VM's ticks", ""),
@@ -227,7 +235,44 @@ impl Report {
                 "{ticks} do not say which inline cache they were in, so few sites have a cost.{cure}"
             ));
         }
+        caveats.extend(self.cut_stacks_note().into_iter().chain(self.pauses_note()));
         caveats
+    }
+
+    /// V8 walks its own stack, and its samples of the top level have no callers.
+    fn cut_stacks_note(&self) -> Option<String> {
+        let ticks = &self.analysis.profile.ticks;
+        let share = ticks.share(ticks.without_callers);
+        let is_walked = !self.is_javascript() && !self.input.only_perf;
+        (is_walked && ticks.without_callers >= MIN_TICKS && share >= CUT_STACKS_SHARE).then(|| {
+            format!(
+                "{:.0}% of the ticks have no caller, so stacks look cut for lack of frame pointers. Build \
+                 the VM with -fno-omit-frame-pointer or -C force-frame-pointers=yes, and have its \
+                 compiler keep them too.",
+                100.0 * share
+            )
+        })
+    }
+
+    fn pauses_note(&self) -> Option<String> {
+        let ticks: u64 = self.analysis.isolates.iter().map(|it| it.pause_ticks).sum();
+        (ticks >= MIN_TICKS).then(|| {
+            let ticks = counted(ticks, "tick");
+            format!("{ticks} stand for the collector's pauses, by their reported length, and were not sampled.")
+        })
+    }
+
+    /// Whether a share of 0% for garbage collection would mean anything.
+    pub(crate) fn tells_collections(&self) -> bool {
+        self.analysis.profile.ticks.of(Activity::Gc) > 0
+            || (self.is_javascript() && !self.input.only_perf)
+            || self.any_isolate(|it| it.kinds.collections)
+    }
+
+    /// The engine's name and version, unless it is V8, which the command implies.
+    pub(crate) fn other_engine(&self) -> Option<String> {
+        let first = self.analysis.isolates.iter().find_map(IsolateInfo::engine_with_version);
+        first.filter(|name| !self.is_javascript() && !name.is_empty())
     }
 
     /// Which flag would tell more about the sites that are shown.
@@ -235,7 +280,7 @@ impl Report {
         &self,
         mut sites: impl Iterator<Item = &'a jitscope_analysis::IcSite>,
     ) -> Option<&'static str> {
-        if self.input.light {
+        if self.input.light || self.input.only_perf {
             return None;
         }
         if !self.any_isolate(|isolate| isolate.has_shapes) {

@@ -11,6 +11,7 @@ mod names;
 pub mod prof_process;
 mod selection;
 pub mod terminal;
+mod threads;
 mod types;
 
 use std::time::Duration;
@@ -52,6 +53,8 @@ pub struct Input {
     pub light: bool,
     /// Whether all of it was traces, of which only the IC statistics are read.
     pub only_traces: bool,
+    /// Whether all of it was recorded by perf, which has only samples and code.
+    pub only_perf: bool,
     /// What became of the records.
     pub records: Tally,
     /// Why it does not hold the whole run. [`gap_warning`] makes a sentence of these.

@@ -130,6 +130,8 @@ pub(crate) fn class_name(class: DeoptClass) -> &'static str {
     match class {
         DeoptClass::OnStackReplacement => "osr",
         DeoptClass::WarmUp => "warm-up",
+        DeoptClass::SideExit => "side-exit",
+        DeoptClass::Abort => "aborted",
         DeoptClass::Repeated => "repeated",
         DeoptClass::Loop => "loop",
     }

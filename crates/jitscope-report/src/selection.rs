@@ -36,6 +36,7 @@ impl Report {
 
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
         let is_kept = |it: &FindingPlace| self.keeps(Some(it.place.function));
-        self.analysis.findings.iter().filter(move |finding| finding.places.iter().any(is_kept))
+        let keeps_all = !self.filter.names_something();
+        self.analysis.findings.iter().filter(move |it| keeps_all || it.places.iter().any(is_kept))
     }
 }

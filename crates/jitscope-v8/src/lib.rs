@@ -46,6 +46,10 @@ impl Notation for V8 {
         symbol.strip_prefix("Builtins_")
     }
 
+    fn explains_collections(&self) -> bool {
+        true
+    }
+
     /// V8 13 gives 1:1 for every address in Maglev code.
     fn is_placeholder(&self, line: u32, column: u32, tier: Tier) -> bool {
         (line, column, tier) == (1, 1, Tier::MidTier)

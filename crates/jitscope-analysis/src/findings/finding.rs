@@ -23,6 +23,7 @@ pub struct Finding {
     /// Its part of the program's ticks or, for a wait, of its threads' wall time.
     pub share: f64,
     /// Where the time went. The first stands for the finding, and the rest are costliest first.
+    /// There are none if nothing tells where.
     pub places: Vec<FindingPlace>,
 }
 

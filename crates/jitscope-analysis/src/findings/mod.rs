@@ -3,6 +3,7 @@
 //! A cost goes to the first that can explain it: a cause that the engine's knowledge recognises, a
 //! slow inline cache, a deopt, or one of the causes that hold for any VM.
 
+mod collections;
 mod expenses;
 mod finding;
 mod places;

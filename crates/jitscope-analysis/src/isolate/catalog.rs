@@ -146,6 +146,18 @@ impl Catalog {
         })
     }
 
+    /// A function that is described where no code is reported.
+    pub fn described(&mut self, function: &Function<'_>, program: &mut Program) -> FunctionIdx {
+        let known = self.functions.get(&function.id).map(|known| known.function);
+        let is_same = |known: &FunctionIdx| {
+            let script = program.script_of(*known).map_or("", |script| &script.name);
+            *program[*known].name == *function.name && script == function.script
+        };
+        let only_id = function.name.is_empty() && function.script.is_empty();
+        let known = known.filter(|it| only_id || is_same(it));
+        known.unwrap_or_else(|| self.scripted_function(function, None, program))
+    }
+
     fn scripted_function(
         &mut self,
         function: &Function<'_>,

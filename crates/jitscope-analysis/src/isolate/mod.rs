@@ -6,8 +6,13 @@ mod catalog;
 mod compiled;
 mod lookup;
 mod native;
+mod pauses;
+mod threads;
 
+use std::sync::Arc;
 use std::time::Duration;
+
+use jitscope::event::ReportedKinds;
 
 pub(crate) use address_space::{AddressSpace, Resolved, Tables};
 pub(crate) use catalog::Catalog;
@@ -15,13 +20,27 @@ pub(crate) use compiled::Compiled;
 pub(crate) use jitscope_core::internal::AddrKind;
 pub use lookup::Lookup;
 pub use native::{NativeLibrary, Symbols};
+pub(crate) use pauses::Pauses;
+pub use threads::ThreadChoice;
+pub(crate) use threads::Threads;
 
-/// One VM instance: a process's main thread, or a worker.
+/// One VM instance: a process's main thread, or a worker. Where several threads share an instance,
+/// each has one of these.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct IsolateInfo {
     /// Its process.
     pub pid: Option<u32>,
+    /// The system's id for its thread.
+    pub thread: Option<u32>,
+    /// What its thread is called.
+    pub name: Option<Arc<str>>,
+    /// Whether its thread is not among those that were chosen.
+    pub is_left_out: bool,
+    /// The kinds of event that the VM says it reports.
+    pub kinds: ReportedKinds,
+    /// The ticks, of all the instance's threads, that stand for reported pauses and were not sampled.
+    pub pause_ticks: u64,
     /// The VM's name and version.
     pub engine: Option<(String, String)>,
     /// When it started, from the start of the run.
@@ -50,4 +69,11 @@ pub struct IsolateInfo {
     pub has_deopts: bool,
     /// Whether any shape was reported.
     pub has_shapes: bool,
+}
+
+impl IsolateInfo {
+    /// Such as `LuaJIT 2.1.0`.
+    pub fn engine_with_version(&self) -> Option<String> {
+        self.engine.as_ref().map(|(name, version)| format!("{name} {version}").trim().into())
+    }
 }

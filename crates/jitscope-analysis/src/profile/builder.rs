@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jitscope::event::{CodeAddr, Tick, Tier, VmState};
-use jitscope_core::internal::{Callers, Heading, StackEntry, StackFrame, StackTop};
+use jitscope_core::internal::{Callers, Heading, StackEntry, StackFrame, StackTop, is_made_up};
 use rustc_hash::FxHashMap;
 
 use super::tree::{FrameIdx, Frames, NodeIdx, ROOT, Tree};
@@ -103,8 +103,8 @@ impl ProfileBuilder {
         tables: &mut Tables,
     ) -> Charged {
         let mut top = self.locate(tick, space, tables);
-        if let Some(leaf) = top.leaf.as_mut().filter(|leaf| leaf.role == Role::Native) {
-            leaf.role = Role::of_native_in(tick.state);
+        if let Some(leaf) = &mut top.leaf {
+            leaf.role = leaf.role.in_state(tick.state);
         }
         let (leaf, leaf_role) = (top.leaf, top.leaf.map(|leaf| leaf.role));
 
@@ -124,10 +124,33 @@ impl ProfileBuilder {
         self.latest = node;
         self.tree.add_ticks(node, 1);
         self.count(tick, activity, leaf, &tables.program);
+        let has_callers =
+            top.frameless_caller.is_some() || self.levels.iter().any(|it| it.resolved.is_some());
+        let is_walked = leaf.is_some_and(|it| it.tier != Tier::Interpreted) && !is_made_up(tick.pc);
+        self.counts.without_callers +=
+            u64::from(is_walked && !has_callers && activity.is_program_time());
         if let Some(owner) = owner.filter(|_| owner_is_sure && activity.is_program_time()) {
             *self.points.entry((owner.function, owner.point)).or_default() += 1;
         }
         Charged { stack: StackIdx(node), top, activity, access, owner, owner_is_sure, caller }
+    }
+
+    /// Counts a tick that stands for part of a collector's pause, and has no stack.
+    pub fn add_pause(&mut self, tables: &mut Tables) -> Charged {
+        self.start_isolate();
+        let heading = self.heading(Heading::GarbageCollector, tables);
+        let node = self.tree.child(ROOT, heading);
+        self.tree.add_ticks(node, 1);
+        self.counts.add(VmState::Gc, Activity::Gc);
+        Charged {
+            stack: StackIdx(node),
+            top: StackTop { leaf: None, callback: None, frameless_caller: None },
+            activity: Activity::Gc,
+            access: None,
+            owner: None,
+            owner_is_sure: true,
+            caller: None,
+        }
     }
 
     /// The functions on the latest tick's stack, innermost first.
@@ -233,9 +256,7 @@ impl ProfileBuilder {
         program: &Program,
     ) {
         let counts = &mut self.counts;
-        counts.total += 1;
-        counts.by_activity[activity as usize] += 1;
-        *counts.by_state.entry(tick.state).or_default() += 1;
+        counts.add(tick.state, activity);
         counts.without_address += u64::from(leaf.is_none() && tick.pc.0 == 0);
         match leaf {
             None => counts.unresolved += 1,

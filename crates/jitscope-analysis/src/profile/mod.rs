@@ -41,6 +41,8 @@ pub struct TickCounts {
     pub without_address: u64,
     /// Those in a known library, but in none of its symbols.
     pub without_symbol: u64,
+    /// Those of the program's time in machine code for which no caller is known.
+    pub without_callers: u64,
     /// By the state that the VM reported.
     pub by_state: BTreeMap<VmState, u64>,
     by_activity: [u64; Activity::ALL.len()],
@@ -101,6 +103,12 @@ impl Profile {
 }
 
 impl TickCounts {
+    fn add(&mut self, state: VmState, activity: Activity) {
+        self.total += 1;
+        self.by_activity[activity as usize] += 1;
+        *self.by_state.entry(state).or_default() += 1;
+    }
+
     /// The ticks spent on one activity.
     pub fn of(&self, activity: Activity) -> u64 {
         self.by_activity[activity as usize]

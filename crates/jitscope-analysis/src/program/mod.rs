@@ -10,6 +10,7 @@ use std::hash::BuildHasher;
 use std::ops::Index;
 use std::sync::Arc;
 
+use jitscope::event::{Author, ScriptAuthor};
 use jitscope_core::internal::Heading;
 pub(crate) use originals::{Originals, ScriptMaps};
 pub use originals::{SourceMap, SourceMaps};
@@ -27,6 +28,8 @@ const UNNAMED_SCRIPT: &str = "<anonymous>";
 pub struct Program {
     /// That of the isolate which is being read.
     pub(crate) notation: &'static dyn Notation,
+    /// Whose that isolate's VM says its scripts are, by how their names start.
+    pub(crate) authors: Vec<(Box<str>, Origin)>,
     scripts: Vec<ScriptInfo>,
     script_index: FxHashMap<(Arc<str>, Option<u64>), ScriptIdx>,
     functions: Vec<FunctionInfo>,
@@ -128,6 +131,7 @@ impl Program {
     pub(crate) fn new(notation: &'static dyn Notation) -> Self {
         Self {
             notation,
+            authors: Vec::new(),
             scripts: Vec::new(),
             script_index: FxHashMap::default(),
             functions: Vec::new(),
@@ -179,11 +183,23 @@ impl Program {
         self.functions.len()
     }
 
+    pub(crate) fn add_author(&mut self, scripts: &ScriptAuthor<'_>) {
+        let origin = match scripts.author {
+            Author::Package(name) => Origin::Package(name.into()),
+            Author::Runtime => Origin::Runtime,
+            _ => Origin::User,
+        };
+        self.authors.push((scripts.prefix.into(), origin));
+    }
+
     pub(crate) fn add_script(&mut self, name: &str, source: Option<&str>) -> ScriptIdx {
         let name: Arc<str> = if name.is_empty() { UNNAMED_SCRIPT } else { name }.into();
         let key = (name.clone(), source.map(|text| FxBuildHasher.hash_one(text)));
         *self.script_index.entry(key).or_insert_with(|| {
-            let (origin, source) = (self.notation.origin_of(&name), source.map(SourceText::new));
+            let fitting = self.authors.iter().filter(|(prefix, _)| name.starts_with(&**prefix));
+            let declared = fitting.max_by_key(|(prefix, _)| prefix.len()).map(|it| it.1.clone());
+            let origin = declared.unwrap_or_else(|| self.notation.origin_of(&name));
+            let source = source.map(SourceText::new);
             self.scripts.push(ScriptInfo { name, origin, source, map_problem: None });
             ScriptIdx(self.scripts.len() as u32 - 1)
         })

@@ -6,7 +6,7 @@
 mod declarations;
 mod listener;
 mod retained;
-mod source_frames;
+pub(crate) mod source_frames;
 pub(crate) mod tick_sources;
 
 use std::fmt;

@@ -44,6 +44,11 @@ struct Known {
     reported_at: Option<u64>,
 }
 
+/// Whether an address only stands for a [`SourceFrame`].
+pub fn is_made_up(addr: CodeAddr) -> bool {
+    (FIRST_ADDRESS..2 * FIRST_ADDRESS).contains(&addr.0)
+}
+
 impl SourceFrames {
     /// Each frame's code is reported again when it is next used.
     pub fn listener_joined(&mut self) {

@@ -54,6 +54,8 @@ struct Merger<S> {
 struct IsolateTrack {
     thread: Thread,
     engine: String,
+    /// Whether the log has named the thread itself.
+    is_named: bool,
     timeline: Timeline<'static>,
     statistics: Option<IcStatsReplay>,
 }
@@ -117,6 +119,7 @@ impl<S: Sink> Consumer for Merger<S> {
         self.isolate = Some(IsolateTrack {
             thread,
             engine: "V8".into(),
+            is_named: false,
             timeline: Timeline::new(thread),
             statistics: (self.options.ic_stats || was_traced).then(|| IcStatsReplay::new(thread)),
         });
@@ -138,6 +141,9 @@ impl<S: Sink> Consumer for Merger<S> {
                 track.engine = engine.name.into();
                 self.analyzer.handle(event);
             }
+            Event::ThreadNamed(named) => {
+                track.is_named |= named.thread.is_none_or(|id| id == track.thread.tid);
+            }
             // These are the commonest events, and no stack depends on them.
             Event::Ic(_) | Event::ShapeCreated(_) | Event::ShapeChanged(_) => {}
             _ => self.analyzer.handle(event),
@@ -153,7 +159,7 @@ impl<S: Sink> Consumer for Merger<S> {
         let sink = &mut LogSink(&mut self.sorter, &self.options.without);
         track.timeline.finish(sink)?;
         track.statistics.map_or(Ok(()), |mut it| it.finish(sink))?;
-        introduce(track.thread, &track.engine, &mut self.sorter)
+        introduce(track.thread, &track.engine, track.is_named, &mut self.sorter)
     }
 
     fn trace_event(&mut self, event: &TraceEvent<'_>, _: &Source) -> io::Result<()> {
@@ -179,9 +185,10 @@ impl<S: Sink> Sink for LogSink<'_, S> {
     }
 }
 
-fn introduce(thread: Thread, engine: &str, sink: &mut impl Sink) -> io::Result<()> {
+fn introduce(thread: Thread, engine: &str, is_named: bool, sink: &mut impl Sink) -> io::Result<()> {
     let role = if thread.tid == thread.pid { "main thread" } else { "worker" };
-    [("process_name", engine), ("thread_name", role)].into_iter().try_for_each(|(what, name)| {
+    let names = [("process_name", engine), ("thread_name", role)];
+    names.into_iter().take(if is_named { 1 } else { 2 }).try_for_each(|(what, name)| {
         let args = [Arg::new("name", name)];
         sink.write(
             &TraceEvent::new(Phase::Metadata, "__metadata", what)

@@ -13,6 +13,8 @@ import { badge, whereColumns, wholeRunRemark } from './sites.js';
 const DEOPT_CLASSES = new Map([
   ['osr', 'This is a step on the way to better code for a running loop, and no fault.'],
   ['warm-up', 'The engine learned something new about the function, as it does once or twice for most.'],
+  ['side-exit', 'Compiled code was left here, and stayed valid.'],
+  ['aborted', 'The compiler gave up here, so no code was made.'],
   ['repeated', 'One function lost three or four compiled versions here.'],
   ['loop', 'One function lost five or more compiled versions here.'],
 ]);
@@ -87,7 +89,9 @@ export function deoptView(index) {
   const versions =
     rows.length > 0
       ? smallTable(['Function', 'Tier', '#Compiled', '#Lost'], rows)
-      : remark('The code had been given up before.');
+      : remark(
+          ['aborted', 'side-exit'].includes(deopt.class) ? 'None.' : 'The code had been given up before.',
+        );
   const when =
     deopt.count > 1
       ? `from ${formatTime(deopt.first)} to ${formatTime(deopt.last)}`

@@ -97,7 +97,7 @@ function versionsPanel(fn) {
 function lifetime({ created, ended, isolate }) {
   const end = ended ?? run.isolates[isolate].end;
   const text = `${formatTime(created)} – ${ended === null ? 'end' : formatTime(ended)}`;
-  const bar = h('span', { class: 'lifetime', title: `In isolate ${isolate + 1}` }, text);
+  const bar = h('span', { class: 'lifetime', title: `In ${run.isolates[isolate].name}` }, text);
   return styled(bar, {
     '--from': `${(100 * created) / run.duration}%`,
     '--to': `${(100 * end) / run.duration + 1}%`,

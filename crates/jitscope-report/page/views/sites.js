@@ -65,7 +65,9 @@ export function sitesView() {
       controls,
       note: run.remarks.sites + wholeRunRemark(),
       empty:
-        sites.length > 0 ? 'No site in your code or npm’s is polymorphic or megamorphic.' : run.remarks.sites,
+        sites.length > 0
+          ? 'No site in your code or a package is polymorphic or megamorphic.'
+          : run.remarks.sites,
       columns: [
         {
           title: 'Time',

@@ -71,7 +71,7 @@ export function excerpt(place, around) {
       index++
     ) {
       const row = source.row(index);
-      const marks = index === target ? [{ column, kind: 'here', title: '' }] : [];
+      const marks = index === target && column > 0 ? [{ column, kind: 'here', title: '' }] : [];
       const code = styled(h('code', '', markedText(row, marks)), { 'text-indent': `${-shift}ch` });
       block.append(
         h('div', '', h('span', 'faint', row.isPiece && index !== target ? '↪' : String(row.line)), code),

@@ -19,7 +19,7 @@ const ISOLATES_IN_VIEW = 2.4;
 export function timelinePanel() {
   const profile = chosenProfile();
   if (run.remarks.ticks) return h('section', 'panel fitted', remark(run.remarks.ticks));
-  const rows = new Rows({ role: 'list', 'aria-label': 'Isolates' }, ISOLATE_HEIGHT, isolateRow);
+  const rows = new Rows({ role: 'list', 'aria-label': `${run.threadNoun}s` }, ISOLATE_HEIGHT, isolateRow);
   rows.fill(run.isolates.length);
   styled(rows.element, { height: `${ISOLATE_HEIGHT * Math.min(run.isolates.length, ISOLATES_IN_VIEW)}px` });
   if (param('isolate'))
@@ -144,12 +144,16 @@ function letDrag(chart) {
 
 /** @param {number} index */
 function isolateRow(index) {
-  const { pid, engine } = run.isolates[index];
-  const [name, isChosen] = [`Isolate ${index + 1}`, param('isolate') === String(index + 1)];
+  const { name, pid, engine } = run.isolates[index];
+  const isChosen = param('isolate') === String(index + 1);
   const href = hrefWith({ isolate: isChosen ? '' : index + 1 });
   const title =
     run.isolates.length > 1
-      ? h('a', { href, title: isChosen ? 'Show all isolates' : 'Show only this isolate' }, name)
+      ? h(
+          'a',
+          { href, title: isChosen ? `Show all ${run.threadNoun}s` : `Show only this ${run.threadNoun}` },
+          name,
+        )
       : name;
   const { canvas } = liveCanvas({ role: 'img', 'aria-label': `${name} over time` }, (surface) =>
     drawIsolate(surface, index),
@@ -157,7 +161,12 @@ function isolateRow(index) {
   return h(
     'div',
     { role: 'listitem', class: `isolate ${param('isolate') && !isChosen ? 'left-out' : ''}` },
-    h('div', { title: engine }, h('b', '', title), pid !== null && h('div', 'faint', `pid ${pid}`)),
+    h(
+      'div',
+      { title: [name, engine].filter(Boolean).join(', ') },
+      h('b', '', title),
+      pid !== null && h('div', 'faint', `pid ${pid}`),
+    ),
     h(
       'div',
       'lanes faint',

@@ -109,6 +109,7 @@ fn explain_expense(Expense { cause, fix, bytes, .. }: &Expense, detail: Option<&
             percent => format!(": {size} allocated, {percent}% survives"),
         };
     }
-    let (cause, fix) = (Some(cause.why.into()), fix.map(String::from));
+    let (cause, fix) =
+        (Some(cause.why.into()).filter(|_| !cause.why.is_empty()), fix.map(String::from));
     Explained { title, function: None, place: None, cause, fix }
 }

@@ -35,7 +35,10 @@ pub fn write(report: &Report, out: impl Write) -> io::Result<Option<String>> {
     profile.write(profile.latest, out)?;
     let count = threads.len();
     Ok((count > 1).then(|| {
-        format!("A .cpuprofile has one thread, so the {count} isolates follow one another.")
+        format!(
+            "A .cpuprofile has one thread, so the {count} {}s follow one another.",
+            report.thread_noun()
+        )
     }))
 }
 

@@ -28,7 +28,7 @@ pub fn write(report: &Report, out: impl Write) -> io::Result<()> {
     profile.set_symbolicated(true);
     let categories = [
         ("Your code", CategoryColor::Yellow),
-        ("npm packages", CategoryColor::Green),
+        (report.analysis.knowledge.vocabulary().packages, CategoryColor::Green),
         ("Runtime", CategoryColor::Blue),
         ("Engine", CategoryColor::Orange),
     ]

@@ -43,7 +43,8 @@ impl Report {
                 Thread {
                     number,
                     name: format!(
-                        "isolate {number}{}",
+                        "{}{}",
+                        self.thread_name(number - 1),
                         info.pid.map_or(String::new(), |pid| format!(" (pid {pid})"))
                     ),
                     info,

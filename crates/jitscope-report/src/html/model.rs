@@ -48,6 +48,7 @@ impl Report {
             slices: stacks.slices,
             sources_left_out: sources == Sources::LeftOut,
             is_javascript: self.is_javascript(),
+            thread_noun: self.thread_noun(),
             warning: warning.clone(),
             notes: (self.caveats().into_iter())
                 .filter(|note| Some(note) != warning.as_ref())
@@ -76,7 +77,7 @@ impl Report {
                 .map(|it| (it.function.as_usize(), it.line.unwrap_or(0), it.ticks))
                 .collect(),
             versions: versions
-                .filter(|it| program[it.function].kind.is_program())
+                .filter(|it| program[it.function].kind.is_program() && !it.is_made_up)
                 .map(version)
                 .collect(),
             findings: self.findings().map(|finding| self.page_finding(finding, sources)).collect(),
@@ -122,19 +123,20 @@ impl Report {
 
     fn page_isolates(&self, stacks: &Stacks) -> Vec<schema::Isolate> {
         let timelines = self.analysis.history.iter().flat_map(|history| &history.timelines);
-        let isolate = |(info, timeline): (&IsolateInfo, &Timeline)| {
+        let isolate = |(index, (info, timeline)): (usize, (&IsolateInfo, &Timeline))| {
             let times = timeline.deopts.iter().map(|(time, _)| time.as_micros() as u64);
             let slices: Vec<_> = times.map(|micros| micros / stacks.slice_micros).collect();
             schema::Isolate {
+                name: self.thread_name(index),
                 pid: info.pid,
-                engine: info.engine.as_ref().map(|(name, version)| format!("{name} {version}")),
+                engine: info.engine_with_version(),
                 start: millis(info.start),
                 end: millis(info.start + info.duration),
                 interval: info.interval.map(millis),
                 deopts: slices.chunk_by(PartialEq::eq).map(|same| (same[0], same.len())).collect(),
             }
         };
-        self.analysis.isolates.iter().zip(timelines).map(isolate).collect()
+        self.analysis.isolates.iter().zip(timelines).enumerate().map(isolate).collect()
     }
 
     fn page_finding(&self, finding: &Finding, sources: Sources) -> schema::Finding {

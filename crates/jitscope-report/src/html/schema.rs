@@ -20,6 +20,7 @@ pub struct Document<'a> {
     pub slices: u64,
     pub sources_left_out: bool,
     pub is_javascript: bool,
+    pub thread_noun: &'a str,
     /// Says why the recording is incomplete, if it is. It stands above every view.
     pub warning: Option<String>,
     pub notes: Vec<String>,
@@ -58,6 +59,7 @@ pub struct Remarks {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Isolate {
+    pub name: String,
     pub pid: Option<u32>,
     pub engine: Option<String>,
     pub start: f64,

@@ -44,7 +44,7 @@ impl Report {
             gaps: &self.input.gaps,
             title: &self.input.title,
             wall_ms: self.input.wall_time.map(millis),
-            isolates: isolates.iter().map(isolate).collect(),
+            isolates: isolates.iter().filter(|it| !it.is_left_out).map(isolate).collect(),
             records: schema::Records {
                 total: self.input.records.total,
                 skipped: self
@@ -138,7 +138,10 @@ impl Report {
         let (kind, diagnosis, bytes) = match finding.subject {
             Subject::Ic(index) => ("ic", of_site(&ics[index]), None),
             Subject::IcGroup(index) => ("ic-group", of_site(self.costliest_in(index)), None),
-            Subject::Deopt(index) => ("deopt", Some(class_name(deopts[index].class())), None),
+            Subject::Deopt(index) => {
+                let site = &deopts[index];
+                ("deopt", Some(site.cause.map_or(class_name(site.class()), |it| it.name)), None)
+            }
             Subject::Unoptimizable(_) => ("unoptimizable", None, None),
             Subject::Expense(index) => {
                 let Expense { kind, cause, bytes, .. } = &expenses[index];
@@ -277,12 +280,14 @@ impl Report {
 fn isolate(isolate: &IsolateInfo) -> schema::Isolate<'_> {
     schema::Isolate {
         pid: isolate.pid,
+        thread: isolate.thread,
+        name: isolate.name.as_deref(),
         v8_version: isolate
             .engine
             .as_ref()
             .filter(|(name, _)| name == "V8")
             .map_or("", |(_, version)| version),
-        engine: isolate.engine.as_ref().map(|(name, version)| format!("{name} {version}")),
+        engine: isolate.engine_with_version(),
         start_ms: millis(isolate.start),
         duration_ms: millis(isolate.duration),
         waited_ms: millis(isolate.waited),

@@ -35,6 +35,8 @@ pub struct Document<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Isolate<'a> {
     pub pid: Option<u32>,
+    pub thread: Option<u32>,
+    pub name: Option<&'a str>,
     pub v8_version: &'a str,
     pub engine: Option<String>,
     pub start_ms: f64,

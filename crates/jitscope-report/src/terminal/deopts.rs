@@ -13,6 +13,8 @@ pub(super) fn render(report: &Report, page: &mut Page) {
         return page.paragraph(0, PLAIN, reason);
     }
     page.paragraph(0, DIM, match report.why_no_ticks() {
+        _ if !report.is_javascript() => "Repeated deopts first, then aborted compilations, side exits and warm-up, each \
+                 ranked by the time that the code spent in lower tiers.",
         None => "Repeated deopts first, then warm-up and on-stack replacement, each ranked by the time that the \
                  function then spent in lower tiers.",
         Some(_) => "Repeated deopts first, then warm-up and on-stack replacement, each ranked by count. To rank \
@@ -59,6 +61,8 @@ fn entry(report: &Report, site: &DeoptSite, page: &mut Page) {
     let class = match site.class() {
         DeoptClass::OnStackReplacement => "on-stack replacement, no fault".into(),
         DeoptClass::WarmUp => "warm-up".into(),
+        DeoptClass::Abort => "no code was made".into(),
+        DeoptClass::SideExit => "the code stayed valid".into(),
         _ => format!(
             "repeated: one function lost {}",
             counted(site.repeats.into(), "compiled version")

@@ -7,6 +7,7 @@ mod page;
 mod parts;
 mod profile;
 mod summary;
+mod threads;
 mod tree;
 mod types;
 mod view;
@@ -45,6 +46,7 @@ fn render_view(report: &Report, view: View, screen: Screen) -> String {
         View::Lines => profile::lines(report, &mut page),
         View::Scripts => profile::scripts(report, &mut page),
         View::Packages => profile::packages(report, &mut page),
+        View::Threads => threads::render(report, &mut page),
         View::Causes => profile::causes(report, &mut page),
         View::States => profile::states(report, &mut page),
         View::Tree(direction, min_share) => tree::render(report, direction, min_share, &mut page),

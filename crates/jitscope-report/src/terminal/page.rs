@@ -115,11 +115,12 @@ impl Page {
     }
 
     /// A line of source, cut in two at the place to point at.
-    pub fn excerpt(&mut self, line: u32, before: &str, after: &str) {
+    pub fn excerpt(&mut self, line: u32, before: &str, after: &str, has_column: bool) {
         let room = self.width - EXCERPT_GUTTER;
         // A minified line can be megabytes long.
         let before = &before[before.ceil_char_boundary(before.len().saturating_sub(4 * room))..];
         let after = &after[..after.floor_char_boundary(4 * room)];
+        let after = if has_column { after } else { after.trim_start() };
         let (before, after) =
             (before.trim_start().replace('\t', " "), after.trim_end().replace('\t', " "));
         let (before, after) = (printable(&before), printable(&after));
@@ -129,6 +130,9 @@ impl Page {
         let marks = "^"
             .repeat(after[..after.len() - after.trim_start_matches(is_name).len()].width().max(1));
         let _ = writeln!(self.text, "{DIM}{line:>8} │{DIM:#} {before}{after}");
+        if !has_column {
+            return;
+        }
         let _ = writeln!(
             self.text,
             "{DIM}{:>8} │{DIM:#} {:indent$}{COST}{marks}{COST:#}",

@@ -49,7 +49,7 @@ pub(super) fn excerpt_and_cause(report: &Report, explained: &Explained, page: &m
             report.analysis.program.script_of(place.function).and_then(|s| s.source.as_ref())
         && let Some((before, after)) = source.split_line(place.line, place.column.max(1))
     {
-        page.excerpt(place.line, before, after);
+        page.excerpt(place.line, before, after, place.column != 0);
     }
     if let Some(cause) = explained.explanation() {
         page.paragraph(DETAIL_INDENT, PLAIN, &cause);

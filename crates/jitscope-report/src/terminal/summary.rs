@@ -48,6 +48,7 @@ pub(super) fn render(report: &Report, screen: Screen) -> String {
         let shown = findings(report, room, &mut page);
         hottest(report, &functions[..functions.len().min(room.functions)], &mut page);
         page.gap();
+        super::threads::sum_up(report, &mut page);
         other_sites(report, &shown, room.others, &mut page);
         other_deopts(report, &shown, room.others, &mut page);
         caveats(report, &mut page);
@@ -66,22 +67,31 @@ pub(super) fn all_findings(report: &Report, page: &mut Page) {
 
 fn header(report: &Report, page: &mut Page) {
     let Analysis { isolates, profile: Profile { ticks, .. }, .. } = &report.analysis;
+    let chosen = || report.chosen_threads().map(|(_, isolate)| isolate);
+    let engine = report.other_engine().map(|name| format!(" · {name}")).unwrap_or_default();
     let time = duration(report.duration());
     let facts = format!(
-        " · {time} · {} · {}",
-        counted(isolates.len() as u64, "isolate"),
+        "{engine} · {time} · {} · {}",
+        counted(chosen().count() as u64, report.thread_noun()),
         counted(ticks.total, "tick")
     );
     page.title(&report.input.title, &facts);
     if ticks.total == 0 {
         return;
     }
-    let shares = Activity::ALL.into_iter().filter(|it| it.is_program_time()).map(|activity| {
-        let name = super::profile::activity_name(report, activity);
-        format!("{name} {:.0}%", 100.0 * ticks.share(ticks.of(activity)))
-    });
+    // Another VM may not tell these apart at all, so that 0% would be a claim.
+    let is_told = |it: Activity| report.is_javascript() || ticks.of(it) > 0 || it == Activity::Gc;
+    let shares = Activity::ALL.into_iter().filter(|&it| it.is_program_time() && is_told(it)).map(
+        |activity| {
+            let name = super::profile::activity_name(report, activity);
+            if activity == Activity::Gc && !report.tells_collections() {
+                return format!("{name} not reported");
+            }
+            format!("{name} {:.0}%", 100.0 * ticks.share(ticks.of(activity)))
+        },
+    );
     let shares: Vec<_> = shares.collect();
-    let waited = isolates.iter().map(|isolate| isolate.waited).min().unwrap_or_default();
+    let waited = chosen().map(|isolate| isolate.waited).min().unwrap_or_default();
     let interval = isolates.iter().find_map(|isolate| isolate.interval).unwrap_or_default();
     let logging =
         interval.saturating_mul(ticks.of(Activity::Logging).try_into().unwrap_or(u32::MAX));
@@ -200,11 +210,20 @@ fn other_deopts(report: &Report, shown: &[Subject], room: usize, page: &mut Page
     let count = |classes: &[DeoptClass]| {
         number(sites.iter().filter(|(_, site)| classes.contains(&site.class())).count() as u64)
     };
-    let counts = format!(
-        "  {} repeated, {} in warm-up{whose}",
-        count(&[DeoptClass::Repeated, DeoptClass::Loop]),
-        count(&[DeoptClass::WarmUp])
-    );
+    let deopts = [
+        ("repeated", count(&[DeoptClass::Repeated, DeoptClass::Loop])),
+        ("in warm-up", count(&[DeoptClass::WarmUp])),
+    ];
+    let bailouts = [
+        ("not compiled", count(&[DeoptClass::Abort])),
+        ("with side exits", count(&[DeoptClass::SideExit])),
+    ];
+    let has_any = |counts: &[(&str, String); 2]| counts.iter().any(|(_, count)| count != "0");
+    let groups =
+        [(has_any(&deopts) || !has_any(&bailouts), &deopts), (has_any(&bailouts), &bailouts)];
+    let counts = groups.into_iter().filter(|it| it.0).flat_map(|it| it.1);
+    let counts: Vec<_> = counts.map(|(words, count)| format!("{count} {words}")).collect();
+    let counts = format!("  {}{whose}", counts.join(", "));
     page.line_with_aside(&[(BOLD, "Deopts"), (PLAIN, &counts)], "jitscope deopts");
     sites.retain(|(index, site)| {
         site.class() != DeoptClass::OnStackReplacement && !shown.contains(&Subject::Deopt(*index))

@@ -15,8 +15,10 @@ pub enum View {
     Lines,
     /// Time by script.
     Scripts,
-    /// Time by npm package.
+    /// Time by package.
     Packages,
+    /// Time by thread.
+    Threads,
     /// Time by cause.
     Causes,
     /// Time by what the engine was doing.
