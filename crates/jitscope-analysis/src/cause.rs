@@ -100,8 +100,30 @@ impl Cause {
     /// Ticks of a thread that had nothing to do.
     pub const IDLE: Self = Self::background("idle", "waiting");
 
+    /// The rest of the time of a line that was seen to make new shapes without end.
+    pub const SHAPE_STORM: Self = Self::storm(
+        "shape-storm",
+        "making new shapes without end",
+        "Each object here gets a shape that no other has, so no inline cache that meets it can stay warm.",
+    );
+    /// The same for misses.
+    pub const MISS_STORM: Self = Self::storm(
+        "miss-storm",
+        "an inline cache that misses without end",
+        "The engine never learns a fast way to make this access, and works it out again each time.",
+    );
+    /// The same for code.
+    pub const CODE_STORM: Self = Self::storm(
+        "code-storm",
+        "compiling new code without end",
+        "This line has the engine compile something new each time that it runs.",
+    );
+
     /// All of those above that have a name.
-    pub const OF_ANY_VM: [&Self; 7] = [
+    pub const OF_ANY_VM: [&Self; 10] = [
+        &Self::SHAPE_STORM,
+        &Self::MISS_STORM,
+        &Self::CODE_STORM,
         &Self::OWN_CODE,
         &Self::GARBAGE_COLLECTION,
         &Self::COMPILING,
@@ -122,6 +144,10 @@ impl Cause {
             scope: FixScope::Line,
             waits_for_disk: false,
         }
+    }
+
+    const fn storm(name: &'static str, title: &'static str, why: &'static str) -> Self {
+        Self { kind: Some(FindingKind::Call), why, ..Self::background(name, title) }
     }
 
     /// Its name, unless it is [`UNKNOWN`](Self::UNKNOWN).

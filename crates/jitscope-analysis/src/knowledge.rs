@@ -5,6 +5,7 @@ use crate::costs::Cost;
 use crate::deopts::DeoptSite;
 use crate::ics::{Diagnosis, IcSite};
 use crate::isolate::IsolateInfo;
+use crate::loading::{CostlyImport, ImportEdge, Module};
 use crate::notation::{AnyVm, Notation};
 use crate::program::Program;
 use crate::shapes::Shape;
@@ -40,6 +41,11 @@ pub trait Knowledge: Notation {
         vec![None; evidence.costs.len()]
     }
 
+    /// For each of one thread's modules, the imports in its text that lead to another of them.
+    fn imports(&self, modules: &[Module], _program: &Program) -> Vec<Vec<ImportEdge>> {
+        vec![Vec::new(); modules.len()]
+    }
+
     /// What to write in place of a slow site.
     fn site_fix(&self, site: &IcSite, _program: &Program) -> Option<&'static str> {
         let fix = match site.diagnosis.as_ref()? {
@@ -73,6 +79,10 @@ pub struct Evidence<'a> {
     pub sites: &'a [IcSite],
     /// The isolates.
     pub isolates: &'a [IsolateInfo],
+    /// The modules.
+    pub modules: &'a [Module],
+    /// The imports that the costs refer to.
+    pub imports: &'a [CostlyImport],
 }
 
 /// The words that differ between engines.

@@ -27,12 +27,15 @@ mod analyzer;
 mod bailouts;
 mod cause;
 mod costs;
+mod cpu;
 mod deopts;
+mod event_loop;
 mod findings;
 mod history;
 mod ics;
 mod isolate;
 mod knowledge;
+mod loading;
 mod notation;
 mod own_causes;
 mod profile;
@@ -40,11 +43,14 @@ mod program;
 mod role;
 mod shapes;
 mod spans;
+mod storms;
 
 pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
 pub use cause::{Cause, FindingKind, FixScope, Verdict};
 pub use costs::{Bytes, Cost};
+pub use cpu::{CpuTimes, HelperKind, HelperTime, HelperWork};
 pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
+pub use event_loop::{EventLoops, MAX_STALLS, Route, Split, Stall, TurnClass, USUAL_STALL};
 pub use findings::{
     CausePlace, CauseTotal, Expense, Finding, FindingPlace, IcBond, IcGroup, MIN_SHARE, MIN_TICKS,
     PlacePrecision, Subject,
@@ -53,6 +59,7 @@ pub use history::{CodeVersion, History, Sample, Timeline};
 pub use ics::{Diagnosis, IcSite, Precision, StateChange};
 pub use isolate::{IsolateInfo, Lookup, NativeLibrary, Symbols, ThreadChoice};
 pub use knowledge::{Advice, Evidence, Knowledge, KnowledgeOf, Vocabulary};
+pub use loading::{CostlyImport, ImportEdge, LoadStep, LoadTimes, Module, Stage};
 pub use notation::{AnyVm, DictionaryCause, Notation, Origin, Step};
 pub use profile::{
     Activity, CallNode, CallTree, Charge, LineTicks, Profile, Row, StackIdx, TickCounts, TreeRow,
@@ -64,6 +71,7 @@ pub use program::{
 pub use role::{Access, Role};
 pub use shapes::{Shape, ShapeProperty, ShapeStep};
 pub use spans::{MAX_SPANS, Span, SpanCollector, SpanKind, Spans};
+pub use storms::StormKind;
 
 /// All that was learned from a run. Every list is complete and costliest first.
 #[derive(Debug)]
@@ -96,6 +104,14 @@ pub struct Analysis {
     pub owners: Vec<Row<FunctionIdx>>,
     /// What is worth fixing.
     pub findings: Vec<Finding>,
+    /// What the event loops did.
+    pub event_loops: EventLoops,
+    /// The modules of each thread, as trees.
+    pub modules: Vec<Module>,
+    /// The user's imports that took a noticeable time.
+    pub imports: Vec<CostlyImport>,
+    /// The CPU time of whole processes, and of the threads that are not sampled.
+    pub cpu: CpuTimes,
     /// What happened when, if the analyzer was [asked to keep it](Analyzer::with_history).
     pub history: Option<History>,
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use jitscope::event::{CodeTag, ShapeChange, ShapeChangeKind, Tier};
 
+use crate::cpu::HelperWork;
+use crate::loading::Stage;
 use crate::role::Role;
 
 /// What the names in an engine's events mean. This is the half of an engine's
@@ -76,6 +78,31 @@ pub trait Notation: Debug + Send + Sync {
 
     /// Whether a deopt of this kind and reason comes from a change that the program made elsewhere.
     fn is_caused_by_a_change(&self, _kind: &str, _reason: &str) -> bool {
+        false
+    }
+
+    /// The part that a function of the runtime's own scripts plays in loading modules.
+    fn stage_of(&self, _script: &str, _function: &str) -> Stage {
+        Stage::Other
+    }
+
+    /// Whether this script of the runtime compiles modules whose imports are declared.
+    fn loads_es_modules(&self, _script: &str) -> bool {
+        false
+    }
+
+    /// What a thread that is not sampled was doing, by its name and by the names of its frames.
+    fn helper_work(&self, _thread_name: &str, _frames: &[&str]) -> Option<HelperWork> {
+        None
+    }
+
+    /// Whether the runtime's function of this name does its work before it returns.
+    fn is_blocking_call(&self, _function: &str) -> bool {
+        false
+    }
+
+    /// Whether a job of this name can have made the pool do this task.
+    fn is_job_of(&self, _task: &str, _job: &str) -> bool {
         false
     }
 

@@ -86,6 +86,9 @@ pub struct SamplingArgs {
     /// Samples a second
     #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     rate: u32,
+    /// Tie every callback to its HTTP request with async hooks, which slows a server down
+    #[arg(long)]
+    pub follow_requests: bool,
     /// Keep no more than this on disk. The program runs on
     #[arg(long, value_name = "SIZE", default_value = "1GB")]
     pub max_size: bytesize::ByteSize,
@@ -183,6 +186,27 @@ pub struct IcsArgs {
 }
 
 #[derive(Args)]
+pub struct StallsArgs {
+    #[command(flatten)]
+    pub show: ShowArgs,
+    /// The shortest turn that is a stall
+    #[arg(long, value_name = "TIME", default_value = "50ms", value_parser = least_stall)]
+    pub min: Duration,
+    /// Show the runtime's and the engine's frames in each stack
+    #[arg(long)]
+    pub all_frames: bool,
+}
+
+#[derive(Args)]
+pub struct StartupArgs {
+    #[command(flatten)]
+    pub show: ShowArgs,
+    /// Only count the modules below this share of the loading
+    #[arg(long, value_name = "PERCENT", default_value_t = 2.0, value_parser = percent)]
+    pub min_percent: f64,
+}
+
+#[derive(Args)]
 pub struct ShowArgs {
     /// Recording folders, V8 logs (plain, gzip or zstd), .cpuprofile files, traces with IC statistics, or - for standard input [default: the newest recording]
     #[arg(value_name = "INPUT")]
@@ -257,6 +281,8 @@ pub enum ViewName {
     Causes,
     /// Time by what the engine was doing
     States,
+    /// The CPU time of every thread and child
+    Cpu,
     /// Callers above their callees
     TopDown,
     /// Functions above their callers
@@ -271,6 +297,11 @@ fn time(text: &str) -> Result<Duration, String> {
             humantime::parse_duration(text).map_err(|_| "write a time such as 1.5s or 200ms".into())
         }
     }
+}
+
+fn least_stall(text: &str) -> Result<Duration, String> {
+    let least = Some(time(text)?).filter(|least| least.as_millis() >= 1);
+    least.ok_or_else(|| "turns under 1ms are only counted".into())
 }
 
 /// Node would ignore a name that fails here, and say nothing.

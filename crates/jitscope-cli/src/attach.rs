@@ -17,6 +17,7 @@ pub fn attach(args: &AttachArgs) -> Result<ExitCode> {
         interval: args.sampling.interval(),
         duration: args.duration,
         max_bytes: args.sampling.max_size.0,
+        follows_requests: args.sampling.follow_requests,
         port: args.port,
     };
     let mut recorder = start_recording(args.output.as_deref(), &target.command())?;

@@ -2,7 +2,10 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::args::{AttachArgs, IcsArgs, PreloadArgs, ReportArgs, RunArgs, ShowArgs, TypesArgs};
+use crate::args::{
+    AttachArgs, IcsArgs, PreloadArgs, ReportArgs, RunArgs, ShowArgs, StallsArgs, StartupArgs,
+    TypesArgs,
+};
 
 /// See what the JIT did to your code.
 #[derive(Parser)]
@@ -64,6 +67,18 @@ Examples:
   jitscope deopts                     All of the newest recording
   jitscope deopts --function render   Those of one function")]
     Deopts(ShowArgs),
+    /// List the longest turns of the event loop, and a server's time by route
+    #[command(after_help = "\
+Examples:
+  jitscope stalls              Turns of 50 ms or more, each with its line and request
+  jitscope stalls --min 10ms   Shorter ones too")]
+    Stalls(StallsArgs),
+    /// Show the tree of imports, and what each cost
+    #[command(after_help = "\
+Examples:
+  jitscope startup                                   The costly imports of the newest recording
+  jitscope startup --min-percent 0 --script lodash   Every module of one package")]
+    Startup(StartupArgs),
     /// Show the types that `run --types` recorded, or write them as JSDoc or a .d.ts file
     #[command(after_help = "\
 Examples:

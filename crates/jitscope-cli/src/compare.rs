@@ -41,6 +41,9 @@ pub struct DiffArgs {
     /// Print Markdown, for a pull request
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
+    /// Exit with 1 if CPU time, the longest stall or start-up has grown, or a problem has appeared
+    #[arg(long)]
+    fail_on_regression: bool,
     #[command(flatten)]
     range: RangeArgs,
 }
@@ -76,6 +79,7 @@ pub fn diff(args: &DiffArgs) -> Result<ExitCode> {
     let mut runs = Runs::new(args.range.checked()?);
     let (before, after) = (runs.summarise(before)?, runs.summarise(after)?);
     let mut diff = Diff::between(&before, &after);
+    let can_judge = runs.gaps.is_empty() || !args.fail_on_regression;
     diff.add_gaps(runs.gaps);
     diff.add_notes(runs.notes);
     print(&match args {
@@ -83,7 +87,12 @@ pub fn diff(args: &DiffArgs) -> Result<ExitCode> {
         DiffArgs { markdown: true, .. } => diff.markdown(),
         _ => diff.text(),
     })?;
-    Ok(ExitCode::SUCCESS)
+    ensure!(can_judge, "--fail-on-regression needs whole runs, and one is incomplete");
+    Ok(if args.fail_on_regression && diff.has_regression() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 pub fn check(args: &CheckArgs) -> Result<ExitCode> {

@@ -50,6 +50,7 @@ fn options(args: &RunArgs) -> Options {
         mode,
         tools: Tools { perf: args.perf, vtune: args.vtune, gdb: args.gdb },
         deep: args.deep,
+        follows_requests: args.sampling.follow_requests,
         interval: args.sampling.interval(),
         start: args.delay,
         end: args.end(),

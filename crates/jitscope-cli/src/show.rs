@@ -1,8 +1,9 @@
-//! `report`, `ics` and `deopts`.
+//! `report`, `ics`, `deopts`, `stalls` and `startup`.
 
 use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use jitscope_analysis::{Charge, ThreadChoice};
@@ -10,11 +11,20 @@ use jitscope_import::{Reading, Source, analyse};
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Direction, Filter, Report, json};
 
-use crate::args::{IcsArgs, ReportArgs, ShowArgs, ViewName};
+use crate::args::{IcsArgs, ReportArgs, ShowArgs, StallsArgs, StartupArgs, ViewName};
 use crate::{output, page};
 
 /// Each one costs a reading of the input.
 const MOST_THREADS: usize = 16;
+
+/// What only some commands can set.
+struct Details {
+    charge: Charge,
+    all_frames: bool,
+    least_stall: Option<Duration>,
+}
+
+const PLAIN: Details = Details { charge: Charge::Itself, all_frames: false, least_stall: None };
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {
     if args.page.is_wanted() {
@@ -36,10 +46,12 @@ pub fn report(args: &ReportArgs) -> Result<ExitCode> {
         ViewName::Threads => View::Threads,
         ViewName::Causes => View::Causes,
         ViewName::States => View::States,
+        ViewName::Cpu => View::Cpu,
         ViewName::TopDown => View::Tree(Direction::TopDown, args.min_percent / 100.0),
         ViewName::BottomUp => View::Tree(Direction::BottomUp, args.min_percent / 100.0),
     };
-    show(&args.show, view, charge(args.charge_callers), args.all_frames)
+    let (charge, all_frames) = (charge(args.charge_callers), args.all_frames);
+    show(&args.show, view, Details { charge, all_frames, ..PLAIN })
 }
 
 pub fn charge(to_callers: bool) -> Charge {
@@ -47,14 +59,24 @@ pub fn charge(to_callers: bool) -> Charge {
 }
 
 pub fn ics(args: &IcsArgs) -> Result<ExitCode> {
-    show(&args.show, View::Ics { all: args.all }, Charge::Itself, false)
+    show(&args.show, View::Ics { all: args.all }, PLAIN)
 }
 
 pub fn deopts(args: &ShowArgs) -> Result<ExitCode> {
-    show(args, View::Deopts, Charge::Itself, false)
+    show(args, View::Deopts, PLAIN)
 }
 
-fn show(args: &ShowArgs, view: View, charge: Charge, all_frames: bool) -> Result<ExitCode> {
+pub fn stalls(args: &StallsArgs) -> Result<ExitCode> {
+    let details = Details { all_frames: args.all_frames, least_stall: Some(args.min), ..PLAIN };
+    show(&args.show, View::Stalls, details)
+}
+
+pub fn startup(args: &StartupArgs) -> Result<ExitCode> {
+    show(&args.show, View::Startup(args.min_percent / 100.0), PLAIN)
+}
+
+fn show(args: &ShowArgs, view: View, details: Details) -> Result<ExitCode> {
+    let Details { charge, all_frames, least_stall } = details;
     let sources = Source::all(&args.inputs)?;
     let filter = Filter {
         script: args.script.clone(),
@@ -62,7 +84,7 @@ fn show(args: &ShowArgs, view: View, charge: Charge, all_frames: bool) -> Result
         top: args.top,
         all_frames,
     };
-    let reading = args.range.checked()?;
+    let reading = Reading { least_stall, ..args.range.checked()? };
     let read =
         |reading| Ok(Report { filter: filter.clone(), charge, ..analyse(&sources, reading)? });
     if args.by_thread {

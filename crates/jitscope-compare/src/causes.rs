@@ -31,9 +31,12 @@ pub(crate) fn blamed_wait(CausePlace { cause, waited, .. }: &CausePlace) -> Dura
     if is_blamed && *waited >= MIN_WAIT { *waited } else { Duration::ZERO }
 }
 
-/// The collector's time is divided by an estimate, so its causes count together.
+/// The collector's time is divided by an estimate, and an import's cause can hang on a few ticks. So
+/// the causes of each count together.
 pub(crate) fn family<'p>(kind: &'p str, subject: &'p str) -> &'p str {
-    if kind == FindingKind::Allocation.as_str() { kind } else { subject }
+    let is_pooled =
+        [FindingKind::Allocation, FindingKind::Load].iter().any(|it| it.as_str() == kind);
+    if is_pooled { kind } else { subject }
 }
 
 impl Summary {

@@ -6,6 +6,8 @@ mod causes;
 pub mod check;
 pub mod diff;
 mod identity;
+mod measure;
+mod noise;
 mod problems;
 mod summarise;
 mod summary;

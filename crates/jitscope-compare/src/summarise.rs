@@ -1,10 +1,12 @@
 //! From a report to its summary.
 
+use std::time::Duration;
+
 use jitscope::event::IcState;
 use jitscope_analysis::{
     Activity, Analysis, Charge, DeoptClass, FindingKind, IcSite, Place, Subject,
 };
-use jitscope_report::Report;
+use jitscope_report::{Report, Spender};
 
 use crate::causes::{self, CAUSE};
 use crate::identity::Names;
@@ -20,9 +22,7 @@ impl Summary {
         let Analysis {
             isolates, program, profile, ics, deopts, unoptimizable, cause_places, ..
         } = &report.analysis;
-        let interval =
-            isolates.iter().find_map(|isolate| isolate.interval).filter(|it| !it.is_zero());
-        let interval_ms = interval.map_or(1.0, |interval| interval.as_micros() as f64 / 1000.0);
+        let interval_ms = millis(report.interval());
         let ms = |ticks: u64| (ticks as f64 * interval_ms * 1000.0).round() / 1000.0;
         let names = Names::of(report);
         let timed = |place: Place, subject: &str, ticks| Timed {
@@ -31,6 +31,17 @@ impl Summary {
             column: place.column,
             ms: vec![ms(ticks)],
             path: program.script_of(place.function).map_or(String::new(), |it| it.name.to_string()),
+            ..Timed::default()
+        };
+        let Analysis { event_loops, modules, imports, .. } = &report.analysis;
+        let (cpu, start_up) =
+            (report.cpu_time(), isolates.iter().filter_map(|it| it.start_up).max());
+        let longest_stall = event_loops.stalls.iter().max_by_key(|stall| stall.busy);
+        let costliest_import =
+            imports.iter().map(|it| &modules[it.module]).max_by_key(|it| it.total.sum());
+        let elsewhere = |(spender, time): (Spender, Duration)| Timed {
+            id: Identity { function: spender.title().into(), ..Identity::default() },
+            ms: vec![millis(time)],
             ..Timed::default()
         };
         let mut summary = Self {
@@ -47,7 +58,15 @@ impl Summary {
                 ms: ms(profile.ticks.program_time()),
                 inline_caches_ms: ms(profile.ticks.of(Activity::InlineCaches)),
                 gc_ms: ms(profile.ticks.of(Activity::Gc)),
+                other_cpu_ms: cpu.total.map(|_| millis(cpu.unseen().map(|(_, time)| time).sum())),
+                longest_stall_ms: (event_loops.are_watched)
+                    .then(|| millis(event_loops.longest_busy_turn)),
+                start_up_ms: start_up.map(millis),
+                exit: report.input.exit,
             }],
+            elsewhere: cpu.unseen().map(elsewhere).collect(),
+            stall_at: longest_stall.and_then(|it| Some(timed(it.place?, "", 0))),
+            import_at: costliest_import.and_then(|it| Some(timed(it.imported_at?, "", 0))),
             ..Self::default()
         };
 
@@ -128,7 +147,7 @@ impl Summary {
         }
 
         let in_causes = cause_places.iter().filter(|it| causes::is_problem(it.cause)).map(|it| {
-            let waited_ms = causes::blamed_wait(it).as_micros() as f64 / 1000.0;
+            let waited_ms = millis(causes::blamed_wait(it));
             let kind =
                 it.cause.kind.filter(|_| waited_ms <= ms(it.ticks)).unwrap_or(FindingKind::Wait);
             let words = [it.cause.why].into_iter().chain(it.cause.fix);
@@ -153,6 +172,10 @@ impl Summary {
         summary.problems = added_up(problems.into_iter().chain(in_causes), 1);
         Ok(summary)
     }
+}
+
+fn millis(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
 }
 
 /// Recordings of release 0.1.0 and plain logs have no samples of the heap or of waits.

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jitscope::recording::format::Exit;
 use serde::{Deserialize, Serialize};
 
 /// One or more runs of a program.
@@ -22,6 +23,14 @@ pub struct Summary {
     /// The whole run's time in each family of causes, which is the subject.
     #[serde(default)]
     pub(crate) causes: Vec<Timed>,
+    /// The CPU time that no tick shows. Each has its kind of thread or program as its function.
+    #[serde(default)]
+    pub(crate) elsewhere: Vec<Timed>,
+    /// The lines behind the longest stall and the costliest import.
+    #[serde(skip)]
+    pub(crate) stall_at: Option<Timed>,
+    #[serde(skip)]
+    pub(crate) import_at: Option<Timed>,
     /// The kinds of problem that all of its runs could show, besides megamorphic sites and deopt
     /// loops. Release 0.1.0 wrote none.
     #[serde(default)]
@@ -37,6 +46,15 @@ pub(crate) struct Run {
     pub ms: f64,
     pub inline_caches_ms: f64,
     pub gc_ms: f64,
+    /// The CPU time of other threads and programs. Release 0.1.0 wrote none of these four.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other_cpu_ms: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub longest_stall_ms: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_up_ms: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit: Option<Exit>,
 }
 
 /// What stays the same when lines move or the checkout does.
@@ -80,6 +98,7 @@ impl Summary {
                 (&mut all.functions, part.functions),
                 (&mut all.problems, part.problems),
                 (&mut all.causes, part.causes),
+                (&mut all.elsewhere, part.elsewhere),
             ] {
                 let late = more
                     .into_iter()
@@ -102,6 +121,8 @@ impl Summary {
             }
             all.detects = if earlier == 0 { part.detects } else { &all.detects & &part.detects };
             all.title = part.title;
+            all.stall_at = part.stall_at.or(all.stall_at);
+            all.import_at = part.import_at.or(all.import_at);
             all.interval_ms = all.interval_ms.max(part.interval_ms);
             all.engines.extend(part.engines);
             all.kinds.extend(part.kinds);
@@ -140,7 +161,11 @@ impl Summary {
             (ours != theirs && !ours.is_empty() && !theirs.is_empty())
                 .then(|| format!("These are different {what}, which alone can change the figures: {ours_text} against {theirs_text}."))
         };
-        sides.into_iter().filter_map(mismatch).collect()
+        let one_sided = (self.has_other_cpu() != other.has_other_cpu()).then(|| {
+            "Only one side has the CPU time of other threads and programs, so that is left out."
+                .into()
+        });
+        sides.into_iter().filter_map(mismatch).chain(one_sided).collect()
     }
 }
 

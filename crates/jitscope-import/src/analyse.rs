@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use jitscope::Event;
 use jitscope::trace::TraceEvent;
-use jitscope_analysis::{Analyzer, SpanCollector, ThreadChoice, TimeRange};
+use jitscope_analysis::{Analyzer, SpanCollector, ThreadChoice, TimeRange, USUAL_STALL};
 use jitscope_recording::Recording;
 use jitscope_report::Report;
 
@@ -27,6 +27,8 @@ pub struct Reading {
     pub history: bool,
     /// Whether to read the spans of a recording's traces.
     pub spans: bool,
+    /// The shortest turn of an event loop that is a stall, if not the usual one.
+    pub least_stall: Option<Duration>,
 }
 
 struct Analysing {
@@ -45,6 +47,7 @@ pub fn analyse_with(sources: &[Source], reading: Reading) -> Result<(Report, Vec
     let range = range_for(sources, reading.range);
     let analyzer = Analyzer::new(range, jitscope_v8::knowledge_of).with_history(reading.history);
     let analyzer = analyzer.with_threads(reading.threads.clone());
+    let analyzer = analyzer.with_least_stall(reading.least_stall.unwrap_or(USUAL_STALL));
     let mut analysing = Analysing { reading: reading.clone(), analyzer, spans: None };
     let (mut input, lookups) = import(sources, &mut analysing)?;
     if range != reading.range {
@@ -52,6 +55,9 @@ pub fn analyse_with(sources: &[Source], reading: Reading) -> Result<(Report, Vec
             .map(|(time, otherwise)| time.map_or(otherwise.into(), |it| format!("{it:?}")));
         input.note(&format!("This covers the run from {from} to {to}, as it was recorded."));
     }
+    // The command's CPU time is known only for the whole of it.
+    let is_whole = range == TimeRange::default() && reading.threads == ThreadChoice::All;
+    input.cpu_time.take_if(|_| !is_whole || !input.gaps.is_empty());
     input.spans = analysing.spans.map(SpanCollector::finish);
     let report = Report::new(analysing.analyzer.finish(), input);
     if let (ThreadChoice::Matching(text), 0) = (reading.threads, report.chosen_threads().count()) {

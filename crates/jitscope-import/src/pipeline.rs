@@ -111,6 +111,10 @@ pub fn describe(sources: &[Source]) -> Result<Input> {
         wall_time: only_manifest
             .and_then(|manifest| manifest.wall_millis)
             .map(Duration::from_millis),
+        cpu_time: (sources.iter())
+            .map(|source| source.recording()?.manifest.cpu_millis.map(Duration::from_millis))
+            .try_fold(Duration::ZERO, |sum, time| sum.checked_add(time?)),
+        exit: only_manifest.and_then(|manifest| manifest.exit),
         only_traces: true,
         light: recordings().any(|recording| recording.manifest.light),
         all_flags: recordings().count() == sources.len(),

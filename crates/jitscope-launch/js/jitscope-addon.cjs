@@ -2,6 +2,8 @@
 'use strict';
 
 const { statSync } = require('node:fs');
+const { isMainThread } = require('node:worker_threads');
+const { watchActivity } = require('./jitscope-activity.cjs');
 const { messageOf } = require('./jitscope-captured.cjs');
 const { addonForThisNode } = require('./jitscope-libc.cjs');
 const { GAP_PREFIX } = require('./jitscope-notes.cjs');
@@ -18,8 +20,10 @@ const SMALL_INTEGER = 0x1234567;
  * @property {string} [maxBytes] For the whole folder.
  * @property {string} [holdPath] A file that exists for as long as whoever asked for the recording waits.
  * @property {string} [holdInode]
- * @property {string} [isAttached] Whether to stop when that file has gone.
- * @property {string} [lightLogOfV8] V8's version, if the addon is to write the log itself.
+ * @property {string} [isAttached] Whether the program was running before. It stops when that file has gone.
+ * @property {string} [isMainThread]
+ * @property {string} [isLight] Whether the addon is to write the log itself.
+ * @property {string} [v8Version]
  * @property {string} [stopFlags] What turns V8's log off.
  * @property {string} [logsBaseline] Whether to add the positions of baseline code to V8's log.
  * @property {string} [samplesHeap]
@@ -34,6 +38,10 @@ const SMALL_INTEGER = 0x1234567;
  * @property {(request: Request) => void} sample
  * @property {(holdInode: string) => boolean} isSampling
  * @property {(value: unknown, type: string, elements: string, className: string) => void} describeShape
+ * @property {(id: number, method: string, target: string, socket: number | undefined) => void} beginRequest
+ * @property {(id: number) => void} resumeRequest
+ * @property {(id: number) => void} endRequest
+ * @property {(name: string) => void} markJob
  * @property {(folder: string, codeTraces: string, notes: number, note: string) => void} guardFiles
  * @property {(isOn: number) => void} showDeopts
  * @property {(descriptor: number) => void} pointAtNothing
@@ -96,8 +104,11 @@ function startAddon(addon, launch, note) {
       stopFlags: launch.stopFlags,
       logsBaseline: `${launch.logsBaseline}`,
       samplesHeap: `${launch.samplesHeap}`,
-      lightLogOfV8: launch.isLight ? process.versions.v8 : undefined,
+      isMainThread: `${isMainThread}`,
+      isLight: `${launch.isLight}`,
+      v8Version: process.versions.v8,
     });
+    watchActivity(addon, settings.followsRequests);
     if (!launch.isLight) describeBuiltInShapes(addon);
   });
 }

@@ -1,11 +1,12 @@
 // Starts a light recording in a process that is already running, and in its workers.
 //
 // `jitscope attach` sends this text through the inspector, which may run it between any two statements
-// of the program. So it loads no other file, and never goes through the program's module loader.
+// of the program. So it never goes through the program's module loader, and loads only what comes with it.
 'use strict';
 
 const { appendFileSync, constants, statSync, writeFileSync } = require('node:fs');
 const { clearInterval, setInterval } = require('node:timers');
+const { watchActivity } = require('./jitscope-activity.cjs');
 
 const LOOK_EVERY_MS = 250;
 /** A worker that is still starting cannot load the addon yet. */
@@ -15,6 +16,7 @@ const TRIES_FOR_A_WORKER = 4;
  * @typedef {object} Attachment
  * @property {string} addon
  * @property {string} notes
+ * @property {boolean} [followsRequests]
  * @property {Record<string, string>} request For the addon's `sample`.
  */
 
@@ -27,7 +29,7 @@ function recordThisThread({ addon: file, request }) {
   process.dlopen(loaded, file);
   const addon = loaded.exports;
   addon.checkLayouts(process.versions.v8, 0x1234567);
-  addon.sample({ ...request, lightLogOfV8: process.versions.v8, isAttached: 'true' });
+  addon.sample({ ...request, v8Version: process.versions.v8, isLight: 'true', isAttached: 'true' });
   return addon;
 }
 
@@ -78,15 +80,17 @@ function attach(attachment, onEnd) {
   /** @type {ReturnType<typeof recordThisThread>} */
   let addon;
   try {
-    addon = recordThisThread(attachment);
+    addon = recordThisThread({ ...attachment, request: { ...attachment.request, isMainThread: 'true' } });
   } catch (error) {
     workers.stop();
     throw error;
   }
+  const stopWatching = watchActivity(addon, attachment.followsRequests ?? false);
   workers.askThoseDue();
   const timer = setInterval(() => {
     if (addon.isSampling(attachment.request.holdInode)) return workers.askThoseDue();
     clearInterval(timer);
+    stopWatching();
     workers.stop();
     onEnd?.();
   }, LOOK_EVERY_MS).unref();

@@ -14,6 +14,7 @@ const threads = require('node:worker_threads');
  * @property {{preload: string, addon: string}} assets
  * @property {boolean} log
  * @property {boolean} sample
+ * @property {boolean} followsRequests
  * @property {string} maxBytes
  * @property {{path: string, inode: string}} hold
  * @property {number} intervalMicros

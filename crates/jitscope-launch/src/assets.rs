@@ -17,6 +17,9 @@ const PRELOAD: &str = "jitscope-preload.cjs";
 const IDLE_PRELOAD: &str = "jitscope-idle.cjs";
 const ADDON: &str = "jitscope.node";
 const GLIBC_ADDON: &str = "jitscope-glibc.node";
+/// What records a running process. Each needs only those before it.
+const ATTACHING: [&str; 3] =
+    ["jitscope-captured.cjs", "jitscope-activity.cjs", "jitscope-attach.cjs"];
 /// Coverage tools and stack traces leave out what lies in a folder of this name.
 const SCRIPTS_FOLDER: &str = "node_modules";
 
@@ -33,6 +36,7 @@ macro_rules! with_addon {
 }
 
 const FILES: &[(&str, &[u8])] = with_addon![
+    "jitscope-activity.cjs",
     "jitscope-addon.cjs",
     "jitscope-attach.cjs",
     "jitscope-captured.cjs",
@@ -125,14 +129,31 @@ impl Assets {
 pub fn install_idle_preload(folder: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
     let is_needed = |name| {
-        [IDLE_PRELOAD, "jitscope-attach.cjs", "jitscope-libc.cjs", ADDON, GLIBC_ADDON]
-            .contains(name)
+        [IDLE_PRELOAD, "jitscope-libc.cjs", ADDON, GLIBC_ADDON].contains(name) || ATTACHING.contains(name)
     };
     for (name, content) in FILES.iter().filter(|(name, _)| is_needed(name)) {
         place(folder, name, content)?;
         system::let_all_read(&folder.join(name))?;
     }
     Ok(dunce::canonicalize(folder)?.join(IDLE_PRELOAD))
+}
+
+/// An expression for the exports of `jitscope-attach.cjs`, which loads no file. It needs a `require`.
+#[cfg(target_os = "linux")]
+pub fn attaching_script() -> String {
+    let load = |name: &str| {
+        let text =
+            FILES.iter().filter(|file| file.0 == name).map(|it| String::from_utf8_lossy(it.1));
+        format!(
+            "((module, require) => {{\n{}\n}})(last = ours['./{name}'] = {{}}, load);\n",
+            String::from_iter(text)
+        )
+    };
+    format!(
+        "((ours, last) => {{ const load = (name) => ours[name]?.exports ?? require(name);\n\
+         {} return last.exports; }})({{}})",
+        String::from_iter(ATTACHING.map(load))
+    )
 }
 
 /// Another run may be doing the same, so the file appears in one step. One that is right is never

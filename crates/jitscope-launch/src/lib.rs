@@ -11,6 +11,7 @@
 mod assets;
 #[cfg(target_os = "linux")]
 mod attach;
+mod cpu_time;
 mod deno;
 mod environment;
 mod flags;
@@ -71,6 +72,7 @@ pub fn record(options: &Options, recorder: &mut Recorder) -> Result<Ended> {
     let exit = system::run(session.command(&options.command)?, session.folder())
         .map_err(|cause| StartError::new(&options.command[0], cause))?;
     session.descendants().let_finish();
+    recorder.set_cpu_time(cpu_time::of_command(&settings.scratch));
     watch.stop(recorder);
     node_trace::note_unfinished(settings);
 

@@ -13,6 +13,8 @@ pub struct Options {
     pub tools: Tools,
     /// Whether each shape's layout is logged too.
     pub deep: bool,
+    /// Whether async hooks are to tell which request each callback is for.
+    pub follows_requests: bool,
     /// The time between two samples.
     pub interval: Duration,
     /// When sampling starts, from the start of the run.

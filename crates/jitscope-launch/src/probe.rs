@@ -73,7 +73,7 @@ impl NodeFacts {
         if let Some(facts) = remembered(&assets.folder).or(remembered(scratch)) {
             return facts;
         }
-        let facts = Self::find(node, assets);
+        let facts = crate::cpu_time::uncounted(scratch, || Self::find(node, assets));
         // A version manager's wrapper may choose another Node next time, and a fault may pass.
         let will_hold = facts.as_ref().is_ok_and(|Self { answers, .. }| {
             answers.sampler_problem.is_none()

@@ -81,6 +81,7 @@ impl Session {
             hold: hold.place().clone(),
             log,
             light,
+            follows_requests: options.follows_requests,
             sample: (log || light) && !options.tools.gdb,
             listeners: options.tools.listeners(),
             trace_categories: options.trace_categories.clone(),

@@ -38,6 +38,7 @@ pub struct Settings {
     /// Whether the addon writes a log in place of V8's.
     pub light: bool,
     pub sample: bool,
+    pub follows_requests: bool,
     /// By their names in `JITSCOPE_LISTEN`.
     pub listeners: Vec<String>,
     pub trace_categories: Vec<String>,

@@ -8,15 +8,19 @@ use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitscope::clock::monotonic_nanos;
 
 use crate::napi::Call;
 use crate::system::{self, Descriptor};
-use crate::v8::IsolateId;
+use crate::v8::{self, IsolateId};
 
 /// The thread may be put off the CPU during one reading of the clocks, but hardly during all.
 const CLOCK_READINGS: usize = 4;
+
+/// V8's flags are the whole process's, so a worker that starts later has no log either.
+static IS_OFF: AtomicBool = AtomicBool::new(false);
 
 pub(crate) struct EngineLog {
     pub path: PathBuf,
@@ -40,6 +44,17 @@ impl EngineLog {
         let (descriptor, path) = log.ok_or("V8 has opened no log for this thread")?;
         // SAFETY: V8 opened it for reading too, and closes it only when the isolate ends.
         Ok(Self { file: unsafe { system::borrow_file(descriptor) }, path, descriptor })
+    }
+
+    /// Has V8 stop logging on every thread, for good.
+    pub fn turn_off(stop_flags: &str) {
+        if !IS_OFF.swap(true, Ordering::Relaxed) {
+            v8::set_flags(stop_flags);
+        }
+    }
+
+    pub fn is_off() -> bool {
+        IS_OFF.load(Ordering::Relaxed)
     }
 
     pub fn metadata(&self) -> Option<Metadata> {

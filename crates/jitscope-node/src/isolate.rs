@@ -75,9 +75,11 @@ impl Isolate {
 
     /// The observer hears of the code that exists before this returns.
     pub(crate) fn observe_all_code(&self, observer: Arc<dyn Observer>) {
-        lock(&self.observers).push(observer);
+        // The others have heard of that code.
+        let others = std::mem::replace(&mut *lock(&self.observers), vec![observer]);
         self.handler_set.store(true, Ordering::Relaxed);
         self.id.report_code::<Self>();
+        lock(&self.observers).extend(others);
     }
 
     /// Takes the handler away too, unless a listener needs it.

@@ -20,6 +20,9 @@
 //! - `checkSampler()` takes trial samples, and throws if they are wrong. It may crash.
 //! - `describeShape(value, instanceType, elementsKind, className)` adds the shape of `value` to
 //!   that file.
+//! - `beginRequest(id, method, target, socket)`, `resumeRequest(id)` and `endRequest(id)` say which
+//!   request this thread is working for. The id 0 is none.
+//! - `markJob(name)` notes the stack that hands a job to the thread pool.
 //! - Those that `src/types/mod.rs` lists serve the probes of `--types`.
 //!
 //! Each throws an `Error` of one line if it fails. They serve `jitscope run`, and may change.
@@ -32,6 +35,7 @@
     all(windows, target_arch = "x86_64"),
 ))]
 
+mod activity;
 mod code_name;
 mod code_ranges;
 mod engine_log;
@@ -74,6 +78,10 @@ const EXPORTS: &[Export] = &[
     (c"isSampling", sampling::is_sampling),
     (c"checkSampler", sampling::check),
     (c"describeShape", sampling::describe_shape),
+    (c"beginRequest", activity::begin_request),
+    (c"resumeRequest", activity::resume_request),
+    (c"endRequest", activity::end_request),
+    (c"markJob", activity::mark_job),
 ];
 
 /// Node calls this when it loads the addon.

@@ -23,6 +23,7 @@ impl Observer for LogPositions {
     fn observe(&self, event: &CodeEvent<'_>) {
         if let CodeEvent::Added(code) = event
             && code.kind == CodeKind::Machine
+            && !EngineLog::is_off()
             && let tier @ (Tier::Baseline | Tier::MidTier) = code_name::tier_of(code.name)
             && (self.of_baseline || tier == Tier::MidTier)
             && let Some(positions) = Tables::of(code, tier).and_then(|tables| tables.decode())

@@ -66,6 +66,11 @@ impl Recorder {
         self.save()
     }
 
+    /// Notes the CPU time of the whole command. It is saved when the recording is finished.
+    pub fn set_cpu_time(&mut self, time: Option<Duration>) {
+        self.manifest.cpu_millis = time.map(|time| time.as_millis() as u64);
+    }
+
     /// What it says of itself so far.
     pub fn manifest(&self) -> &Manifest {
         &self.manifest

@@ -4,8 +4,8 @@ use jitscope::reading::GAP_PREFIX;
 use jitscope_analysis::{Activity, Analysis, Cause, CauseTotal, IsolateInfo, MIN_TICKS, Origin};
 use rustc_hash::FxHashSet;
 
-use crate::names::{counted, number, some_of};
-use crate::{Input, Report};
+use crate::names::{counted, duration, number, some_of};
+use crate::{Input, Report, Spender};
 
 /// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
 const FEW_TICKS: u64 = MIN_TICKS * 20;
@@ -136,12 +136,20 @@ impl Report {
     /// What to say in place of an empty list of findings.
     pub(crate) fn why_no_findings(&self) -> String {
         let counts = &self.analysis.profile.ticks;
-        let ticks = counts.program_time();
+        let (ticks, cpu) = (counts.program_time(), self.cpu_time());
+        let least = (2 * cpu.of(Spender::Program)).max(self.interval() * FEW_TICKS as u32);
+        let elsewhere = cpu.unseen().find(|&(_, time)| time > least);
         if self.filter.names_something() {
             "No finding matches the filter.".into()
         } else if !self.input.gaps.is_empty() {
             "Nothing was found in the part that could be read, which says nothing of the rest."
                 .into()
+        } else if let Some((spender, time)) = elsewhere {
+            format!(
+                "The program's own threads did little. Most of the CPU time, {}, went to {}.",
+                duration(time),
+                spender.title()
+            )
         } else if ticks < FEW_TICKS {
             format!(
                 "Too few samples to say what to fix ({}). Give the program more work.",

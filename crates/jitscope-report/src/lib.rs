@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod caveats;
+mod cpu;
 mod explain;
 pub mod export;
 mod filter;
@@ -17,9 +18,11 @@ mod types;
 use std::time::Duration;
 
 pub use caveats::gap_warning;
+pub use cpu::{CpuTime, Spender};
 pub use explain::Explained;
 pub use filter::Filter;
 use jitscope::reading::Tally;
+use jitscope::recording::format::Exit;
 use jitscope_analysis::{Analysis, Charge, Spans, TreeRow};
 
 /// The deepest level of callers in a bottom-up tree.
@@ -47,6 +50,10 @@ pub struct Input {
     pub cwd: Option<String>,
     /// How long the command ran.
     pub wall_time: Option<Duration>,
+    /// The CPU time of the command and all that it waited for, if the whole run is looked at.
+    pub cpu_time: Option<Duration>,
+    /// How the command ended.
+    pub exit: Option<Exit>,
     /// Whether every kind of event was asked for, so that a missing kind did not happen.
     pub all_flags: bool,
     /// Whether some of it was recorded without V8's log, and so has no misses, shapes or deopts.

@@ -170,6 +170,15 @@ pub(crate) fn duration(time: Duration) -> String {
     }
 }
 
+/// With two digits, down to a hundredth of a millisecond.
+pub(crate) fn fine_duration(time: Duration) -> String {
+    match time.as_micros() {
+        ..1000 => format!("{:.2} ms", millis(time)),
+        1000..10_000 => format!("{:.1} ms", millis(time)),
+        _ => duration(time),
+    }
+}
+
 /// The first few items, and how many more there are.
 pub(crate) fn some_of(items: impl IntoIterator<Item = String>, shown: usize) -> String {
     let mut items = items.into_iter();

@@ -5,6 +5,9 @@
 
 mod causes;
 mod deopts;
+mod helpers;
+mod imports;
+mod loaders;
 mod origin;
 mod roles;
 mod shapes;
@@ -87,6 +90,26 @@ impl Notation for V8 {
             && !["weak", "allocation site"].iter().any(|it| reason.contains(it))
     }
 
+    fn stage_of(&self, script: &str, function: &str) -> Stage {
+        loaders::stage_of(script, function)
+    }
+
+    fn loads_es_modules(&self, script: &str) -> bool {
+        script.starts_with(loaders::ES_LOADER)
+    }
+
+    fn helper_work(&self, thread_name: &str, frames: &[&str]) -> Option<HelperWork> {
+        helpers::work_of(thread_name, frames)
+    }
+
+    fn is_blocking_call(&self, function: &str) -> bool {
+        function.contains("Sync")
+    }
+
+    fn is_job_of(&self, task: &str, job: &str) -> bool {
+        helpers::is_job_of(task, job)
+    }
+
     fn is_tier_up(&self, reason: &str) -> bool {
         reason.contains("OSR")
     }
@@ -111,6 +134,10 @@ impl Knowledge for V8 {
 
     fn diagnose(&self, evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
         causes::diagnose(evidence)
+    }
+
+    fn imports(&self, modules: &[Module], program: &Program) -> Vec<Vec<ImportEdge>> {
+        imports::edges(modules, program)
     }
 
     fn site_fix(&self, site: &IcSite, program: &Program) -> Option<&'static str> {

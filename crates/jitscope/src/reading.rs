@@ -9,6 +9,11 @@ pub const MAX_JSON_BYTES: u64 = 512 << 20;
 /// How a sentence starts that says why a recording is not whole, in its notes and in a report.
 pub const GAP_PREFIX: &str = "The recording is incomplete: ";
 
+/// A recording has this file once it takes no more.
+pub const LENGTHS_FILE: &str = "lengths.json";
+/// Any process of a run may append lines to this file, to say what it could not record.
+pub const NOTES_FILE: &str = "notes.txt";
+
 /// What became of the records of one or more files: each was used, or skipped for a reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {

@@ -40,7 +40,19 @@ pub struct Cost {
     pub bytes: Option<Bytes>,
     /// If the place is not known, the expressions that it may be, likeliest first.
     pub suspects: Vec<Place>,
+    /// If it stands for all that one import cost, an index into the costly imports.
+    pub import: Option<usize>,
     pub(crate) setback: Option<Setback>,
+}
+
+/// The place of a [`Cost`] in their list, which it keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct CostIdx(pub(super) u32);
+
+impl CostIdx {
+    pub fn as_usize(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// Estimates from samples of the heap.
@@ -58,7 +70,7 @@ impl Cost {
         self.activity == Activity::Js && self.is_resolved && self.callees.is_empty()
     }
 
-    pub(super) fn of(activity: Activity) -> Self {
+    pub(crate) fn of(activity: Activity) -> Self {
         Self {
             owner: None,
             place: None,
@@ -75,6 +87,7 @@ impl Cost {
             isolate: None,
             bytes: None,
             suspects: Vec::new(),
+            import: None,
             setback: None,
         }
     }

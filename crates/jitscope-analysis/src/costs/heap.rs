@@ -50,15 +50,16 @@ impl Heap {
         self.by_owner.entry(owner).or_default().bytes += bytes;
     }
 
-    /// Replaces the collector's costs with one for each function that allocated.
+    /// Empties the collector's costs, and adds one for each function that allocated.
     pub fn divide(mut self, costs: &mut Vec<Cost>, program: &Program) {
         let total_weight: f64 = self.by_owner.values().map(|it| it.bytes.weight()).sum();
         if total_weight == 0.0 {
             return;
         }
         costs.iter().for_each(|cost| self.learn_from(cost, program));
+        let collecting = costs.iter_mut().filter(|it| it.activity == Activity::Gc);
         let ticks: u64 =
-            costs.extract_if(.., |it| it.activity == Activity::Gc).map(|it| it.ticks).sum();
+            collecting.map(|it| std::mem::replace(it, Cost::of(Activity::Gc)).ticks).sum();
         // Rounding the running sum keeps the total exact.
         let (mut weight, mut given) = (0.0, 0);
         for (owner, allocator) in self.by_owner {

@@ -5,6 +5,7 @@ mod heap;
 mod owners;
 mod table;
 
+pub(crate) use cost::CostIdx;
 pub use cost::{Bytes, Cost};
 pub(crate) use heap::Heap;
 pub(crate) use owners::owners;

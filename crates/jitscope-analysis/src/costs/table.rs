@@ -6,7 +6,7 @@ use jitscope::event::Tier;
 use jitscope_core::internal::StackFrame;
 use rustc_hash::FxHashMap;
 
-use super::cost::Cost;
+use super::cost::{Cost, CostIdx};
 use crate::deopts::Setback;
 use crate::ics::SiteQuery;
 use crate::isolate::Tables;
@@ -59,13 +59,15 @@ impl CostTable {
         site: Option<SiteQuery>,
         setback: Option<Setback>,
         tables: &Tables,
-    ) {
+    ) -> CostIdx {
         let key = match tick.activity.is_program_time() {
             true => self.key(stack, tick.activity, tables),
             false => Key::of(tick.activity),
         };
         let (is_sure, is_resolved) = (tick.owner_is_sure, tick.top.leaf.is_some());
-        self.row(Key { is_sure, is_resolved, site, setback, ..key }).1 += 1;
+        let row = self.row(Key { is_sure, is_resolved, site, setback, ..key });
+        self.rows[row.as_usize()].1 += 1;
+        row
     }
 
     pub fn add_wait(
@@ -74,10 +76,12 @@ impl CostTable {
         duration: Duration,
         thread: Thread,
         tables: &Tables,
-    ) {
+    ) -> CostIdx {
         let key = self.key(stack, Activity::Idle, tables);
-        let waited = &mut self.row(Key { waiting_thread: Some(thread), ..key }).2;
+        let row = self.row(Key { waiting_thread: Some(thread), ..key });
+        let waited = &mut self.rows[row.as_usize()].2;
         *waited = waited.saturating_add(duration);
+        row
     }
 
     /// `sites` gives the index of the site that each query led to.
@@ -120,12 +124,12 @@ impl CostTable {
         self.rows.iter().map(cost).collect()
     }
 
-    fn row(&mut self, key: Key) -> &mut (Key, u64, Duration) {
+    fn row(&mut self, key: Key) -> CostIdx {
         let index = *self.index.entry(key).or_insert_with(|| {
             self.rows.push((key, 0, Duration::ZERO));
             self.rows.len() - 1
         });
-        &mut self.rows[index]
+        CostIdx(index as u32)
     }
 
     fn key(

@@ -130,6 +130,7 @@ impl<'a> Expenses<'a> {
         let exact = places.iter().position(|it| it.is_exact() && it.time() * 4 >= lines[0].time());
         places[..=exact.unwrap_or(0)].rotate_right(1);
         self.findings.push(Finding {
+            storm: None,
             subject: Subject::Expense(self.list.len() - 1),
             ticks: weight.ticks,
             waited: weight.waited,

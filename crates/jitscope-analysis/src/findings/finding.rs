@@ -4,6 +4,7 @@ use std::time::Duration;
 use crate::cause::{Cause, FindingKind};
 use crate::costs::Bytes;
 use crate::program::{Place, ScriptPlace};
+use crate::storms::StormKind;
 
 /// Fewer ticks than this are too few for a claim: their standard error is a third of them.
 pub const MIN_TICKS: u64 = 10;
@@ -25,6 +26,8 @@ pub struct Finding {
     /// Where the time went. The first stands for the finding, and the rest are costliest first.
     /// There are none if nothing tells where.
     pub places: Vec<FindingPlace>,
+    /// What one of its lines did so often that the VM stopped reporting it.
+    pub storm: Option<StormKind>,
 }
 
 /// What a [`Finding`] is about, as an index into a list of the [`Analysis`](crate::Analysis).

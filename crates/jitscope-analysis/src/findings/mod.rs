@@ -18,7 +18,8 @@ use std::collections::BTreeMap;
 use expenses::Expenses;
 pub use finding::*;
 use places::Item;
-pub(crate) use scale::Scale;
+pub(crate) use places::commonest;
+pub(crate) use scale::{Scale, USUAL_INTERVAL};
 use sites::Sites;
 pub(crate) use unobserved::infer_sites;
 
@@ -35,6 +36,16 @@ pub(crate) struct Findings {
     pub expenses: Vec<Expense>,
     pub causes: Vec<CauseTotal>,
     pub cause_places: Vec<CausePlace>,
+    /// One for each cost.
+    pub judgements: Vec<Judgement>,
+}
+
+/// What a cost is put down to.
+#[derive(Clone)]
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    /// The inline cache, if that is to explain it.
+    pub site: Option<usize>,
 }
 
 /// If most of a site's time has another cause, so has the rest, and the site is not slow for the
@@ -75,15 +86,15 @@ impl Findings {
         scale: &Scale<'_>,
         program: &Program,
     ) -> Self {
-        let verdicts: Vec<_> = (costs.iter().zip(verdicts))
+        let judgements: Vec<_> = (costs.iter().zip(verdicts))
             .map(|(cost, verdict)| match verdict {
-                Some(verdict) => (verdict, None),
-                None => (general_cause(cost, ics, program), cost.site),
+                Some(verdict) => Judgement { verdict, site: None },
+                None => Judgement { verdict: general_cause(cost, ics, program), site: cost.site },
             })
             .collect();
         let mut causes = BTreeMap::new();
         let (mut by_site, mut slowed, mut others) = (BTreeMap::<_, Vec<_>>::new(), vec![], vec![]);
-        for (cost, (verdict, site)) in costs.iter().zip(&verdicts) {
+        for (cost, Judgement { verdict, site }) in costs.iter().zip(&judgements) {
             let name = verdict.cause.diagnosis();
             let diagnosis = site.and_then(|site| ics[site].diagnosis.as_ref());
             let total = causes.entry(diagnosis.map(|it| it.name()).or(name));
@@ -112,7 +123,14 @@ impl Findings {
         let mut causes: Vec<_> = causes.into_values().filter(|it| it.ticks > 0).collect();
         causes.sort_by_key(|cause| Reverse(cause.ticks));
         let cause_places = expenses.places;
-        Self { list, ic_groups: sites.groups, expenses: expenses.list, causes, cause_places }
+        Self {
+            list,
+            ic_groups: sites.groups,
+            expenses: expenses.list,
+            causes,
+            cause_places,
+            judgements,
+        }
     }
 
     pub fn move_places(&mut self, originals: &mut Originals<'_>) {

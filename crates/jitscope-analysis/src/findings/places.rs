@@ -99,7 +99,7 @@ impl Item<'_> {
 }
 
 /// The value with the most time.
-pub(super) fn commonest<T: Ord>(values: impl Iterator<Item = (T, Duration)>) -> Option<T> {
+pub(crate) fn commonest<T: Ord>(values: impl Iterator<Item = (T, Duration)>) -> Option<T> {
     let mut times = BTreeMap::<T, Duration>::new();
     values.for_each(|(value, time)| *times.entry(value).or_default() += time);
     times.into_iter().max_by_key(|(_, time)| *time).map(|(value, _)| value)

@@ -12,12 +12,12 @@ use crate::profile::TickCounts;
 const MIN_WAIT: Duration = Duration::from_millis(50);
 const MIN_WAIT_SHARE: f64 = 0.05;
 
-const USUAL_INTERVAL: Duration = Duration::from_millis(1);
+pub(crate) const USUAL_INTERVAL: Duration = Duration::from_millis(1);
 
 pub(crate) struct Scale<'a> {
     pub counts: &'a TickCounts,
     /// The time that one tick stands for.
-    interval: Duration,
+    pub interval: Duration,
     /// For each isolate, how much of its life lies in the time range.
     wall_times: Vec<Duration>,
 }

@@ -69,6 +69,7 @@ fn finding(
         suspects,
     }];
     (scale.is_costly(ticks) && program.origin_of(place.function).is_editable()).then_some(Finding {
+        storm: None,
         subject,
         ticks,
         waited,

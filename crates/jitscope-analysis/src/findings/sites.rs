@@ -102,7 +102,14 @@ impl<'a> Sites<'a> {
     fn add(&mut self, subject: Subject, places: Vec<FindingPlace>) {
         let ticks = places.iter().map(|place| place.ticks).sum();
         let share = self.scale.counts.share(ticks);
-        self.findings.push(Finding { subject, ticks, waited: Duration::ZERO, share, places });
+        self.findings.push(Finding {
+            storm: None,
+            subject,
+            ticks,
+            waited: Duration::ZERO,
+            share,
+            places,
+        });
     }
 }
 

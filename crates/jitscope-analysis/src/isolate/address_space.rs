@@ -8,6 +8,7 @@ use jitscope_core::internal::{AddrKind, FrameKind, Instruction, StackFrame};
 
 use super::compiled::{Compiled, NO_VERSION};
 use super::native::{Libraries, Symbols};
+use crate::loading::Stage;
 use crate::notation::Origin;
 use crate::profile::{FrameIdx, Frames};
 use crate::program::{FunctionIdx, Place, Point, PositionIdx, Positions, Program};
@@ -33,6 +34,7 @@ pub(crate) struct Resolved {
     pub version: u32,
     pub tier: Tier,
     pub role: Role,
+    pub stage: Stage,
 }
 
 /// What a lookup adds its findings to.
@@ -216,6 +218,7 @@ impl AddressSpace {
                 version: code.version,
                 tier: code.tier,
                 role: code.role,
+                stage: stage_of(code.function, &tables.program),
             },
         ))
     }
@@ -235,5 +238,13 @@ impl AddressSpace {
     fn restamp(&mut self, slot: u32) {
         self.last_stamp = self.last_stamp.wrapping_add(1);
         self.slots[slot as usize].stamp = self.last_stamp;
+    }
+}
+
+fn stage_of(function: FunctionIdx, program: &Program) -> Stage {
+    match program.script_of(function) {
+        Some(script) if script.origin.is_editable() => Stage::Program,
+        Some(script) => program.notation.stage_of(&script.name, &program[function].name),
+        None => Stage::Other,
     }
 }

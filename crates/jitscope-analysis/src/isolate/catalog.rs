@@ -46,6 +46,10 @@ impl Catalog {
         index
     }
 
+    pub fn known_script(&self, name: &str) -> Option<ScriptIdx> {
+        self.scripts_by_name.get(name).copied()
+    }
+
     pub fn move_function(&mut self, moved: &FunctionMove) {
         if let Some(instance) = self.functions.remove(&moved.from) {
             self.functions.insert(moved.to, instance);

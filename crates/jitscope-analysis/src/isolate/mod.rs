@@ -57,6 +57,12 @@ pub struct IsolateInfo {
     pub ticks: u64,
     /// How long it is known to have waited.
     pub waited: Duration,
+    /// The time that it took to load its entry and what that imports, if modules were reported.
+    pub start_up: Option<Duration>,
+    /// When its event loop first had the loaded program to serve, from the start of the run.
+    pub loaded_at: Option<Duration>,
+    /// Whether a storm has ended the reports of its misses.
+    pub has_lost_misses: bool,
     /// Samples that were taken but lost. A gap of unknown length counts as one.
     pub lost_ticks: u64,
     /// Whether any code was reported.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::tree::{FrameIdx, Frames, NodeIdx, ROOT, Tree};
 use super::{Activity, LineTicks, Profile, StackIdx, TickCounts};
 use crate::isolate::{AddrKind, AddressSpace, Resolved, Tables};
+use crate::loading::LoadState;
 use crate::program::{
     FunctionIdx, FunctionInfo, FunctionKind, Originals, Point, PositionIdx, Program,
 };
@@ -33,6 +34,7 @@ struct Level {
     node: NodeIdx,
     /// The user's innermost call, here or further out.
     users_call: Option<PositionIdx>,
+    loading: LoadState,
 }
 
 /// The frames of the latest sample.
@@ -53,6 +55,17 @@ impl SampledStack<'_> {
     pub fn users_call(self) -> Option<PositionIdx> {
         let mut head = [self.top.leaf, self.top.frameless_caller].into_iter().flatten();
         head.find_map(|frame| frame.users_position).or_else(|| self.levels.last()?.users_call)
+    }
+
+    pub fn loading(self) -> LoadState {
+        let head = [self.top.frameless_caller, self.top.leaf].into_iter().flatten();
+        let outer = self.levels.last().map_or_else(LoadState::default, |level| level.loading);
+        head.fold(outer, |state, frame| state.enter(&frame))
+    }
+
+    /// It lacks the code that was running.
+    pub fn callers(self) -> StackIdx {
+        StackIdx(self.levels.last().map_or(ROOT, |level| level.node))
     }
 }
 
@@ -155,9 +168,7 @@ impl ProfileBuilder {
 
     /// The functions on the latest tick's stack, innermost first.
     pub fn latest_stack(&self, frames: &Frames) -> impl Iterator<Item = FunctionIdx> {
-        std::iter::successors(Some(self.latest), |&node| Some(self.tree.node(node).parent))
-            .take_while(|&node| node != ROOT)
-            .flat_map(|node| frames.get(self.tree.node(node).key).functions.iter().rev().copied())
+        self.tree.functions_on(self.latest, frames)
     }
 
     pub fn finish(
@@ -205,7 +216,9 @@ impl ProfileBuilder {
             self.addresses.push(addr);
             let outer_call = self.levels.last().and_then(|level| level.users_call);
             let users_call = resolved.and_then(|frame| frame.users_position).or(outer_call);
-            self.levels.push(Level { resolved, node, users_call });
+            let outer = self.levels.last().map_or_else(LoadState::default, |level| level.loading);
+            let loading = resolved.map_or(outer, |frame| outer.enter(&frame));
+            self.levels.push(Level { resolved, node, users_call, loading });
         }
     }
 

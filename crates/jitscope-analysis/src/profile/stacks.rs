@@ -42,6 +42,11 @@ impl Profile {
         self.tree.nodes[1..].iter().map(|node| (StackIdx(node.parent), node.key.as_usize()))
     }
 
+    /// The functions on a stack, innermost first.
+    pub(crate) fn functions_on(&self, stack: StackIdx) -> impl Iterator<Item = FunctionIdx> {
+        self.tree.functions_on(stack.0, &self.frames)
+    }
+
     /// Merges the stacks by function.
     pub fn call_tree(&self, program: &Program, charge: Charge) -> CallTree {
         let (tree, node_of_stack) = self.function_tree(program, charge);

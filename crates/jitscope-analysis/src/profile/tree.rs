@@ -150,3 +150,16 @@ impl<K: Copy + Eq + std::hash::Hash> Tree<K> {
         })
     }
 }
+
+impl Tree<FrameIdx> {
+    /// Innermost first.
+    pub fn functions_on(
+        &self,
+        node: NodeIdx,
+        frames: &Frames,
+    ) -> impl Iterator<Item = FunctionIdx> {
+        std::iter::successors(Some(node), |&node| Some(self.node(node).parent))
+            .take_while(|&node| node != ROOT)
+            .flat_map(|node| frames.get(self.node(node).key).functions.iter().rev().copied())
+    }
+}

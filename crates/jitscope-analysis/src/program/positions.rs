@@ -10,7 +10,7 @@ pub(crate) struct Positions {
     index: FxHashMap<(FunctionIdx, Point, Option<PositionIdx>), PositionIdx>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PositionIdx(u32);
 
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::limit::{Limit, Part, Share, Time};
 use crate::causes::CAUSE;
+use crate::measure::Measure;
 use crate::problems::POOLED;
 use crate::summary::{Identity, Summary};
 
@@ -25,14 +27,16 @@ pub struct Config {
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 pub(super) struct Budgets {
-    pub cpu_time: Option<Spanned<Millis>>,
-    pub inline_caches: Option<Spanned<Share>>,
-    pub gc: Option<Spanned<Share>>,
-    pub site: Option<Share>,
-    pub deopt_loop: Option<Share>,
-    pub cause: Option<Share>,
+    pub cpu_time: Option<Spanned<Time>>,
+    pub longest_stall: Option<Spanned<Time>>,
+    pub start_up: Option<Spanned<Time>>,
+    pub inline_caches: Option<Spanned<Part>>,
+    pub gc: Option<Spanned<Part>>,
+    pub site: Option<Part>,
+    pub deopt_loop: Option<Part>,
+    pub cause: Option<Part>,
     pub new: Option<Share>,
-    pub functions: BTreeMap<String, Share>,
+    pub functions: BTreeMap<String, Part>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -46,14 +50,6 @@ pub(super) struct Accepted {
     reason: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "toml::Value")]
-pub(super) struct Share(pub f64);
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "toml::Value")]
-pub(super) struct Millis(pub f64);
-
 impl Config {
     /// An error has a line, and says what is wrong there.
     pub fn parse(text: &str) -> Result<Self, (usize, String)> {
@@ -66,15 +62,32 @@ impl Config {
         Ok(Self { text: text.into(), ..config })
     }
 
-    /// Whether it sets any limit that needs no baseline.
+    /// Whether it sets any limit but `new`.
     pub fn has_budgets(&self) -> bool {
-        let Budgets { cpu_time, inline_caches, gc, site, deopt_loop, cause, new: _, functions } =
-            &self.budget;
-        cpu_time.is_some()
-            || inline_caches.is_some()
-            || gc.is_some()
-            || site.or(*deopt_loop).or(*cause).is_some()
-            || !functions.is_empty()
+        self.limits().next().is_some()
+    }
+
+    pub(super) fn limits(&self) -> impl Iterator<Item = Limit> {
+        let Budgets { site, deopt_loop, cause, functions, .. } = &self.budget;
+        let parts = [site, deopt_loop, cause].into_iter().flatten().chain(functions.values());
+        parts.map(|part| part.0).chain(self.totals().map(|(_, limit, _)| limit))
+    }
+
+    /// The budgets for the whole run, each with its offset in the file.
+    pub(super) fn totals(&self) -> impl Iterator<Item = (Measure, Limit, usize)> {
+        let time =
+            |it: &Option<Spanned<Time>>| it.as_ref().map(|it| (it.get_ref().0, it.span().start));
+        let part =
+            |it: &Option<Spanned<Part>>| it.as_ref().map(|it| (it.get_ref().0, it.span().start));
+        let all = [
+            (Measure::CpuTime, time(&self.budget.cpu_time)),
+            (Measure::InlineCaches, part(&self.budget.inline_caches)),
+            (Measure::Gc, part(&self.budget.gc)),
+            (Measure::LongestStall, time(&self.budget.longest_stall)),
+            (Measure::StartUp, time(&self.budget.start_up)),
+        ];
+        all.into_iter()
+            .filter_map(|(measure, set)| set.map(|(limit, offset)| (measure, limit, offset)))
     }
 
     pub(super) fn line_at(&self, offset: usize) -> usize {
@@ -120,29 +133,6 @@ impl Accepted {
             && self.function.as_ref().is_none_or(|name| name == id.name())
             && self.key.as_ref().is_none_or(has_key)
             && self.cause.as_deref().is_none_or(|name| id.subject.strip_prefix(CAUSE) == Some(name))
-    }
-}
-
-impl TryFrom<toml::Value> for Share {
-    type Error = &'static str;
-
-    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
-        let percent =
-            value.as_str().and_then(|text| text.strip_suffix('%')?.trim().parse::<f64>().ok());
-        let percent = percent.filter(|percent| (0.0..=100.0).contains(percent));
-        percent
-            .map(|percent| Self(percent / 100.0))
-            .ok_or("write a share of the run, such as \"5%\"")
-    }
-}
-
-impl TryFrom<toml::Value> for Millis {
-    type Error = &'static str;
-
-    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
-        let time = value.as_str().and_then(|text| humantime::parse_duration(text).ok());
-        time.map(|time| Self(time.as_secs_f64() * 1000.0))
-            .ok_or("write a time, such as \"1.5s\" or \"800ms\"")
     }
 }
 

@@ -1,14 +1,19 @@
 //! Holds a run to its budgets and to its baseline.
 
 mod config;
+mod limit;
 mod output;
 
 use jitscope_analysis::{MIN_SHARE, MIN_TICKS};
 
 pub use config::Config;
 
+use limit::Limit;
+
+use crate::measure::Measure;
+use crate::noise::{Change, ERRATIC_SPREAD, FUNCTION_SPREAD};
 use crate::problems::DEOPT_LOOP;
-use crate::summary::{Summary, Timed, percent, time};
+use crate::summary::{Summary, Timed, mean, percent};
 
 /// With fewer, a site that takes a twentieth of the run would pass unseen.
 const MIN_RUN_TICKS: f64 = 20.0 * MIN_TICKS as f64;
@@ -38,13 +43,24 @@ impl Check {
         config: &Config,
         config_name: &str,
     ) -> Result<Self, String> {
-        let ticks = run.ticks(run.mean(|run| run.ms));
-        if ticks < MIN_RUN_TICKS {
+        if baseline.is_none() && config.limits().any(|limit| matches!(limit, Limit::Growth(_))) {
+            return Err(format!(
+                "{config_name} has a budget that is relative to a baseline: give --baseline"
+            ));
+        }
+        let ticks = run.ticks(Measure::CpuTime.mean_of(run).unwrap_or_default());
+        // These two can be judged in a run of any length.
+        let is_timed = config.budget.longest_stall.is_some() || config.budget.start_up.is_some();
+        let other_ending = baseline.and_then(|baseline| run.other_ending(baseline));
+        if ticks < MIN_RUN_TICKS && !is_timed && other_ending.is_none() {
             return Err(format!(
                 "the run has {ticks:.0} ticks, and a check needs {MIN_RUN_TICKS}: give the program more work, or raise --rate"
             ));
         }
         let mut check = Self::default();
+        other_ending
+            .iter()
+            .for_each(|words| check.fail(&Timed::default(), format!("the program {words}")));
         let is_open = |problem: &Timed| {
             !config.accept.iter().any(|accepted| accepted.get_ref().covers(&problem.id, run))
         };
@@ -62,17 +78,25 @@ impl Check {
                 _ => config.budget.cause,
             };
             let is_measurable = run.ticks(problem.mean()) >= MIN_TICKS as f64;
-            if let Some(budget) =
-                budget.filter(|budget| is_measurable && run.share(problem.mean()) > budget.0)
-            {
-                check.fail(
-                    problem,
-                    format!("{}, over the budget of {}", describe(run, problem), percent(budget.0)),
-                );
+            let change = baseline.and_then(|side| {
+                let same = side.problems.iter().find(|it| it.id == problem.id)?;
+                Some(Change::between([side, run], [&same.ms, &problem.ms], ERRATIC_SPREAD))
+            });
+            let excess = budget
+                .filter(|_| is_measurable)
+                .and_then(|it| it.0.excess(problem.mean(), run, change));
+            if let Some([cost, over]) = excess {
+                let name = problem.id.name();
+                check.fail(problem, format!("{} in {name} costs {cost}, {over}", problem.title));
             }
         }
-        check.functions(run, config);
-        check.totals(run, config, config_name);
+        check.functions(run, baseline, config);
+        check.totals(run, baseline, config, config_name)?;
+        if ticks < MIN_RUN_TICKS {
+            check
+                .notes
+                .push(format!("With {ticks:.0} ticks, a slow site or cause can pass unseen."));
+        }
         check.note_blind_spots(run, config, config_name);
         Ok(check)
     }
@@ -91,60 +115,62 @@ impl Check {
         self.failures.push(Failure { at: at.clone(), message });
     }
 
-    fn functions(&mut self, run: &Summary, config: &Config) {
+    fn functions(&mut self, run: &Summary, baseline: Option<&Summary>, config: &Config) {
         for (name, budget) in &config.budget.functions {
-            let named: Vec<_> =
-                run.functions.iter().filter(|function| function.id.name() == name).collect();
-            let share = run.share(named.iter().map(|function| function.mean()).sum());
-            match named.first() {
-                None => self.notes.push(format!(
+            let is_named = |function: &&Timed| function.id.name() == name;
+            let in_each_run = |side: &Summary| -> Vec<f64> {
+                let named = || side.functions.iter().filter(is_named);
+                (0..side.runs.len())
+                    .map(|run| named().filter_map(|it| it.ms.get(run)).sum())
+                    .collect()
+            };
+            let Some(costliest) = run.functions.iter().find(is_named) else {
+                self.notes.push(format!(
                     "The budget of `{name}` did not apply: no such function was sampled."
-                )),
-                Some(costliest) if share > budget.0 => self.fail(
-                    costliest,
-                    format!(
-                        "{name} takes {} of the run, over the budget of {}",
-                        percent(share),
-                        percent(budget.0)
-                    ),
-                ),
-                Some(_) => {}
+                ));
+                continue;
+            };
+            let now = in_each_run(run);
+            let change = baseline
+                .map(|it| Change::between([it, run], [&in_each_run(it), &now], FUNCTION_SPREAD));
+            if let Some([cost, over]) = budget.0.excess(mean(&now), run, change) {
+                self.fail(costliest, format!("{name} takes {cost}, {over}"));
             }
         }
     }
 
-    fn totals(&mut self, run: &Summary, config: &Config, config_name: &str) {
-        let in_config = |offset| place_in(config, config_name, offset);
-        let ms = run.mean(|run| run.ms);
-        if let Some(budget) =
-            config.budget.cpu_time.as_ref().filter(|budget| ms > budget.get_ref().0)
-        {
-            let message = format!(
-                "the run takes {} of CPU time, over the budget of {}",
-                time(ms),
-                time(budget.get_ref().0)
-            );
-            self.fail(&in_config(budget.span().start), message);
-        }
-        let shares = [
-            (
-                "inline caches take",
-                &config.budget.inline_caches,
-                run.mean(|run| run.inline_caches_ms),
-            ),
-            ("garbage collection takes", &config.budget.gc, run.mean(|run| run.gc_ms)),
-        ];
-        for (what, budget, ms) in shares {
-            if let Some(budget) =
-                budget.as_ref().filter(|budget| run.share(ms) > budget.get_ref().0)
-            {
-                let (share, most) = (percent(run.share(ms)), percent(budget.get_ref().0));
-                self.fail(
-                    &in_config(budget.span().start),
-                    format!("{what} {share} of the run, over the budget of {most}"),
-                );
+    fn totals(
+        &mut self,
+        run: &Summary,
+        baseline: Option<&Summary>,
+        config: &Config,
+        config_name: &str,
+    ) -> Result<(), String> {
+        for (measure, limit, offset) in config.totals() {
+            let (what, unit, culprit) = match measure {
+                Measure::CpuTime => ("the run takes", " of CPU time", None),
+                Measure::InlineCaches => ("inline caches take", "", None),
+                Measure::Gc => ("garbage collection takes", "", None),
+                Measure::LongestStall => ("the longest stall takes", "", run.stall_at.as_ref()),
+                Measure::StartUp => ("start-up takes", "", run.import_at.as_ref()),
+            };
+            let in_config = place_in(config, config_name, offset);
+            let lacking = |side| {
+                format!(
+                    "{}: {side} does not have this figure. Record it again with `jitscope run`",
+                    in_config.place()
+                )
+            };
+            let ms = measure.mean_of(run).ok_or_else(|| lacking("the run"))?;
+            let change = baseline.and_then(|baseline| measure.change(baseline, run));
+            if change.is_none() && matches!(limit, Limit::Growth(_)) {
+                return Err(lacking("the baseline"));
+            }
+            if let Some([cost, over]) = limit.excess(ms, run, change) {
+                self.fail(culprit.unwrap_or(&in_config), format!("{what} {cost}{unit}, {over}"));
             }
         }
+        Ok(())
     }
 
     fn note_blind_spots(&mut self, run: &Summary, config: &Config, config_name: &str) {

@@ -11,7 +11,9 @@ impl Check {
     pub fn text(&self) -> String {
         let mut text = String::new();
         for (level, Failure { at, message }) in self.by_level() {
-            let _ = writeln!(text, "{level}: {}: {}", inert(&at.place()), inert(message));
+            let place =
+                if at.id.script.is_empty() { String::new() } else { inert(&at.place()) + ": " };
+            let _ = writeln!(text, "{level}: {place}{}", inert(message));
             at.cause.iter().for_each(|cause| _ = writeln!(text, "  why: {}", inert(cause)));
         }
         self.notes.iter().for_each(|note| _ = writeln!(text, "note: {}", inert(note)));

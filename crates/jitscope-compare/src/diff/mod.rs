@@ -1,14 +1,15 @@
 //! What changed between two sets of runs.
 
 mod json;
-mod noise;
 mod text;
 
 use std::collections::BTreeMap;
 
 use jitscope_analysis::MIN_SHARE;
 
-use crate::summary::{Summary, Timed, mean};
+use crate::measure::Measure;
+use crate::noise::{self, Change};
+use crate::summary::{Summary, Timed};
 
 /// The changes that are beyond noise.
 #[derive(Debug)]
@@ -16,6 +17,8 @@ pub struct Diff<'s> {
     before: &'s Summary,
     after: &'s Summary,
     total: Change,
+    longest_stall: Option<Change>,
+    start_up: Option<Change>,
     /// Greatest change first.
     functions: Vec<(&'s Timed, Change)>,
     appeared: Vec<Timed>,
@@ -24,57 +27,43 @@ pub struct Diff<'s> {
     notes: Vec<String>,
 }
 
-/// Mean milliseconds.
-#[derive(Clone, Copy, Debug)]
-struct Change {
-    before: f64,
-    after: f64,
-    /// The greatest difference that chance explains.
-    margin: f64,
-}
-
 impl<'s> Diff<'s> {
     /// Compares two sides.
     pub fn between(before: &'s Summary, after: &'s Summary) -> Self {
-        let change = |[earlier, later]: [&[f64]; 2], spread| Change {
-            before: mean(earlier),
-            after: mean(later),
-            margin: noise::margin(
-                (earlier, before.interval_ms),
-                (later, after.interval_ms),
-                spread,
-            ),
-        };
-        let [earlier, later] =
-            [before, after].map(|side| Vec::from_iter(side.runs.iter().map(|run| run.ms)));
-        let total = change([&earlier, &later], noise::WHOLE_RUN_SPREAD);
-
-        let zeros = [before, after].map(|side| vec![0.0; side.runs.len()]);
-        let mut pairs = BTreeMap::new();
-        for (index, side) in [before, after].into_iter().enumerate() {
-            for function in &side.functions {
-                let (shown, timings) =
-                    pairs.entry(&function.id).or_insert((function, [&*zeros[0], &*zeros[1]]));
-                (*shown, timings[index]) = (function, &function.ms);
-            }
-        }
+        let total = Measure::CpuTime.change(before, after).expect("every run has a CPU time");
         let least = MIN_SHARE * total.before.max(total.after);
-        let changes = pairs
-            .into_values()
-            .map(|(function, timings)| (function, change(timings, noise::FUNCTION_SPREAD)));
-        let mut functions: Vec<_> =
-            changes.filter(|(_, it)| it.is_real() && it.difference().abs() >= least).collect();
+        let mut functions =
+            changes([before, after], |side| &side.functions, noise::FUNCTION_SPREAD);
+        if before.has_other_cpu() && after.has_other_cpu() {
+            functions.extend(changes(
+                [before, after],
+                |side| &side.elsewhere,
+                noise::ERRATIC_SPREAD,
+            ));
+        }
+        functions.retain(|(_, it)| it.is_real() && it.difference().abs() >= least);
         functions.sort_by(|(_, a), (_, b)| b.difference().abs().total_cmp(&a.difference().abs()));
+        let ending = after.other_ending(before).map(|words| format!("The program {words}."));
         Self {
             before,
             after,
             total,
+            longest_stall: Measure::LongestStall.change(before, after),
+            start_up: Measure::StartUp.change(before, after),
             functions,
             appeared: after.problems_not_in(before, MIN_SHARE, |_| true),
             disappeared: before.problems_not_in(after, MIN_SHARE, |_| true),
             gaps: Vec::new(),
-            notes: before.mismatches(after),
+            notes: ending.into_iter().chain(before.mismatches(after)).collect(),
         }
+    }
+
+    /// Whether a figure of the whole run has grown, a problem has appeared, or the program ended otherwise.
+    pub fn has_regression(&self) -> bool {
+        let figures = [Some(self.total), self.longest_stall, self.start_up];
+        figures.into_iter().flatten().any(Change::is_real_growth)
+            || !self.appeared.is_empty()
+            || self.after.other_ending(self.before).is_some()
     }
 
     /// Adds reasons why an input is not whole.
@@ -88,12 +77,23 @@ impl<'s> Diff<'s> {
     }
 }
 
-impl Change {
-    fn difference(self) -> f64 {
-        self.after - self.before
+/// Pairs the entries of one list of each side.
+fn changes(
+    sides: [&Summary; 2],
+    list: fn(&Summary) -> &Vec<Timed>,
+    spread: f64,
+) -> Vec<(&Timed, Change)> {
+    let zeros = sides.map(|side| vec![0.0; side.runs.len()]);
+    let mut pairs = BTreeMap::new();
+    for (index, side) in sides.into_iter().enumerate() {
+        for entry in list(side) {
+            let (shown, timings) =
+                pairs.entry(&entry.id).or_insert((entry, [&*zeros[0], &*zeros[1]]));
+            (*shown, timings[index]) = (entry, &entry.ms);
+        }
     }
-
-    fn is_real(self) -> bool {
-        self.difference().abs() > self.margin
-    }
+    pairs
+        .into_values()
+        .map(|(entry, timings)| (entry, Change::between(sides, timings, spread)))
+        .collect()
 }

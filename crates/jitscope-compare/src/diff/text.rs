@@ -54,6 +54,16 @@ impl Diff<'_> {
     }
 
     fn verdict(&self) -> String {
+        let figures = [("The longest stall", self.longest_stall), ("Start-up", self.start_up)];
+        let changed = figures
+            .into_iter()
+            .filter_map(|(name, it)| Some((name, it.filter(|it| it.is_real())?)));
+        changed.fold(self.verdict_on_cpu_time(), |text, (name, Change { before, after, .. })| {
+            format!("{text} {name}: {} → {}.", time(before), time(after))
+        })
+    }
+
+    fn verdict_on_cpu_time(&self) -> String {
         let Change { before, after, margin } = self.total;
         let relative =
             |ms: f64| format!("{:.0}%", 100.0 * ms.abs() / before.max(f64::MIN_POSITIVE));

@@ -19,7 +19,7 @@ use serde_json::json;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::assets::Assets;
+use crate::assets::{self, Assets};
 use crate::hold::Hold;
 use crate::node_options::NodeOptions;
 use crate::notes::Notes;
@@ -30,7 +30,6 @@ use inspector::Inspector;
 pub use target::Target;
 use target::{leads_into, wait_for};
 
-const SCRIPT: &str = include_str!("../../js/jitscope-attach.cjs");
 /// What the script answers if all is well.
 const STARTED: &str = "started";
 /// V8 walks its whole heap to list the code.
@@ -54,6 +53,8 @@ pub struct AttachOptions {
     pub duration: Option<Duration>,
     /// How large the recording may grow.
     pub max_bytes: u64,
+    /// Whether async hooks are to tell which request each callback is for.
+    pub follows_requests: bool,
     /// The port of an inspector that the program has opened itself.
     pub port: Option<u16>,
 }
@@ -82,6 +83,7 @@ pub fn attach(
     let attachment = json!({
         "addon": addon,
         "notes": folder.join(NOTES_FILE),
+        "followsRequests": options.follows_requests,
         "request": {
             "folder": folder,
             "intervalMicros": options.interval.as_micros().to_string(),
@@ -100,7 +102,7 @@ pub fn attach(
     let inspector = Inspector::reach(target, &given, options.port)?;
     let call = format!("answerJitscope({attachment}, {})", inspector.was_opened_by_us);
     inspector
-        .run(&format!("((module, require) => {{\n{SCRIPT}\n{call};}})({{}}, require)"), target)?;
+        .run(&format!("((require) => {}.{call})(require)", assets::attaching_script()), target)?;
     let has_ended = || (!target.is_running()).then(|| "it has ended".into());
     match wait_for(LONGEST_START, || hold.message().or_else(has_ended)).as_deref() {
         Some(STARTED) => {}

@@ -6,8 +6,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use jitscope::clock::{Timestamp, monotonic_nanos};
 use jitscope::event::{
-    CodeAddr, CodeMove, Description, Function, FunctionId, Inlining, ScriptId, SourceInfo, Tick,
-    Tier,
+    CodeAddr, CodeMove, Description, Function, FunctionId, Inlining, ScriptId, SourceInfo, Tier,
 };
 use jitscope::{CodeMap, Listener, ListenerError};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -25,11 +24,13 @@ use crate::v8::{Added, CodeEvent, CodeKind, IsolateId};
 const GONE: u64 = 0;
 /// A search takes up to a millisecond.
 const MOST_FAILED_SEARCHES: usize = 200;
+const ES_LOADER: &str = " node:internal/modules/esm/";
 
 pub(super) struct LiveCode {
     map: CodeMap<Arc<Piece>>,
     /// A script's text lives as long as any of its code.
     scripts: FxHashMap<ScriptId, Weak<ScriptText>>,
+    latest_script: Weak<ScriptText>,
     isolate: IsolateId,
     ranges: CodeRanges,
     /// That of every `SharedFunctionInfo`.
@@ -71,6 +72,7 @@ impl LiveCode {
         Self {
             map: CodeMap::new(),
             scripts: FxHashMap::default(),
+            latest_script: Weak::new(),
             isolate,
             ranges,
             function_map: None,
@@ -113,20 +115,36 @@ impl LiveCode {
 
     pub fn write_those_in(
         &mut self,
-        tick: &Tick<'_>,
+        frames: &[CodeAddr],
+        top_of_stack: Option<CodeAddr>,
+        pc: Option<CodeAddr>,
         log: &dyn Listener,
     ) -> Result<(), ListenerError> {
-        let outermost_first = tick.frames.iter().rev().zip(self.written_frames.iter().rev());
-        let fresh = tick.frames.len() - outermost_first.take_while(|(a, b)| a == b).count();
-        let returns = tick.frames[..fresh].iter().copied().chain(tick.top_of_stack);
-        returns.clone().chain([tick.pc]).for_each(|addr| self.search_if_unknown(addr));
+        let outermost_first = frames.iter().rev().zip(self.written_frames.iter().rev());
+        let fresh = frames.len() - outermost_first.take_while(|(a, b)| a == b).count();
+        let returns = frames[..fresh].iter().copied().chain(top_of_stack);
+        returns.clone().chain(pc).for_each(|addr| self.search_if_unknown(addr));
         // A call may be the last instruction.
         let addresses = returns.flat_map(|addr| [addr, CodeAddr(addr.0.wrapping_sub(1))]);
-        for addr in addresses.chain([tick.pc]) {
+        for addr in addresses.chain(pc) {
             self.map.find(addr).map_or(Ok(()), |found| found.value.write_once(log))?;
         }
-        tick.frames.clone_into(&mut self.written_frames);
+        frames.clone_into(&mut self.written_frames);
         Ok(())
+    }
+
+    /// No stack shows who imports an ES module, so a reader needs the text of each. `frames` are those
+    /// that have compiled the script.
+    pub fn write_latest_script_if_it_imports(
+        &self,
+        frames: &[CodeAddr],
+        log: &dyn Listener,
+    ) -> Result<(), ListenerError> {
+        let compiler = frames.iter().find_map(|&addr| self.map.find(addr)?.value.body.get());
+        let is_es_module =
+            compiler.is_some_and(|it| String::from_utf8_lossy(&it.name).contains(ES_LOADER));
+        let text = self.latest_script.upgrade().filter(|_| is_es_module);
+        text.map_or(Ok(()), |text| text.write_once(log))
     }
 
     fn add(&mut self, code: &Added<'_>) {
@@ -209,7 +227,8 @@ impl LiveCode {
                 self.scripts.retain(|_, text| text.strong_count() > 0);
                 self.scripts.reserve(self.scripts.len());
             }
-            self.scripts.insert(id, Arc::downgrade(&text));
+            self.latest_script = Arc::downgrade(&text);
+            self.scripts.insert(id, self.latest_script.clone());
             Some(text)
         })
     }

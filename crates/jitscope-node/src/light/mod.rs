@@ -1,5 +1,7 @@
 //! A log without V8's: the addon follows V8's code events itself, and writes only the code that a
 //! sample touches, just before that sample.
+//!
+//! Beside V8's log it holds only the samples, unless a storm of new code ends that log.
 
 mod code;
 mod script;
@@ -10,7 +12,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use jitscope::event::{ClockOrigin, Engine, Tick};
+use jitscope::event::WaitSample;
 use jitscope::listeners::V8Log;
 use jitscope::{Dispatcher, Event, Listener, ListenerError};
 
@@ -32,14 +34,14 @@ pub(crate) struct LightLog {
 struct Open {
     file: Arc<File>,
     log: V8Log,
+    follows_code: bool,
     code: LiveCode,
 }
 
 /// What a light log is of.
-pub(crate) struct Subject<'s> {
+pub(crate) struct Subject {
     pub isolate: IsolateId,
     pub ranges: CodeRanges,
-    pub v8_version: &'s str,
     pub origin_nanos: u64,
     pub strings: Strings,
 }
@@ -53,15 +55,9 @@ impl LightLog {
         File::create_new(folder.join(name))
     }
 
-    pub fn new(file: File, subject: &Subject<'_>, sampler: &Arc<Dispatcher>) -> io::Result<Self> {
+    pub fn new(file: File, subject: &Subject, sampler: &Arc<Dispatcher>) -> io::Result<Self> {
         let file = Arc::new(file);
         let log = V8Log::new(BufWriter::with_capacity(BUFFER_BYTES, file.clone()))?;
-        let header: [Event<'_>; 2] = [
-            Engine::new("V8", subject.v8_version).into(),
-            ClockOrigin::new(subject.origin_nanos).into(),
-        ];
-        header.iter().try_for_each(|event| log.on_event(event)).map_err(io::Error::other)?;
-        log.flush().map_err(io::Error::other)?;
         let code = LiveCode::new(
             subject.strings,
             subject.origin_nanos,
@@ -70,7 +66,7 @@ impl LightLog {
         );
         Ok(Self {
             sampler: Arc::downgrade(sampler),
-            open: Mutex::new(Some(Open { file, log, code })),
+            open: Mutex::new(Some(Open { file, log, follows_code: false, code })),
         })
     }
 
@@ -94,7 +90,8 @@ impl Observer for LightLog {
         if self.lock().as_ref().is_some_and(|open| open.code.is_disturbed_by(event)) {
             self.sampler.upgrade().inspect(|sampler| sampler.tick_sources().report());
         }
-        let Some(Open { log, code, .. }) = &mut *self.lock() else { return };
+        let Some(Open { log, follows_code, code, .. }) = &mut *self.lock() else { return };
+        *follows_code = true;
         // If this fails, so does the next sample, which ends the log.
         _ = code.follow(event, log);
     }
@@ -102,13 +99,19 @@ impl Observer for LightLog {
 
 impl Listener for LightLog {
     fn on_event(&self, event: &Event<'_>) -> Result<(), ListenerError> {
-        let Some(Open { log, code, .. }) = &mut *self.lock() else { return Ok(()) };
-        let tick: Option<&Tick<'_>> = match event {
-            Event::Tick(tick) => Some(tick),
-            Event::WaitSampled(sample) => Some(&sample.tick),
-            _ => None,
-        };
-        tick.map_or(Ok(()), |tick| code.write_those_in(tick, log))?;
+        let Some(Open { log, follows_code, code, .. }) = &mut *self.lock() else { return Ok(()) };
+        match event {
+            _ if !*follows_code => {}
+            Event::Tick(tick) | Event::WaitSampled(WaitSample { tick, .. }) => {
+                code.write_those_in(tick.frames, tick.top_of_stack, Some(tick.pc), log)?;
+            }
+            Event::ModuleCompiled(mark) => {
+                code.write_those_in(mark.frames, None, None, log)?;
+                code.write_latest_script_if_it_imports(mark.frames, log)?;
+            }
+            Event::JobQueued(mark) => code.write_those_in(mark.frames, None, None, log)?,
+            _ => {}
+        }
         log.on_event(event)
     }
 

@@ -257,6 +257,28 @@ unsafe impl Hook for V8Stack {
     }
 }
 
+/// The JavaScript that has called into native code on this thread, as a sample would show it.
+pub(crate) fn javascript_frames(isolate: IsolateId) -> Vec<CodeAddr> {
+    let (mut info, mut frames) = (SampleInfo::default(), Vec::with_capacity(Sample::MAX_FRAMES));
+    // V8 starts from the frame by which JavaScript was left, and needs only a bound below that.
+    let here = (&raw const info).addr() as u64;
+    let registers = Registers { pc: 0, sp: here, fp: here, link: 0, unused: 0 };
+    if let Ok(api) = Api::get() {
+        // SAFETY: the isolate is this thread's. V8 fills `frame_count` entries, within the limit given.
+        unsafe {
+            (api.stack_sample)(
+                isolate,
+                &registers,
+                frames.as_mut_ptr(),
+                Sample::MAX_FRAMES,
+                &mut info,
+            );
+            frames.set_len(info.frame_count.min(Sample::MAX_FRAMES));
+        }
+    }
+    frames
+}
+
 /// The start and length of the frame-pointer chain that leads to `caller`. A library that uses the
 /// register for something else has saved it, near the top of the stack.
 fn chain_to(caller: CodeAddr, stack: &Stack, slots: u64) -> Option<(u64, usize)> {

@@ -1,20 +1,23 @@
 //! When a thread stops recording. It looks for itself, so the limits also hold once jitscope has gone.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use jitscope::clock::monotonic_nanos;
+use jitscope::reading::{LENGTHS_FILE, NOTES_FILE};
 use jitscope_os::{free_bytes, is_held, was_removed};
 
 use crate::napi::Call;
 
-/// As `LENGTHS_FILE` in `jitscope-recording`. jitscope writes it when the recording takes no more.
-const ENDED_FILE: &str = "lengths.json";
+/// A warm-up is logged up to this length, since V8 tells a site's state and shapes only once.
+const WARM_UP_BYTES: u64 = 64 << 20;
 /// This much of the disk is left for the program.
 const RESERVE_BYTES: u64 = 32 << 20;
 
 pub(super) struct Limits {
-    pub folder: PathBuf,
+    folder: PathBuf,
+    from_nanos: u64,
     until_nanos: u64,
     max_bytes: u64,
     /// The path and mark of a file that is held for as long as whoever asked for the recording waits.
@@ -35,6 +38,7 @@ impl Limits {
     pub fn of(call: &Call) -> Self {
         Self {
             folder: call.field("folder").unwrap_or_default(),
+            from_nanos: call.field("fromNanos").unwrap_or(0),
             until_nanos: call.field("untilNanos").unwrap_or(u64::MAX),
             max_bytes: call.field("maxBytes").unwrap_or(u64::MAX),
             hold: call.field("holdPath").zip(call.field("holdInode")),
@@ -44,7 +48,17 @@ impl Limits {
     }
 
     pub fn have_ended(&self) -> bool {
-        monotonic_nanos() >= self.until_nanos || self.folder.join(ENDED_FILE).exists()
+        monotonic_nanos() >= self.until_nanos || self.folder.join(LENGTHS_FILE).exists()
+    }
+
+    /// How long a log may get before the delay is over. `None` once it is.
+    pub fn room_while_delayed(&self) -> Option<u64> {
+        (monotonic_nanos() < self.from_nanos).then(|| WARM_UP_BYTES.min(self.max_bytes / 4))
+    }
+
+    pub fn note(&self, sentence: &str) {
+        let file = File::options().append(true).create(true).open(self.folder.join(NOTES_FILE));
+        _ = file.and_then(|mut file| file.write_all(format!("{sentence}\n").as_bytes()));
     }
 
     /// `files` are those that this thread writes to.

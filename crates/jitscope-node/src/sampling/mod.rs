@@ -5,27 +5,28 @@ mod heap_profiler;
 mod hook;
 mod limits;
 mod storms;
+mod throttle;
 mod trial;
 mod warden;
 
 use std::cell::{Cell, RefCell};
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use heap::HeapWatch;
 use hook::V8Stack;
-use jitscope::clock::monotonic_nanos;
-use jitscope::event::{ClockOrigin, ShapeDetails, ShapeId};
-use jitscope::listeners::V8Log;
+pub(crate) use hook::javascript_frames;
+use jitscope::clock::{Timestamp, monotonic_nanos};
+use jitscope::event::{ClockOrigin, Engine, ShapeDetails, ShapeId};
 use jitscope::sampler::{Options, SampledThread, Sampler};
 use jitscope::{Dispatcher, Event};
 use limits::Limits;
-use warden::{Output, Warden};
+use warden::{Jobs, Output, Warden};
 
+use crate::activity::{self, Activity, Clock, Role};
 use crate::code_ranges::CodeRanges;
 use crate::engine_log::EngineLog;
 use crate::interrupt::Interrupter;
@@ -33,12 +34,8 @@ use crate::isolate::Isolate;
 use crate::light::{LightLog, Subject};
 use crate::log_positions::LogPositions;
 use crate::napi::{Call, Value};
-use crate::v8::{self, IsolateId};
-
-const BUFFER_BYTES: usize = 128 << 10;
-
-/// V8's flags are the whole process's, so a worker that starts later has no log.
-static LOG_IS_OFF: AtomicBool = AtomicBool::new(false);
+use crate::system;
+use crate::v8::IsolateId;
 
 thread_local! {
     /// If native code calls `exit`, glibc still drops this.
@@ -55,6 +52,7 @@ struct Sampling {
     warden: Arc<Warden>,
     isolate: Arc<Isolate>,
     stop_flags: String,
+    origin_nanos: u64,
     hold_inode: Option<String>,
 }
 
@@ -70,8 +68,9 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
     let (folder, micros): (PathBuf, _) =
         (call.field("folder").zip(call.field("intervalMicros")))
             .ok_or("sample takes a folder and an interval in microseconds")?;
-    let (limits, light) = (Limits::of(call), call.field::<String>("lightLogOfV8"));
-    if limits.have_ended() || (light.is_none() && LOG_IS_OFF.load(Relaxed)) {
+    let limits = Limits::of(call);
+    let is_light = call.field("isLight") == Some(true) || throttle::has_ended_the_log();
+    if limits.have_ended() || (!is_light && EngineLog::is_off()) {
         return Ok(Value::UNDEFINED);
     }
     let (id, isolate) = (IsolateId::current()?, Isolate::current(call)?);
@@ -85,56 +84,58 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
     let dispatcher = Arc::new(Dispatcher::new());
 
     let text = |error: io::Error| error.to_string();
-    let (output, descriptor) = if let Some(v8_version) = &light {
-        isolate.learn_layout(call)?;
-        let file = LightLog::create_file(&folder, id).map_err(text)?;
-        let origin_nanos = *options.origin_nanos.insert(monotonic_nanos());
-        let subject = Subject {
-            isolate: id,
-            ranges: CodeRanges::of(id)?,
-            v8_version,
-            origin_nanos,
-            strings: call.strings(),
-        };
-        let descriptor = crate::system::descriptor_of(&file);
-        let log = Arc::new(LightLog::new(file, &subject, &dispatcher).map_err(text)?);
-        dispatcher.add(log.clone());
-        (Output::Light(log), descriptor)
-    } else {
-        let log = Arc::new(EngineLog::find(&folder, id)?);
-        options.origin_nanos = log.clock_origin(call);
-        let file = File::create_new(log.path.with_extension("samples")).map_err(text)?;
-        let file = Arc::new(file);
-        let writer = BufWriter::with_capacity(BUFFER_BYTES, file.clone());
-        dispatcher.add(Arc::new(V8Log::new(writer).map_err(text)?));
-        if let Some(origin) = options.origin_nanos {
-            dispatcher.emit(|| ClockOrigin::new(origin));
-        }
-        let descriptor = log.descriptor;
-        (Output::Full { log, samples: file }, descriptor)
+    isolate.learn_layout(call)?;
+    let engine_log = (!is_light).then(|| EngineLog::find(&folder, id).map(Arc::new)).transpose()?;
+    let file = match &engine_log {
+        Some(log) => File::create_new(log.path.with_extension("samples")),
+        None => LightLog::create_file(&folder, id),
     };
+    let file = file.map_err(text)?;
+    options.origin_nanos =
+        engine_log.as_ref().map_or_else(|| Some(monotonic_nanos()), |log| log.clock_origin(call));
+    let origin_nanos = options.origin_nanos.unwrap_or_else(jitscope::clock::origin_nanos);
+    let window = options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX);
+    let descriptor = engine_log.as_ref().map_or(system::descriptor_of(&file), |log| log.descriptor);
+    let subject =
+        Subject { isolate: id, ranges: CodeRanges::of(id)?, origin_nanos, strings: call.strings() };
+    let own_log = Arc::new(LightLog::new(file, &subject, &dispatcher).map_err(text)?);
+    let clock = Clock { window: window.clone(), origin_nanos };
+    let activity = Activity::new(own_log.clone(), &dispatcher, clock);
+    dispatcher.add(activity.clone());
+    dispatcher.add(own_log.clone());
+    if let Some(version) = call.field::<String>("v8Version").filter(|_| is_light) {
+        dispatcher.emit(|| Engine::new("V8", &version));
+    }
+    options.origin_nanos.inspect(|&origin| dispatcher.emit(|| ClockOrigin::new(origin)));
+    dispatcher.flush();
 
-    let hook = V8Stack::new(id, descriptor, light.is_none())?;
-    let engine_log = output.engine_log().cloned();
+    let hook = V8Stack::new(id, descriptor, !is_light)?;
+    let measured_log = engine_log.clone();
     let watch = HeapWatch {
         activity: hook.heap.clone(),
         dispatcher: dispatcher.clone(),
-        window: options.from_nanos.unwrap_or(0)..options.until_nanos.unwrap_or(u64::MAX),
-        origin_nanos: options.origin_nanos.unwrap_or_else(jitscope::clock::origin_nanos),
-        log_length: Box::new(move || engine_log.as_ref()?.length()),
+        window,
+        origin_nanos,
+        log_length: Box::new(move || measured_log.as_ref()?.length()),
+    };
+    let role = Role {
+        is_main_thread: call.field("isMainThread") == Some(true),
+        is_attached: call.field("isAttached") == Some(true),
+        knows_idle_time: system::keep_idle_time_true(),
     };
     let sampler = Sampler::start(dispatcher.clone(), options.on_demand(true)).map_err(text)?;
     let thread = sampler.sample_this_thread_with(hook).map_err(text)?;
-    match &output {
-        Output::Light(log) => isolate.observe_all_code(log.clone()),
-        Output::Full { log, .. } => {
-            isolate.learn_layout(call)?;
+    match engine_log.clone() {
+        None => isolate.observe_all_code(own_log.clone()),
+        Some(log) => {
             let of_baseline = call.field("logsBaseline").unwrap_or(false);
-            isolate.observe_new_code(Arc::new(LogPositions { log: log.clone(), of_baseline }));
+            isolate.observe_new_code(Arc::new(LogPositions { log, of_baseline }));
         }
     }
     let demand = sampler.demand(None).map_err(text)?;
-    let warden = Arc::new(Warden::new(output, limits, demand, interrupter, stop_if_due));
+    let output = Output { engine_log: engine_log.clone(), own_log, activity: activity.clone() };
+    let jobs = Jobs { interrupter, after_stop: stop_if_due, go_on_light };
+    let warden = Arc::new(Warden::new(output, limits, demand, jobs));
     dispatcher.add(warden.clone());
     let stop_flags = call.field("stopFlags").unwrap_or_default();
     let hold_inode = call.field("holdInode");
@@ -143,12 +144,14 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
         _sampler: sampler,
         dispatcher,
         warden,
-        isolate,
+        isolate: isolate.clone(),
         stop_flags,
+        origin_nanos,
         hold_inode,
     };
     SAMPLING.set(Some(sampling));
     watch.start(id, call.field("samplesHeap") == Some(true))?;
+    activity.watch(&isolate, engine_log, &role)?;
     Ok(Value::UNDEFINED)
 }
 
@@ -165,11 +168,22 @@ fn stop_if_due() {
     };
     if SAMPLING.try_with(is_due) == Ok(true)
         && let Some(sampling) = stop()
-        && sampling.warden.output.engine_log().is_some()
-        && !LOG_IS_OFF.swap(true, Relaxed)
+        && sampling.warden.output.engine_log.is_some()
     {
-        v8::set_flags(&sampling.stop_flags);
+        EngineLog::turn_off(&sampling.stop_flags);
     }
+}
+
+/// V8 cannot leave out some of the code, so after a storm of it the addon logs what samples touch.
+fn go_on_light() {
+    _ = SAMPLING.try_with(|sampling| {
+        if let Ok(Some(Sampling { warden, isolate, stop_flags, .. })) =
+            sampling.try_borrow().as_deref()
+        {
+            EngineLog::turn_off(stop_flags);
+            isolate.observe_all_code(warden.output.own_log.clone());
+        }
+    });
 }
 
 fn stop() -> Option<Sampling> {
@@ -182,6 +196,8 @@ fn stop() -> Option<Sampling> {
 impl Drop for Sampling {
     fn drop(&mut self) {
         self.warden.retire();
+        self.warden.output.activity.finish();
+        activity::stop();
         // It holds the sampler, which holds the dispatcher.
         self.dispatcher.remove(&self.warden);
     }
@@ -193,11 +209,12 @@ pub(crate) fn describe_shape(call: &Call) -> Result<Value, String> {
     let [kind, elements, constructor] =
         [1, 2, 3].map(|index| call.string_argument(index).unwrap_or_default());
     SAMPLING.with_borrow(|sampling| {
-        if let Some(Sampling { dispatcher, warden, .. }) = sampling
-            && let Some(length) = warden.output.engine_log().and_then(|log| log.length())
+        if let Some(Sampling { dispatcher, warden, origin_nanos, .. }) = sampling
+            && let Some(length) = warden.output.engine_log.as_ref().and_then(|log| log.length())
             && let Some(shape) = call.first_word_of_argument(0)
         {
-            let details = ShapeDetails::new(ShapeId(shape)).instance_type(&kind);
+            let time = Timestamp(monotonic_nanos().saturating_sub(*origin_nanos) / 1000);
+            let details = ShapeDetails::new(ShapeId(shape)).time(time).instance_type(&kind);
             dispatcher.emit(|| Event::LogPosition(length));
             dispatcher.emit(|| details.elements_kind(&elements).constructor(&constructor));
         }

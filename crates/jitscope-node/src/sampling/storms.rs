@@ -17,21 +17,23 @@ const FEWEST_RECORDS: usize = 40;
 pub(super) enum Kind {
     Shapes,
     Misses,
+    Code,
 }
 
 #[derive(Default)]
 pub(super) struct Storms {
     /// For each kind, what has been written since it was last calm.
-    written: [u64; 2],
-    is_over: [bool; 2],
+    written: [u64; Kind::ALL.len()],
+    is_over: [bool; Kind::ALL.len()],
 }
 
 impl Kind {
-    pub const ALL: [Self; 2] = [Self::Shapes, Self::Misses];
+    pub const ALL: [Self; 3] = [Self::Shapes, Self::Misses, Self::Code];
 
     /// For V8's log.
     pub fn record(self) -> &'static str {
-        ["jitscope-storm,shapes\n", "jitscope-storm,misses\n"][self as usize]
+        ["jitscope-storm,shapes\n", "jitscope-storm,misses\n", "jitscope-storm,code\n"]
+            [self as usize]
     }
 
     pub fn note(self) -> &'static str {
@@ -44,11 +46,16 @@ impl Kind {
                 "A few inline caches missed without end, so that process stopped logging misses. \
                  Their time was still measured, but counts of misses are too low."
             }
+            Self::Code => {
+                "A few places compiled new code without end, so that process went on as under \
+                 --light. Its later misses, shapes and deopts are missing."
+            }
         }
     }
 
-    pub fn off_flag(self) -> &'static str {
-        ["--no-log-maps", "--no-log-ic"][self as usize]
+    /// Code has none, since the rest of the log is of no use without it.
+    pub fn off_flag(self) -> Option<&'static str> {
+        [Some("--no-log-maps"), Some("--no-log-ic"), None][self as usize]
     }
 
     /// The address, line and column in a record of this kind. A shape that a builtin made has no line,
@@ -62,6 +69,14 @@ impl Kind {
             (Self::Shapes, &["map", _, _, _, _, pc, line, column, ..]) => Some([pc, line, column]),
             (Self::Misses, &[kind, pc, _, line, column, ..]) if kind.ends_with("IC") => {
                 Some([pc, line, column])
+            }
+            (Self::Code, &["code-creation", tag @ "RegExp", ..]) => Some([tag, "", ""]),
+            // A function that is compiled again and again starts at the same place of each script.
+            (Self::Code, &["code-creation", tag, _, _, _, _, name, ..]) => {
+                let mut position = name.rsplit(':');
+                let (column, line) = (position.next()?, position.next()?);
+                let is_file = name.contains(['/', '\\']) || name.contains(" node:");
+                Some(if is_file { [name, "", ""] } else { [tag, line, column] })
             }
             _ => None,
         }
@@ -77,20 +92,29 @@ impl Kind {
         let mut counts: Vec<_> = counts.into_values().collect();
         counts.sort_unstable_by(|a, b| b.cmp(a));
         let by_few: usize = counts.iter().take(FEW_PLACES).sum();
-        by_few * 2 > all && by_few >= FEWEST_RECORDS
+        match self {
+            // Each record of code comes with its positions and its source.
+            Self::Code => all >= FEWEST_RECORDS / 4 && all >= 4 * counts.len(),
+            _ => by_few * 2 > all && by_few >= FEWEST_RECORDS,
+        }
     }
 }
 
 impl Storms {
+    pub fn rearm(&mut self, kind: Kind) {
+        self.is_over[kind as usize] = false;
+    }
+
     /// Returns each kind once, when it has become a storm. `tail` is empty if the log has hardly grown.
     pub fn look(&mut self, growth: u64, tail: &str) -> Vec<Kind> {
         let mut begun = Vec::from(Kind::ALL);
         begun.retain(|&kind| {
             let (written, is_over) =
                 (&mut self.written[kind as usize], &mut self.is_over[kind as usize]);
-            *written = if !*is_over && kind.floods(tail) { *written + growth } else { 0 };
             // One look alone may have followed a script's long text.
-            let has_begun = *written >= STORM_BYTES && *written > growth;
+            let growth = growth.min(STORM_BYTES / if kind == Kind::Code { 4 } else { 2 });
+            *written = if !*is_over && kind.floods(tail) { *written + growth } else { 0 };
+            let has_begun = *written >= STORM_BYTES;
             *is_over |= has_begun;
             has_begun
         });

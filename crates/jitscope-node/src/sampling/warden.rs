@@ -1,8 +1,5 @@
-//! Watches one thread's recording from the sampler's own thread. It ends the recording at a limit,
-//! and turns off the part of V8's log that a storm floods.
+//! Watches one thread's recording from the sampler's own thread, and ends it at a limit.
 
-use std::fs::{File, Metadata};
-use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -12,29 +9,32 @@ use jitscope::sampler::Demand;
 use jitscope::{Event, Listener, ListenerError};
 
 use super::limits::{Limits, Stop};
-use super::storms::{self, Kind, Storms};
+use super::throttle::Throttle;
+use crate::activity::Activity;
 use crate::engine_log::EngineLog;
 use crate::interrupt::Interrupter;
 use crate::light::LightLog;
-use crate::v8;
 
 const CHECK_LIMITS_EVERY: Duration = Duration::from_millis(90);
-/// As `NOTES_FILE` in `jitscope-recording`.
-const NOTES_FILE: &str = "notes.txt";
 
-/// For each kind of storm. V8's flags are the whole process's, so each thread's log must say so.
-static IS_OFF: [AtomicBool; 2] = [const { AtomicBool::new(false) }; 2];
+pub(super) struct Output {
+    pub engine_log: Option<Arc<EngineLog>>,
+    pub own_log: Arc<LightLog>,
+    pub activity: Arc<Activity>,
+}
 
-pub(super) enum Output {
-    Full { log: Arc<EngineLog>, samples: Arc<File> },
-    Light(Arc<LightLog>),
+/// What only the isolate's own thread can do.
+pub(super) struct Jobs {
+    pub interrupter: Interrupter,
+    /// Runs once the samples have ended.
+    pub after_stop: fn(),
+    /// Ends V8's log, and goes on without it.
+    pub go_on_light: fn(),
 }
 
 pub(super) struct Warden {
     pub output: Output,
-    interrupter: Interrupter,
-    /// Runs on the isolate's thread, once the samples have ended.
-    after_stop: fn(),
+    jobs: Jobs,
     has_stopped: AtomicBool,
     watching: Mutex<Watching>,
 }
@@ -43,46 +43,15 @@ struct Watching {
     demand: Option<Demand>,
     limits: Limits,
     last_check: Instant,
-    storms: Storms,
-    /// The kinds of which the log does not say that they are off.
-    logged: Vec<Kind>,
-    log_length: u64,
-}
-
-impl Output {
-    pub fn engine_log(&self) -> Option<&Arc<EngineLog>> {
-        if let Self::Full { log, .. } = self { Some(log) } else { None }
-    }
-
-    fn files(&self) -> Vec<Metadata> {
-        match self {
-            Self::Full { log, samples } => {
-                log.metadata().into_iter().chain(samples.metadata()).collect()
-            }
-            Self::Light(log) => log.metadata().into_iter().collect(),
-        }
-    }
+    throttle: Option<Throttle>,
 }
 
 impl Warden {
-    pub fn new(
-        output: Output,
-        limits: Limits,
-        demand: Demand,
-        interrupter: Interrupter,
-        after_stop: fn(),
-    ) -> Self {
-        let (demand, last_check, storms) = (Some(demand), Instant::now(), Storms::default());
-        let log_length = output.engine_log().and_then(|log| log.length()).unwrap_or(0);
-        let watching = Mutex::new(Watching {
-            demand,
-            limits,
-            last_check,
-            storms,
-            logged: Kind::ALL.into(),
-            log_length,
-        });
-        Self { output, interrupter, after_stop, has_stopped: AtomicBool::new(false), watching }
+    pub fn new(output: Output, limits: Limits, demand: Demand, jobs: Jobs) -> Self {
+        let (demand, last_check) = (Some(demand), Instant::now());
+        let throttle = output.engine_log.clone().map(Throttle::new);
+        let watching = Mutex::new(Watching { demand, limits, last_check, throttle });
+        Self { output, jobs, has_stopped: AtomicBool::new(false), watching }
     }
 
     pub fn has_stopped(&self) -> bool {
@@ -97,44 +66,13 @@ impl Warden {
     /// The isolate's thread may be blocked for long, so all that can be is ended from here.
     fn stop(&self, watching: &mut Watching, stop: Stop) {
         if let Stop::Early(reason) = stop {
-            watching.note(&format!("{GAP_PREFIX}{reason}"));
+            watching.limits.note(&format!("{GAP_PREFIX}{reason}"));
         }
+        self.output.activity.finish();
         watching.demand = None;
         self.retire();
-        if let Output::Light(log) = &self.output {
-            log.close();
-        }
-        self.interrupter.request(self.after_stop);
-    }
-
-    fn calm_storms(&self, watching: &mut Watching, log: &Arc<EngineLog>) {
-        let Some(length) = log.length() else { return };
-        let growth = length.saturating_sub(std::mem::replace(&mut watching.log_length, length));
-        let tail =
-            (growth >= storms::TAIL_BYTES).then(|| log.text(length - storms::TAIL_BYTES..length));
-        for kind in watching.storms.look(growth, &tail.flatten().unwrap_or_default()) {
-            watching.note(kind.note());
-            self.interrupter.request(move || {
-                v8::set_flags(kind.off_flag());
-                IS_OFF[kind as usize].store(true, Ordering::Relaxed);
-            });
-        }
-        // Only the isolate's own thread can be sure not to write into the middle of a record.
-        for kind in watching
-            .logged
-            .extract_if(.., |&mut kind| IS_OFF[kind as usize].load(Ordering::Relaxed))
-        {
-            let log = log.clone();
-            self.interrupter.request(move || log.append(kind.record().as_bytes()));
-        }
-    }
-}
-
-impl Watching {
-    fn note(&self, sentence: &str) {
-        let file =
-            File::options().append(true).create(true).open(self.limits.folder.join(NOTES_FILE));
-        _ = file.and_then(|mut file| file.write_all(format!("{sentence}\n").as_bytes()));
+        self.output.own_log.close();
+        self.jobs.interrupter.request(self.jobs.after_stop);
     }
 }
 
@@ -147,12 +85,14 @@ impl Listener for Warden {
     fn flush(&self) -> Result<(), ListenerError> {
         let watching = self.watching.try_lock().ok().filter(|_| !self.has_stopped());
         let Some(mut watching) = watching else { return Ok(()) };
-        if let Some(log) = self.output.engine_log() {
-            self.calm_storms(&mut watching, log);
-        }
+        let Watching { throttle, limits, .. } = &mut *watching;
+        throttle.iter_mut().for_each(|throttle| throttle.look(limits, &self.jobs));
         if watching.last_check.elapsed() >= CHECK_LIMITS_EVERY {
             watching.last_check = Instant::now();
-            if let Some(stop) = watching.limits.check(&self.output.files()) {
+            let Output { engine_log, own_log, .. } = &self.output;
+            let files =
+                engine_log.iter().filter_map(|log| log.metadata()).chain(own_log.metadata());
+            if let Some(stop) = watching.limits.check(&Vec::from_iter(files)) {
                 self.stop(&mut watching, stop);
             }
         }

@@ -71,3 +71,8 @@ pub(crate) fn read_memory(address: u64, buffer: &mut [u8]) -> usize {
 pub(crate) fn restart(_: &Call) -> Result<Value, String> {
     Err("macOS does not tell which descriptors it inherited".into())
 }
+
+/// The sampler's signal interrupts `kevent`, and libuv then forgets how long it has waited.
+pub(crate) fn keep_idle_time_true() -> bool {
+    false
+}

@@ -7,6 +7,8 @@
 //! | `Descriptor`, `descriptor_of`, `borrow_file` | An open file, as the kernel knows it. |
 //! | `open_files` | Lists those that V8 may have opened, with their canonical paths. |
 //! | `written_length`, `read_part` | Look at V8's log without moving its position. The first neither locks nor allocates. |
+//! | `keep_idle_time_true` | Sees to it that sampling does not spoil libuv's count of idle time, or returns false. |
+//! | `nanos_since_data` | Tells how long a request has lain in its socket, where the kernel knows. |
 //! | `guard_files`, `show_deopts`, `restart` | The exports of these names. |
 
 #[cfg(target_os = "linux")]
@@ -26,6 +28,11 @@ pub(crate) use macos::*;
 pub(crate) use posix::*;
 #[cfg(windows)]
 pub(crate) use windows::*;
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn nanos_since_data(_socket: u32) -> Option<u64> {
+    None
+}
 
 /// For a system whose `copy` takes all or nothing. Returns how much could be read.
 #[cfg(not(target_os = "linux"))]

@@ -66,6 +66,17 @@ impl Report {
     }
 
     fn at_its_place(&self, mut explained: Explained, finding: &Finding) -> Explained {
+        if let Some(storm) = finding.storm {
+            let what = match storm {
+                StormKind::Shapes => "made new shapes",
+                StormKind::Code => "compiled new code",
+                StormKind::Misses => "missed its inline cache",
+            };
+            let sentence =
+                format!("This is a storm: it {what} so often that the log had to be turned down.");
+            explained.cause =
+                Some(explained.cause.into_iter().chain([sentence]).collect::<Vec<_>>().join(" "));
+        }
         let (Subject::Expense(index), Some(first)) = (finding.subject, finding.places.first())
         else {
             return explained;

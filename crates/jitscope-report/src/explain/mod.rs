@@ -3,6 +3,9 @@
 mod deopts;
 mod explained;
 mod findings;
+mod modules;
 mod sites;
+mod stalls;
 
 pub use explained::Explained;
+pub(crate) use modules::by_package;

@@ -1,5 +1,6 @@
 //! The report for programs.
 
+mod host;
 mod schema;
 
 use std::io::{self, Write};
@@ -94,6 +95,7 @@ impl Report {
                     ticks: row.ticks,
                 })
                 .collect(),
+            host: self.host(top),
             types: self.type_rows(),
             tree: tree.map(|(direction, min_share)| {
                 let node =
@@ -158,6 +160,11 @@ impl Report {
             share: finding.share,
             diagnosis,
             fix: explained.fix,
+            storm: finding.storm.map(|storm| match storm {
+                StormKind::Shapes => "shapes",
+                StormKind::Code => "code",
+                StormKind::Misses => "misses",
+            }),
             waited_ms: millis(finding.waited),
             allocated_bytes: bytes.map(|it| it.allocated),
             survived_bytes: bytes.map(|it| it.survived),
@@ -293,6 +300,7 @@ fn isolate(isolate: &IsolateInfo) -> schema::Isolate<'_> {
         waited_ms: millis(isolate.waited),
         interval_ms: isolate.interval.map(millis),
         ticks: isolate.ticks,
+        start_up_ms: isolate.start_up.map(millis),
     }
 }
 

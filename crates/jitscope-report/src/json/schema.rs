@@ -26,6 +26,8 @@ pub struct Document<'a> {
     pub ics: Vec<Ic<'a>>,
     pub deopts: Vec<Deopt<'a>>,
     pub unoptimizable: Vec<Unoptimizable<'a>>,
+    #[serde(flatten)]
+    pub host: super::host::Host<'a>,
     pub types: Vec<crate::types::json::Function<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<Vec<TreeNode<'a>>>,
@@ -44,6 +46,7 @@ pub struct Isolate<'a> {
     pub waited_ms: f64,
     pub interval_ms: Option<f64>,
     pub ticks: u64,
+    pub start_up_ms: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -89,6 +92,7 @@ pub struct Finding<'a> {
     pub diagnosis: Option<&'static str>,
     pub explanation: Option<String>,
     pub fix: Option<String>,
+    pub storm: Option<&'static str>,
     pub waited_ms: f64,
     pub allocated_bytes: Option<u64>,
     pub survived_bytes: Option<u64>,

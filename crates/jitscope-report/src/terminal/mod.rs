@@ -1,11 +1,14 @@
 //! The report for people. The text has ANSI styles, which the caller strips where they are not
 //! wanted.
 
+mod cpu;
 mod deopts;
 mod ics;
 mod page;
 mod parts;
 mod profile;
+mod stalls;
+mod startup;
 mod summary;
 mod threads;
 mod tree;
@@ -41,6 +44,9 @@ fn render_view(report: &Report, view: View, screen: Screen) -> String {
         View::Findings => summary::all_findings(report, &mut page),
         View::Ics { all } => ics::render(report, all, &mut page),
         View::Deopts => deopts::render(report, &mut page),
+        View::Stalls => stalls::render(report, &mut page),
+        View::Startup(min_share) => startup::render(report, min_share, &mut page),
+        View::Cpu => cpu::render(report, &mut page),
         _ if let Some(reason) = report.why_no_ticks() => page.paragraph(0, PLAIN, reason),
         View::Functions => profile::functions(report, &mut page),
         View::Lines => profile::lines(report, &mut page),

@@ -5,7 +5,7 @@ use jitscope_analysis::*;
 
 use super::page::{BOLD, COST, DIM, PLAIN, Page};
 use super::parts::{DETAIL_INDENT, caveats, excerpt_and_cause, title};
-use super::{Screen, ics};
+use super::{Screen, cpu, ics, stalls};
 use crate::Report;
 use crate::names::{counted, duration, number};
 
@@ -46,6 +46,9 @@ pub(super) fn render(report: &Report, screen: Screen) -> String {
         page = Page::new(screen.width);
         header(report, &mut page);
         let shown = findings(report, room, &mut page);
+        page.gap();
+        cpu::busiest_task(report, &mut page);
+        stalls::longest(report, &mut page);
         hottest(report, &functions[..functions.len().min(room.functions)], &mut page);
         page.gap();
         super::threads::sum_up(report, &mut page);
@@ -105,6 +108,7 @@ fn header(report: &Report, page: &mut Page) {
     .collect();
     let apart = if apart.is_empty() { String::new() } else { format!("(+ {})", apart.join(", ")) };
     page.line_with_aside(&[(PLAIN, &shares.join("  "))], &apart);
+    cpu::unseen(report, page);
 }
 
 /// Returns the findings that it showed.

@@ -32,6 +32,12 @@ pub enum View {
     },
     /// Deopts.
     Deopts,
+    /// The longest turns of the event loop, and a server's routes.
+    Stalls,
+    /// The tree of imports, without the modules below this share of the loading.
+    Startup(f64),
+    /// The CPU time of every thread and process.
+    Cpu,
     /// The source, annotated with types.
     Types {
         /// Every line, and not only those on which a function starts.

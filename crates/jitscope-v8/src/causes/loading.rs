@@ -14,7 +14,7 @@ const REPEATED_REQUIRE: Cause = call(
     "The module is loaded once, but each require() still works out which file is meant.",
     "Require it once, at the top of the file.",
 );
-const MODULE_LOADING: Cause = for_the_program(call(
+pub(super) const MODULE_LOADING: Cause = for_the_program(call(
     "module-loading",
     "loading modules",
     "Node finds, reads and compiles every module that is imported, whether or not it is then used.",
@@ -53,7 +53,7 @@ const FIRST_LOAD: &[&str] = &[
 /// With fewer, a module that was loaded may not have been seen loading.
 const MIN_REPEATED_TICKS: u64 = 10;
 /// Node 22.1 has the compile cache.
-const FIRST_WITH_COMPILE_CACHE: u32 = 12;
+pub(super) const FIRST_WITH_COMPILE_CACHE: u32 = 12;
 
 pub(super) const RULES: &[Rule] = &[
     Rule::new(&REPEATED_REQUIRE, LOADERS).when(|work| {

@@ -9,6 +9,7 @@
 
 mod arrays;
 mod errors;
+mod imports;
 mod library;
 mod loading;
 mod memory;
@@ -42,7 +43,8 @@ const FAMILIES: [&[Rule]; 10] = [
 
 /// Every cause that is particular to V8 and Node, each once.
 pub fn all_causes() -> Vec<&'static Cause> {
-    let mut causes: Vec<_> = rules().chain(memory::COLLECTING).map(|rule| rule.cause).collect();
+    let mut causes: Vec<_> =
+        rules().chain(memory::COLLECTING).chain(imports::RULES).map(|rule| rule.cause).collect();
     causes.sort_by_key(|cause| cause.name);
     causes.dedup_by_key(|cause| cause.name);
     causes
@@ -71,6 +73,9 @@ pub(crate) fn diagnose(evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
         match work.cost.activity {
             Activity::Logging => None,
             Activity::Gc => memory::COLLECTING.iter().find(|rule| rule.applies_to(work)),
+            _ if work.cost.import.is_some() => {
+                imports::RULES.iter().find(|rule| rule.applies_to(work))
+            }
             _ => work
                 .lacks_outer_frames()
                 .then(by_source)
@@ -98,7 +103,8 @@ fn usual_rules(
 ) -> FxHashMap<Place, &'static Rule> {
     let mut times = BTreeMap::new();
     for (Work { cost, .. }, rule) in works.iter().zip(found) {
-        let is_native = matches!(cost.activity, Activity::Native | Activity::Idle);
+        let is_native =
+            matches!(cost.activity, Activity::Native | Activity::Idle) && cost.import.is_none();
         if let (Some(place), Some(rule), true) = (cost.place, rule, is_native) {
             let time = u128::from(cost.ticks) + cost.waited.as_millis();
             times.entry((place, rule.cause.name)).or_insert((0, *rule)).0 += time;

@@ -95,7 +95,21 @@ fn is_script(pattern: &str) -> bool {
     pattern.starts_with("node:") && !pattern.starts_with("node::")
 }
 
-impl Work<'_> {
+impl<'w> Work<'w> {
+    /// If the cost stands for an import, that and all the modules which it loaded.
+    pub fn import(&self) -> Option<(&'w CostlyImport, &'w [Module])> {
+        let Evidence { imports, modules, .. } = self.run.evidence;
+        let import = &imports[self.cost.import?];
+        Some((import, &modules[import.module..=import.module + modules[import.module].descendants]))
+    }
+
+    /// The script's text before and after the cost's place.
+    pub fn source_around(&self) -> Option<(&'w str, &'w str)> {
+        let place = self.cost.place?;
+        let source = self.run.evidence.program.script_of(place.function)?.source.as_ref()?;
+        Some(source.text().split_at(source.byte_at(place.line, place.column)?))
+    }
+
     pub fn v8_major(&self) -> Option<u32> {
         self.run.v8_major
     }

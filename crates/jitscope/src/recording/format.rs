@@ -9,13 +9,10 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 pub use super::manifest::{Exit, FORMAT_VERSION, Manifest};
-pub use crate::reading::GAP_PREFIX;
+pub use crate::reading::{GAP_PREFIX, LENGTHS_FILE, NOTES_FILE};
 use crate::type_profile::TypeProfile;
 
 pub const MANIFEST_FILE: &str = "jitscope.json";
-pub const LENGTHS_FILE: &str = "lengths.json";
-/// Any process of the run may append lines to this file, to say what it could not record.
-pub const NOTES_FILE: &str = "notes.txt";
 /// Where `--open` puts its page.
 pub const PAGE_FILE: &str = "report.html";
 pub const SOURCES_FILE: &str = "sources.json";

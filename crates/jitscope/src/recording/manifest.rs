@@ -34,6 +34,9 @@ pub struct Manifest {
     pub light: bool,
     /// How long it ran. Absent until it has ended.
     pub wall_millis: Option<u64>,
+    /// The CPU time of the command, with all the programs that it waited for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu_millis: Option<u64>,
     /// When sampling was asked to start, in milliseconds from the start of the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from_millis: Option<u64>,

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod process;
+mod waits;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::fs::File;
@@ -14,6 +15,7 @@ use std::ptr::without_provenance_mut;
 use std::sync::LazyLock;
 
 use libc::FILE;
+pub(crate) use waits::keep_idle_time_true;
 pub(crate) use process::{point_at_nothing, restart};
 
 pub(super) const DESCRIPTORS: &str = "/proc/self/fd";
@@ -67,5 +69,18 @@ pub(crate) fn read_memory(address: u64, buffer: &mut [u8]) -> usize {
             MEMORY.as_ref().map_or(0, |memory| memory.read_at(buffer, address).unwrap_or(0))
         }
         Err(_) => 0,
+    }
+}
+
+/// How long ago the kernel last got data for a TCP socket. It counts in steps of up to 10 ms.
+pub(crate) fn nanos_since_data(socket: u32) -> Option<u64> {
+    let mut length = size_of::<libc::tcp_info>() as libc::socklen_t;
+    // SAFETY: all zeros is a valid `tcp_info`, and the call writes no more than `length`.
+    unsafe {
+        let mut info: libc::tcp_info = std::mem::zeroed();
+        let place = (&raw mut info).cast();
+        let status =
+            libc::getsockopt(socket as i32, libc::SOL_TCP, libc::TCP_INFO, place, &mut length);
+        (status == 0).then(|| u64::from(info.tcpi_last_data_recv) * 1_000_000)
     }
 }

@@ -122,3 +122,8 @@ fn handle_of(descriptor: c_int) -> Option<Descriptor> {
 fn raw(descriptor: Descriptor) -> *mut c_void {
     without_provenance_mut(descriptor as usize)
 }
+
+/// The sampler suspends a thread, which interrupts no wait.
+pub(crate) fn keep_idle_time_true() -> bool {
+    true
+}

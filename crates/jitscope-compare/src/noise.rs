@@ -4,21 +4,56 @@
 //! are another, and a single run cannot show how great. So the spread starts at an assumed figure,
 //! and each further run moves it towards the one that was seen.
 
-use crate::summary::mean;
+use crate::summary::{Summary, mean};
 
 /// The assumed spread between runs, as a share of the time.
-pub(super) const WHOLE_RUN_SPREAD: f64 = 0.06;
-pub(super) const FUNCTION_SPREAD: f64 = 0.09;
+pub(crate) const WHOLE_RUN_SPREAD: f64 = 0.06;
+pub(crate) const FUNCTION_SPREAD: f64 = 0.09;
+/// For one moment of a run, and for what threads do whenever they get the CPU.
+pub(crate) const ERRATIC_SPREAD: f64 = 0.12;
 /// The assumption counts for as much as this many runs.
 const ASSUMED_RUNS: f64 = 3.0;
 /// In standard errors. Hundreds of functions are compared, so 2 would give false alarms each time.
 const SIGNIFICANT: f64 = 4.0;
 
 /// Milliseconds in each run, and those that one tick stands for.
-pub(super) type Timings<'a> = (&'a [f64], f64);
+type Timings<'a> = (&'a [f64], f64);
+
+/// Mean milliseconds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Change {
+    pub before: f64,
+    pub after: f64,
+    /// The greatest difference that chance explains.
+    pub margin: f64,
+}
+
+impl Change {
+    /// Takes the milliseconds in each run of each side.
+    pub fn between(
+        [before, after]: [&Summary; 2],
+        [earlier, later]: [&[f64]; 2],
+        spread: f64,
+    ) -> Self {
+        let margin = margin((earlier, before.interval_ms), (later, after.interval_ms), spread);
+        Self { before: mean(earlier), after: mean(later), margin }
+    }
+
+    pub fn difference(self) -> f64 {
+        self.after - self.before
+    }
+
+    pub fn is_real(self) -> bool {
+        self.difference().abs() > self.margin
+    }
+
+    pub fn is_real_growth(self) -> bool {
+        self.difference() > self.margin
+    }
+}
 
 /// The greatest difference between the means that chance explains.
-pub(super) fn margin(before: Timings<'_>, after: Timings<'_>, assumed_spread: f64) -> f64 {
+fn margin(before: Timings<'_>, after: Timings<'_>, assumed_spread: f64) -> f64 {
     SIGNIFICANT
         * (variance_of_mean(before, assumed_spread) + variance_of_mean(after, assumed_spread))
             .sqrt()

@@ -1,5 +1,7 @@
 //! Hands each event to the part that it concerns.
 
+mod host;
+
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -10,7 +12,8 @@ use jitscope::{Event, Listener, ListenerError};
 use crate::bailouts::Bailouts;
 use crate::costs::{Bytes, CostTable, Heap, Thread};
 use crate::deopts::Deopts;
-use crate::findings::{Findings, Scale};
+use crate::event_loop::{Sampled, USUAL_STALL};
+use crate::findings::{Findings, Scale, USUAL_INTERVAL};
 use crate::history::History;
 use crate::ics::Ics;
 use crate::isolate::{
@@ -20,14 +23,16 @@ use crate::isolate::{
 use crate::knowledge::{Evidence, Knowledge, KnowledgeOf};
 use crate::notation::AnyVm;
 use crate::own_causes::OwnCauses;
-use crate::profile::{Frames, ProfileBuilder};
+use crate::profile::{Activity, Frames, ProfileBuilder};
 use crate::program::{
     FunctionIdx, FunctionInfo, Originals, Place, Positions, Program, ScriptIdx, ScriptMaps,
     SourceMaps,
 };
 use crate::role::Role;
 use crate::shapes::ShapeTable;
-use crate::{Analysis, costs, findings};
+use crate::storms::{StormKind, Storms};
+use crate::{Analysis, costs, findings, loading};
+use host::Host;
 
 /// Only damage gives a longer one. Ticks are multiplied by it.
 const MAX_INTERVAL: Duration = Duration::from_secs(60);
@@ -46,6 +51,8 @@ pub struct Analyzer {
     own_causes: OwnCauses,
     costs: CostTable,
     heap: Heap,
+    host: Host,
+    storms: Storms,
     history: Option<History>,
     /// Where to look for the map of each script of the finished isolates.
     source_maps: Vec<(ScriptIdx, Arc<dyn SourceMaps>)>,
@@ -119,6 +126,8 @@ impl Analyzer {
             own_causes: OwnCauses::default(),
             costs: CostTable::default(),
             heap: Heap::default(),
+            host: Host::new(USUAL_STALL),
+            storms: Storms::default(),
             history: None,
             source_maps: Vec::new(),
             maps: ScriptMaps::default(),
@@ -135,6 +144,11 @@ impl Analyzer {
     /// Says which threads count. Call it before the first event.
     pub fn with_threads(self, threads: ThreadChoice) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Says which turns of an event loop are stalls. Call it before the first event.
+    pub fn with_least_stall(self, least: Duration) -> Self {
+        Self { host: Host::new(least), ..self }
     }
 
     /// Says that the events that follow come from another isolate.
@@ -160,7 +174,9 @@ impl Analyzer {
             self.start_isolate(IsolateStart::default());
             return self.handle(event);
         };
-        isolate.clock = event.time().unwrap_or(isolate.clock);
+        // Release 0.1.0 gave the shapes that its addon describes the time of another clock.
+        let time = event.time().filter(|_| !matches!(event, Event::ShapeDetails(_)));
+        isolate.clock = time.unwrap_or(isolate.clock);
         let elapsed = Duration::from_micros(isolate.clock.0);
         isolate.info.duration = isolate.info.duration.max(elapsed);
         let now = isolate.info.start + elapsed;
@@ -174,7 +190,7 @@ impl Analyzer {
         let (info, program) = (&mut isolate.info, &mut self.tables.program);
         match event {
             Event::Tick(tick) if time_in_range.is_some() => self.tick(tick, thread, now),
-            Event::WaitSampled(sample) if time_in_range.is_some() => self.wait(sample, thread),
+            Event::WaitSampled(sample) if time_in_range.is_some() => self.wait(sample, thread, now),
             Event::HeapSampled(sample) if time_in_range.is_some() => {
                 let stack =
                     sample.stack.iter().filter_map(|it| isolate.catalog.function_at(it, program));
@@ -240,12 +256,14 @@ impl Analyzer {
                     waiter.waited.saturating_add(end.min(to).saturating_sub(now.max(from)));
                 waiter.last_seen = waiter.last_seen.max(end);
                 info.duration = info.duration.max(end - info.start);
+                self.host.ledger.add_idle_time(now, wait.duration);
             }
             Event::TicksLost(lost) => info.lost_ticks = info.lost_ticks.saturating_add(lost.count),
             Event::Ic(ic) => {
                 info.has_ics = true;
                 if !past_range {
                     let code = isolate.program_code_at(ic.pc, &mut self.tables);
+                    self.storms.note(StormKind::Misses, code, ic.line);
                     if self.deopts.awaits_change() && ic.kind.as_str().contains("Store") {
                         let place =
                             code.and_then(|it| it.place(ic.line, ic.column, &self.tables.program));
@@ -269,6 +287,7 @@ impl Analyzer {
             Event::ShapeChanged(change) => {
                 info.has_shapes = true;
                 let code = change.pc.and_then(|pc| isolate.program_code_at(pc, &mut self.tables));
+                self.storms.note(StormKind::Shapes, code, change.line);
                 let place =
                     code.and_then(|it| it.place(change.line, change.column, &self.tables.program));
                 if self.deopts.awaits_change() {
@@ -278,6 +297,7 @@ impl Analyzer {
             }
             Event::ShapeDetails(details) => isolate.shapes.describe(details, program.notation),
             Event::ShapeMoved(moved) => isolate.shapes.relocate(moved),
+            _ if is_chosen => self.handle_host(event),
             _ => {}
         }
         if let Some((history, isolate)) = self.history.as_mut().zip(self.isolate.as_mut()) {
@@ -336,6 +356,21 @@ impl Analyzer {
         for (script, finder) in &self.source_maps {
             self.maps.load(*script, &**finder, &mut program);
         }
+        let (mut modules, mut charges) = (Vec::new(), Vec::new());
+        for (index, ledger) in &self.host.finished_ledgers {
+            let (first, isolate) = (modules.len(), &mut self.finished_isolates[*index]);
+            charges.extend(ledger.settle(
+                *index,
+                &mut modules,
+                &positions,
+                &mut program,
+                knowledge,
+            ));
+            let times = modules[first..].iter().map(|it| it.start_up_time(isolate.loaded_at));
+            let has_entry = modules[first..].iter().any(|it| it.imported_at.is_none());
+            isolate.start_up =
+                has_entry.then(|| times.fold(Duration::ZERO, Duration::saturating_add));
+        }
         let mut originals = Originals::new(&mut program, self.maps);
         let profile = self.profile.finish(frames, call_sites, &mut originals);
         let (mut ics, site_indexes) = self.ics.finish(&mut originals, &profile);
@@ -346,14 +381,30 @@ impl Analyzer {
         self.own_causes.explain(&mut deopts.sites);
         let renumber = deopts.finish(ran, self.history.as_mut());
         costs.iter_mut().for_each(|cost| cost.setback = cost.setback.map(&renumber));
+        let mut imports =
+            loading::single_out_imports(&modules, &charges, &mut costs, ran, |cost| {
+                let is_slow = cost.site.is_some_and(|site| ics[site].diagnosis.is_some());
+                cost.activity == Activity::Gc || cost.setback.is_some() || is_slow
+            });
         self.heap.divide(&mut costs, ran);
 
-        let evidence = Evidence { program: ran, costs: &costs, sites: &ics, isolates: &isolates };
+        let evidence = Evidence {
+            program: ran,
+            costs: &costs,
+            sites: &ics,
+            isolates: &isolates,
+            modules: &modules,
+            imports: &imports,
+        };
         let mut verdicts = knowledge.diagnose(&evidence);
         self.own_causes.diagnose(&costs, &mut verdicts, ran);
-        if isolates.iter().any(|it| it.call_sites && it.ticks > 0 && !it.has_ics) {
+        if isolates
+            .iter()
+            .any(|it| it.call_sites && it.ticks > 0 && (!it.has_ics || it.has_lost_misses))
+        {
             findings::infer_sites(&mut ics, &costs, ran, knowledge);
         }
+        self.storms.explain(&costs, &mut verdicts, |site| ics[site].diagnosis.is_some());
         findings::settle_sites(&mut ics, &costs, &mut verdicts, |site| {
             knowledge.site_fix(site, ran)
         });
@@ -362,6 +413,21 @@ impl Analyzer {
         if !knowledge.explains_collections() {
             findings.add_collections(self.own_causes.collection, &scale);
         }
+        for finding in &mut findings.list {
+            finding.storm = finding.places.first().and_then(|it| self.storms.at(it.place));
+        }
+        for (cost, judgement) in costs.iter().zip(&findings.judgements) {
+            cost.import
+                .into_iter()
+                .for_each(|it| imports[it].verdict = Some(judgement.verdict.clone()));
+        }
+        let (mut event_loops, stalls) = self.host.loops.finish(scale.interval);
+        let stalls = stalls.into_iter();
+        event_loops.stalls = stalls
+            .map(|it| it.explain(&costs, &findings.judgements, &profile, &mut originals))
+            .collect();
+        let cpu = self.host.cpu.finish(&isolates, &positions, &mut originals);
+        modules.iter_mut().for_each(|module| originals.move_place(&mut module.imported_at));
         findings.move_places(&mut originals);
         deopts.move_places(&mut originals);
         originals.finish();
@@ -379,6 +445,10 @@ impl Analyzer {
             cause_places: findings.cause_places,
             owners: costs::owners(&costs),
             findings: findings.list,
+            event_loops,
+            modules,
+            imports,
+            cpu,
             history: self.history,
         }
     }
@@ -399,19 +469,38 @@ impl Analyzer {
         let charged = self.profile.add(tick, info.call_sites, space, &mut self.tables);
         let site = self.ics.time.charge(&charged, info.call_sites);
         let setback = self.deopts.charge(&charged);
-        self.costs.add_tick(&charged, self.profile.stack(charged.top), site, setback, &self.tables);
+        let (stack, activity) = (self.profile.stack(charged.top), charged.activity);
+        let cost = self.costs.add_tick(&charged, stack, site, setback, &self.tables);
+        let time = info.interval.unwrap_or(USUAL_INTERVAL);
+        let sample =
+            Sampled { at: now, time, cost, stack: charged.stack, activity, is_under_loader: false };
+        self.host.add_sample(sample, stack.loading());
+        if activity == Activity::Compiling {
+            self.storms.note(StormKind::Code, charged.owner, 0);
+        }
         if let Some(history) = &mut self.history {
             history.add_tick(&charged, thread, now);
         }
     }
 
     /// The engine's own waits, as for its collector's threads, are not the program's doing.
-    fn wait(&mut self, sample: &WaitSample<'_>, thread: usize) {
+    fn wait(&mut self, sample: &WaitSample<'_>, thread: usize, now: Duration) {
         let Isolate { space, .. } = self.isolate.get_or_insert_default();
         if [VmState::Js, VmState::External, VmState::AtomicsWait].contains(&sample.tick.state) {
             let top = self.profile.locate(&sample.tick, space, &mut self.tables);
             let thread = Thread(self.finished_isolates.len() + thread);
-            self.costs.add_wait(self.profile.stack(top), sample.duration, thread, &self.tables);
+            let (stack, time, activity) =
+                (self.profile.stack(top), sample.duration, Activity::Idle);
+            let cost = self.costs.add_wait(stack, time, thread, &self.tables);
+            let sample = Sampled {
+                at: now,
+                time,
+                cost,
+                stack: stack.callers(),
+                activity,
+                is_under_loader: false,
+            };
+            self.host.add_sample(sample, stack.loading());
         }
     }
 
@@ -452,6 +541,7 @@ impl Analyzer {
     }
 
     fn end_isolate(&mut self) {
+        self.end_host_isolate();
         if let Some(mut isolate) = self.isolate.take() {
             isolate.shapes.end_deprecation();
             if let Some(maps) = isolate.source_maps.take() {
@@ -468,6 +558,7 @@ impl Analyzer {
         }
         self.profile.start_isolate();
         self.ics.start_isolate();
+        self.storms.start_isolate();
         self.deopts.start_isolate();
     }
 }
