@@ -129,7 +129,8 @@ impl Assets {
 pub fn install_idle_preload(folder: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
     let is_needed = |name| {
-        [IDLE_PRELOAD, "jitscope-libc.cjs", ADDON, GLIBC_ADDON].contains(name) || ATTACHING.contains(name)
+        [IDLE_PRELOAD, "jitscope-libc.cjs", ADDON, GLIBC_ADDON].contains(name)
+            || ATTACHING.contains(name)
     };
     for (name, content) in FILES.iter().filter(|(name, _)| is_needed(name)) {
         place(folder, name, content)?;

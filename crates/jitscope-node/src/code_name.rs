@@ -30,12 +30,10 @@ pub(crate) enum Ending {
 }
 
 impl Ending {
-    pub(crate) fn of(tag: CodeTag<'_>, names_have_columns: bool) -> Self {
-        match tag {
-            CodeTag::Script => Self::Nothing,
-            _ if names_have_columns => Self::LineAndColumn,
-            _ => Self::Line,
-        }
+    /// Those to try, in order. V8 gives a script's top level a position only at times.
+    pub(crate) fn of(tag: CodeTag<'_>, names_have_columns: bool) -> impl Iterator<Item = Self> {
+        let usual = if names_have_columns { Self::LineAndColumn } else { Self::Line };
+        [usual].into_iter().chain((tag == CodeTag::Script).then_some(Self::Nothing))
     }
 }
 

@@ -80,7 +80,8 @@ pub(crate) fn with_code<R>(
         let (name, tier) = code_name::split_wasm(text);
         (code.description, code.tier, code.wasm) = (Description::Name(name), tier, true);
     } else if let Some((script, known_name)) = named.script
-        && let Some(name) = FunctionName::parse(text, Ending::of(tag, v8::names_have_columns()))
+        && let Some(name) =
+            Ending::of(tag, v8::names_have_columns()).find_map(|it| FunctionName::parse(text, it))
     {
         // Machine code that is marked as interpreted is a copy of the interpreter's entry, made by
         // `--interpreted-frames-native-stack` for native tools to see.

@@ -161,7 +161,9 @@ pub(crate) fn begin_request(call: &Call) -> Result<Value, String> {
     });
     with_turns(|turns, idle| {
         let path = target::path_of(&target);
-        turns.begin_request(id, method, path, idle.moment(), || crate::system::nanos_since_data(socket));
+        turns.begin_request(id, method, path, idle.moment(), || {
+            crate::system::nanos_since_data(socket)
+        });
     });
     Ok(Value::UNDEFINED)
 }

@@ -15,8 +15,8 @@ use std::ptr::without_provenance_mut;
 use std::sync::LazyLock;
 
 use libc::FILE;
-pub(crate) use waits::keep_idle_time_true;
 pub(crate) use process::{point_at_nothing, restart};
+pub(crate) use waits::keep_idle_time_true;
 
 pub(super) const DESCRIPTORS: &str = "/proc/self/fd";
 /// The names by which Node may know `fopen`.
