@@ -86,8 +86,8 @@ pub trait Notation: Debug + Send + Sync {
         Stage::Other
     }
 
-    /// Whether this script of the runtime compiles modules whose imports are declared.
-    fn loads_es_modules(&self, _script: &str) -> bool {
+    /// Whether this function of the runtime compiles modules whose imports are declared.
+    fn compiles_es_modules(&self, _script: &str, _function: &str) -> bool {
         false
     }
 

@@ -1,5 +1,4 @@
-const { execFileSync } = require('node:child_process');
-const { makePackage } = require('../make-package.js');
+const { makePackage, runAgain } = require('../make-package.js');
 
 if (require.main === module) {
   let sum = 0;
@@ -7,7 +6,6 @@ if (require.main === module) {
   console.log(sum);
 } else {
   const folder = makePackage(1, 3000);
-  const run = (env) => `${execFileSync(process.execPath, [__filename, folder], { env })}`;
-  exports.slow = () => run({});
-  exports.fixed = () => run({ NODE_COMPILE_CACHE: `${folder}/cache` });
+  exports.slow = () => runAgain(__filename, [folder], {});
+  exports.fixed = () => runAgain(__filename, [folder], { NODE_COMPILE_CACHE: `${folder}/cache` });
 }

@@ -1,9 +1,11 @@
-const { makePackage } = require('../make-package.js');
+const { makePackage, runAgain } = require('../make-package.js');
 
-const folder = makePackage(40, 100);
-function forget() {
-  for (const file of Object.keys(require.cache)) if (file.startsWith(folder)) delete require.cache[file];
+if (require.main === module) {
+  const [folder, variant] = process.argv.slice(2);
+  const library = variant === 'fixed' ? { part0: require(`${folder}/part0.js`) } : require(folder); // culprit
+  console.log(Array.from({ length: 3e5 }, (_, n) => library.part0.f0(n % 16)).length);
+} else {
+  const folder = makePackage(400, 1, 1);
+  exports.slow = () => runAgain(__filename, [folder]);
+  exports.fixed = () => runAgain(__filename, [folder, 'fixed']);
 }
-exports.slow = () => (forget(), require(`${folder}/index.js`).part0.f0(1)); // culprit
-exports.fixed = () => (forget(), require(`${folder}/part0.js`).f0(1));
-exports.patience = 3;

@@ -94,8 +94,8 @@ impl Notation for V8 {
         loaders::stage_of(script, function)
     }
 
-    fn loads_es_modules(&self, script: &str) -> bool {
-        script.starts_with(loaders::ES_LOADER)
+    fn compiles_es_modules(&self, script: &str, function: &str) -> bool {
+        script.starts_with(loaders::ES_LOADER) && loaders::COMPILING_ES.contains(&function)
     }
 
     fn helper_work(&self, thread_name: &str, frames: &[&str]) -> Option<HelperWork> {

@@ -4,6 +4,7 @@ use jitscope_analysis::{LoadStep, Stage};
 
 const LOADERS: &str = "node:internal/modules/";
 pub(crate) const ES_LOADER: &str = "node:internal/modules/esm/";
+pub(crate) const COMPILING_ES: [&str; 2] = ["compileSourceTextModule", "moduleStrategy"];
 
 pub(crate) fn stage_of(script: &str, function: &str) -> Stage {
     let name = function.rsplit('.').next().unwrap_or(function);
@@ -29,13 +30,15 @@ pub(crate) fn stage_of(script: &str, function: &str) -> Stage {
 fn in_es_loader(file: &str, name: &str) -> Stage {
     Stage::Starts(match (file, name) {
         ("module_job", "run" | "runSync") | ("translators", "loadCJSModule") => LoadStep::Enter,
-        (_, "moduleStrategy" | "compileSourceTextModule") => LoadStep::Compile,
+        ("get_format", "detectModuleFormat") => LoadStep::Scan,
+        _ if COMPILING_ES.contains(&name) => LoadStep::Compile,
         (
             "translators",
             "createCJSModuleWrap" | "commonjsStrategy" | "cjsPreparseModuleExports",
         ) => LoadStep::Scan,
-        ("load" | "get_source" | "get_format", _) => LoadStep::Fetch,
-        ("resolve" | "module_job", _) => LoadStep::Link,
-        _ => return Stage::Serves(LoadStep::Link),
+        ("load" | "get_source", _) => LoadStep::Fetch,
+        ("resolve", _) => LoadStep::Link,
+        ("module_job", _) => LoadStep::Bind,
+        _ => return Stage::Serves(LoadStep::Bind),
     })
 }

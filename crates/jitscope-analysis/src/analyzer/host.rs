@@ -101,8 +101,10 @@ impl Analyzer {
         let space = &mut self.isolate.get_or_insert_default().space;
         let top = self.profile.locate(&sample_of(mark), space, &mut self.tables);
         let (stack, program) = (self.profile.stack(top), &self.tables.program);
-        let compiler = stack.frames().find_map(|frame| program.script_of(frame.outer));
-        let is_es_module = compiler.is_some_and(|it| program.notation.loads_es_modules(&it.name));
+        let compiler = stack.frames().find_map(|it| Some((program.script_of(it.outer)?, it.outer)));
+        let is_es_module = compiler.is_some_and(|(script, it)| {
+            program.notation.compiles_es_modules(&script.name, &program[it].name)
+        });
         self.host.ledger.add_module(mark.name, now, is_es_module, stack.loading());
         if is_es_module {
             self.host.loops.add_es_module(now);

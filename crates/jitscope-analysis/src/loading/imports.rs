@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Module;
-use super::tree::Charge;
+use super::charges::Charge;
 use crate::cause::Verdict;
 use crate::costs::Cost;
 use crate::notation::Origin;

@@ -65,7 +65,7 @@ impl Ledger {
         cost: Option<CostIdx>,
     ) {
         self.latest = (at, state);
-        let (next, LoadState { module, caller, step }) = (self.marks.len(), state);
+        let (next, LoadState { module, caller, step, .. }) = (self.marks.len(), state);
         let account = match (step, module) {
             (Some(step), within) => Account::Loader { step, caller, within, next },
             (None, Some(module)) if next > 0 => Account::Run(module),

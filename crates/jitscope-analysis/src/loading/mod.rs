@@ -2,6 +2,7 @@
 //!
 //! The runtime only says when each was compiled, and with what stack. The times come from the samples.
 
+mod charges;
 mod imports;
 mod ledger;
 mod state;

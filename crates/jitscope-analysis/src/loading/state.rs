@@ -14,10 +14,12 @@ pub enum LoadStep {
     Compile,
     /// About to run it: the next frame of the program is its top level.
     Enter,
-    /// Finding and linking any of several modules that load together.
+    /// Finding one of several modules that load together.
     Link,
-    /// Reading any of those.
+    /// Reading one of those.
     Fetch,
+    /// Going through their imports, and connecting those with exports.
+    Bind,
     /// Looking for the exports of a module of another kind, which one of those imports.
     Scan,
 }
@@ -46,6 +48,8 @@ pub(crate) struct LoadState {
     pub step: Option<LoadStep>,
     /// The program's innermost call outside that loader.
     pub caller: Option<PositionIdx>,
+    /// Whether that loader is in the middle of going through a module's imports.
+    pub is_linking: bool,
 }
 
 impl LoadState {
@@ -54,9 +58,12 @@ impl LoadState {
         let caller = Some(frame.position);
         match (frame.stage, self.step) {
             (Stage::Program, Some(LoadStep::Enter)) => {
-                Self { module: Some(frame.outer), step: None, caller }
+                Self { module: Some(frame.outer), step: None, caller, is_linking: false }
             }
             (Stage::Program, None) => Self { caller, ..self },
+            (Stage::Starts(step @ LoadStep::Bind), _) => {
+                Self { step: Some(step), is_linking: true, ..self }
+            }
             (Stage::Starts(step), _) | (Stage::Serves(step), None) => {
                 Self { step: Some(step), ..self }
             }

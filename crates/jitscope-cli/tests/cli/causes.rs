@@ -21,7 +21,7 @@ fn each_cause_is_found_at_its_culprit_and_goes_when_that_is_mended() {
         let major = project.node.major;
         // The compile cache came with Node 22, and Node 26 hashes all of a long string.
         let exists = |name: &&str| match *name {
-            "lazy-compilation" => major >= 22,
+            "lazy-compilation" | "import-compilation" => major >= 22,
             "long-key" => major < 26,
             _ => true,
         };
@@ -43,7 +43,7 @@ fn each_cause_is_found_at_its_culprit_and_goes_when_that_is_mended() {
                 }));
         }
         // The first round of the mended compile cache fills it.
-        rounds.remove("lazy-compilation");
+        rounds.retain(|name, _| !name.ends_with("-compilation"));
         let (mended, _) = run_pairs(&project, &["fixed", &json!(rounds).to_string()]);
         let remains = |name: &&&str| places(&mended, name).iter().any(|it| time(it) >= 40.0);
         faults.extend(

@@ -24,7 +24,8 @@ use crate::v8::{Added, CodeEvent, CodeKind, IsolateId};
 const GONE: u64 = 0;
 /// A search takes up to a millisecond.
 const MOST_FAILED_SEARCHES: usize = 200;
-const ES_LOADER: &str = " node:internal/modules/esm/";
+/// The functions of Node that compile ES modules.
+const COMPILING_ES: [&str; 2] = ["compileSourceTextModule node:", "moduleStrategy node:"];
 
 pub(super) struct LiveCode {
     map: CodeMap<Arc<Piece>>,
@@ -141,8 +142,8 @@ impl LiveCode {
         log: &dyn Listener,
     ) -> Result<(), ListenerError> {
         let compiler = frames.iter().find_map(|&addr| self.map.find(addr)?.value.body.get());
-        let is_es_module =
-            compiler.is_some_and(|it| String::from_utf8_lossy(&it.name).contains(ES_LOADER));
+        let name = compiler.map(|it| String::from_utf8_lossy(&it.name)).unwrap_or_default();
+        let is_es_module = COMPILING_ES.iter().any(|it| name.contains(it));
         let text = self.latest_script.upgrade().filter(|_| is_es_module);
         text.map_or(Ok(()), |text| text.write_once(log))
     }
