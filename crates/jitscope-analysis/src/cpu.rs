@@ -105,8 +105,16 @@ impl CpuTable {
         *self.jobs.entry((name.into(), call)).or_default() += 1;
     }
 
-    pub fn finish(mut self, isolates: &[IsolateInfo], positions: &Positions, originals: &mut Originals<'_>) -> CpuTimes {
-        isolates.iter().filter_map(|it| Some((it.pid, it.thread?))).for_each(|it| _ = self.by_thread.remove(&it));
+    pub fn finish(
+        mut self,
+        isolates: &[IsolateInfo],
+        positions: &Positions,
+        originals: &mut Originals<'_>,
+    ) -> CpuTimes {
+        isolates
+            .iter()
+            .filter_map(|it| Some((it.pid, it.thread?)))
+            .for_each(|it| _ = self.by_thread.remove(&it));
         let mut by_work = BTreeMap::<_, Duration>::new();
         for thread in self.by_thread.values() {
             for (work, &time) in &thread.times {

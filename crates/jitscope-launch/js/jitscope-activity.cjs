@@ -125,4 +125,7 @@ function watchJobs({ markJob }) {
   return () => JOB_CALLBACKS.forEach((key) => deleteProperty(handles, key));
 }
 
-module.exports = { watchActivity };
+/** Under `node -e`, the arguments name no script. */
+const mainThreadName = () => (/** @type {any} */ (process)._eval === undefined && process.argv[1]) || '[eval]';
+
+module.exports = { mainThreadName, watchActivity };

@@ -3,7 +3,7 @@
 
 const { statSync } = require('node:fs');
 const { isMainThread } = require('node:worker_threads');
-const { watchActivity } = require('./jitscope-activity.cjs');
+const { mainThreadName, watchActivity } = require('./jitscope-activity.cjs');
 const { messageOf } = require('./jitscope-captured.cjs');
 const { addonForThisNode } = require('./jitscope-libc.cjs');
 const { GAP_PREFIX } = require('./jitscope-notes.cjs');
@@ -22,6 +22,7 @@ const SMALL_INTEGER = 0x1234567;
  * @property {string} [holdInode]
  * @property {string} [isAttached] Whether the program was running before. It stops when that file has gone.
  * @property {string} [isMainThread]
+ * @property {string} [threadName]
  * @property {string} [isLight] Whether the addon is to write the log itself.
  * @property {string} [v8Version]
  * @property {string} [stopFlags] What turns V8's log off.
@@ -69,9 +70,10 @@ function checkLayouts(addon) {
 /**
  * @param {Addon} addon
  * @param {import('./jitscope-preload.cjs').Launch} launch
+ * @param {string | undefined} workerName
  * @param {import('./jitscope-notes.cjs').Note} note
  */
-function startAddon(addon, launch, note) {
+function startAddon(addon, launch, workerName, note) {
   const { settings } = launch;
   /** @type {(consequence: string, step: () => void) => void} */
   const attempt = (consequence, step) => {
@@ -105,6 +107,7 @@ function startAddon(addon, launch, note) {
       logsBaseline: `${launch.logsBaseline}`,
       samplesHeap: `${launch.samplesHeap}`,
       isMainThread: `${isMainThread}`,
+      threadName: isMainThread ? mainThreadName() : (workerName ?? "Node's own worker"),
       isLight: `${launch.isLight}`,
       v8Version: process.versions.v8,
     });

@@ -6,7 +6,7 @@
 
 const { appendFileSync, constants, statSync, writeFileSync } = require('node:fs');
 const { clearInterval, setInterval } = require('node:timers');
-const { watchActivity } = require('./jitscope-activity.cjs');
+const { mainThreadName, watchActivity } = require('./jitscope-activity.cjs');
 
 const LOOK_EVERY_MS = 250;
 /** A worker that is still starting cannot load the addon yet. */
@@ -39,15 +39,25 @@ function recordThisThread({ addon: file, request }) {
  */
 function followWorkers(attachment) {
   const session = new (require('node:inspector').Session)();
-  const expression = `void (${recordThisThread})(${JSON.stringify(attachment)})`;
-  const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params: { expression, silent: true } });
+  /** @type {Map<string, string>} What to send to each worker. */
+  const messages = new Map();
   /** @type {Map<string, number>} How often each worker that is not recorded yet has been asked. */
   const tries = new Map();
   /** @type {Set<string>} */
   const due = new Set();
 
-  session.on('NodeWorker.attachedToWorker', ({ params }) => due.add(params.sessionId));
-  session.on('NodeWorker.detachedFromWorker', ({ params }) => due.delete(params.sessionId));
+  session.on('NodeWorker.attachedToWorker', ({ params: { sessionId, workerInfo } }) => {
+    const { title, url } = workerInfo;
+    const threadName = /^\[worker \d+\] (?!WorkerThread$)(.+)/.exec(title)?.[1] ?? (url.startsWith('file:') ? url : title);
+    const request = { ...attachment.request, threadName };
+    const expression = `void (${recordThisThread})(${JSON.stringify({ ...attachment, request })})`;
+    messages.set(sessionId, JSON.stringify({ id: 1, method: 'Runtime.evaluate', params: { expression, silent: true } }));
+    due.add(sessionId);
+  });
+  session.on('NodeWorker.detachedFromWorker', ({ params: { sessionId } }) => {
+    due.delete(sessionId);
+    messages.delete(sessionId);
+  });
   session.on('NodeWorker.receivedMessageFromWorker', ({ params: { sessionId, message } }) => {
     const { id, error, result } = JSON.parse(message);
     if (id !== 1) return;
@@ -61,7 +71,7 @@ function followWorkers(attachment) {
     for (const sessionId of due) {
       due.delete(sessionId);
       tries.set(sessionId, (tries.get(sessionId) ?? 0) + 1);
-      session.post('NodeWorker.sendMessageToWorker', { sessionId, message }, () => {});
+      session.post('NodeWorker.sendMessageToWorker', { sessionId, message: messages.get(sessionId) ?? '' }, () => {});
     }
   };
   session.connect();
@@ -80,7 +90,7 @@ function attach(attachment, onEnd) {
   /** @type {ReturnType<typeof recordThisThread>} */
   let addon;
   try {
-    addon = recordThisThread({ ...attachment, request: { ...attachment.request, isMainThread: 'true' } });
+    addon = recordThisThread({ ...attachment, request: { ...attachment.request, isMainThread: 'true', threadName: mainThreadName() } });
   } catch (error) {
     workers.stop();
     throw error;

@@ -45,6 +45,7 @@ const threads = require('node:worker_threads');
  * @property {number} notes A descriptor.
  * @property {Int32Array} starting How many workers have yet to run this script.
  * @property {boolean} hasGuardedFiles
+ * @property {string} [threadName] What the worker that is being started is to be called.
  * @property {number} threadId The last thread that ran this script.
  */
 
@@ -94,7 +95,8 @@ function setUp(context, note) {
   const { loadAddon, startAddon } = require('./jitscope-addon.cjs');
   const { messageOf } = require('./jitscope-captured.cjs');
   const { GAP_PREFIX } = require('./jitscope-notes.cjs');
-  const { launch } = context;
+  const { launch, threadName } = context;
+  context.threadName = undefined;
   const { settings, flags } = launch;
   let addon;
   try {
@@ -108,7 +110,7 @@ function setUp(context, note) {
   require('./jitscope-workers.cjs').followWorkers(context, addon, note, guardLog);
   if (settings.types) require('./jitscope-types.cjs').startTypes(settings.types, context.notes);
   if (threads.isMainThread && flags.some((flag) => flag.startsWith('--trace-event-'))) openTraceFile();
-  if (addon) startAddon(addon, launch, note);
+  if (addon) startAddon(addon, launch, threadName, note);
 }
 
 /** @param {Context} context */

@@ -3,7 +3,7 @@
 
 const { closeSync, constants, openSync, readlinkSync } = require('node:fs');
 const threads = require('node:worker_threads');
-const { append, binding, includes, indexOf, messageOf, slice } = require('./jitscope-captured.cjs');
+const { append, binding, includes, indexOf, messageOf, slice, startsWith } = require('./jitscope-captured.cjs');
 const { GAP_PREFIX } = require('./jitscope-notes.cjs');
 
 const { construct, defineProperty, getPrototypeOf, set } = Reflect;
@@ -44,7 +44,7 @@ function followWorkers(context, addon, note, guardLog) {
     if (descriptor !== null) pointAtNothing(descriptor, addon);
     note(`${GAP_PREFIX}a worker ran without jitscope's preload (${problem}).`);
   });
-  addPreloadToOwnFlags(() => (preloadProblem() === undefined ? [`--require=${preload}`] : []));
+  addPreloadToOwnFlags(context, () => (preloadProblem() === undefined ? [`--require=${preload}`] : []));
   if (process.geteuid?.() === 0 && threads.isMainThread) keepPrivilegesWhileStarting(starting);
 }
 
@@ -89,10 +89,12 @@ function pointAtNothing(descriptor, addon) {
 }
 
 /**
- * A worker that is given flags of its own inherits no preload.
+ * A worker that is given flags of its own inherits no preload. Each also gets its name here, in its
+ * copy of the context.
+ * @param {Context} context
  * @param {() => string[]} ownFlags
  */
-function addPreloadToOwnFlags(ownFlags) {
+function addPreloadToOwnFlags(context, ownFlags) {
   // There, a worker with its own environment ignores its parent's flags.
   const envDropsFlags = process.versions.node.startsWith('18.');
   /** @type {ProxyHandler<typeof threads.Worker>} */
@@ -102,6 +104,9 @@ function addPreloadToOwnFlags(ownFlags) {
       const hasOwnEnv = envDropsFlags && typeof options?.env === 'object' && options.env !== process.env;
       const flags = options?.execArgv ?? (hasOwnEnv ? [] : undefined);
       if (isArray(flags)) given[1] = { __proto__: options, execArgv: append(ownFlags(), flags) };
+      const script = options?.eval ? '[worker eval]' : (given[0]?.href ?? given[0]);
+      const name = options?.name || script;
+      context.threadName = typeof name === 'string' && !startsWith(name, 'data:') ? name : '[worker]';
       // One more frame makes up for this one, which is taken out of any error.
       const limit = ErrorClass.stackTraceLimit;
       if (limit > 0) set(ErrorClass, 'stackTraceLimit', limit + 1);
@@ -110,6 +115,7 @@ function addPreloadToOwnFlags(ownFlags) {
       } catch (error) {
         throw withoutOwnFrame(error);
       } finally {
+        context.threadName = undefined;
         set(ErrorClass, 'stackTraceLimit', limit);
       }
     },

@@ -73,7 +73,11 @@ impl Analyzer {
                 self.module(&mark, at(mark.time))
             }
             Event::JobQueued(mark) if counted.contains(&at(mark.time)) => self.job(&mark),
-            Event::CpuUsed(used) if self.threads == ThreadChoice::All && counted.contains(&at(used.time)) => self.cpu_use(&used),
+            Event::CpuUsed(used)
+                if self.threads == ThreadChoice::All && counted.contains(&at(used.time)) =>
+            {
+                self.cpu_use(&used)
+            }
             Event::StormBegan(storm) => {
                 isolate.info.has_lost_misses |= matches!(storm, Storm::Misses | Storm::Code);
                 if counted.contains(&at(isolate.clock)) {

@@ -20,7 +20,7 @@ use heap::HeapWatch;
 use hook::V8Stack;
 pub(crate) use hook::javascript_frames;
 use jitscope::clock::{Timestamp, monotonic_nanos};
-use jitscope::event::{ClockOrigin, Engine, ShapeDetails, ShapeId};
+use jitscope::event::{ClockOrigin, Engine, ShapeDetails, ShapeId, ThreadName};
 use jitscope::sampler::{Options, SampledThread, Sampler};
 use jitscope::{Dispatcher, Event};
 use limits::Limits;
@@ -107,6 +107,7 @@ pub(crate) fn start(call: &Call) -> Result<Value, String> {
         dispatcher.emit(|| Engine::new("V8", &version));
     }
     options.origin_nanos.inspect(|&origin| dispatcher.emit(|| ClockOrigin::new(origin)));
+    call.field::<String>("threadName").inspect(|name| dispatcher.emit(|| ThreadName::new(name)));
     dispatcher.flush();
 
     let hook = V8Stack::new(id, descriptor, !is_light)?;

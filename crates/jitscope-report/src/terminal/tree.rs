@@ -17,7 +17,7 @@ pub(super) fn render(report: &Report, direction: Direction, min_share: f64, page
         Direction::TopDown => "callers above their callees",
         Direction::BottomUp => "functions above their callers",
     };
-    let least = min_share * 100.0;
+    let least = (min_share * 100.0) as f32;
     page.line(&[(DIM, &format!("  share    ticks  {order}, down to {least}% (--min-percent)"))]);
     let rows = report.tree(direction, min_share);
     let has_sibling = later_siblings(&rows);
