@@ -30,6 +30,9 @@ impl Findings {
         let is_costlier =
             |it: &Finding| scale.time(it.ticks, it.waited) > scale.time(ticks, waited);
         let rank = self.list.partition_point(is_costlier);
-        self.list.insert(rank, Finding { subject, ticks, waited, share, places: Vec::new() });
+        self.list.insert(
+            rank,
+            Finding { subject, ticks, waited, share, places: Vec::new(), storm: None },
+        );
     }
 }
