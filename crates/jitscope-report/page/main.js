@@ -3,6 +3,7 @@ import { run } from './data/run.js';
 import { h, panel, remark, withCode } from './dom.js';
 import { counted, formatTime } from './format.js';
 import { currentRoute, hrefTo } from './route.js';
+import { cpuView } from './views/cpu.js';
 import { deoptView, deoptsView } from './views/deopts.js';
 import { flameView } from './views/flame.js';
 import { functionView } from './views/function.js';
@@ -11,6 +12,8 @@ import { overviewView } from './views/overview.js';
 import { scriptView } from './views/script.js';
 import { siteView } from './views/site.js';
 import { sitesView } from './views/sites.js';
+import { stallView, stallsView } from './views/stalls.js';
+import { startupView } from './views/startup.js';
 import { traceView } from './views/trace.js';
 import { typesView } from './views/types.js';
 
@@ -29,6 +32,9 @@ const TABS = [
   },
   { name: 'Inline caches', isShown: !hasOnlyTypes, views: { sites: sitesView, site: siteView } },
   { name: 'Deopts', isShown: !hasOnlyTypes, views: { deopts: deoptsView, deopt: deoptView } },
+  { name: 'Stalls', isShown: run.eventLoops !== null, views: { stalls: stallsView, stall: stallView } },
+  { name: 'Start-up', isShown: run.modules.length > 0, views: { startup: startupView } },
+  { name: 'CPU', isShown: run.cpu !== null && !hasOnlyTypes, views: { cpu: cpuView } },
   { name: 'Types', isShown: run.types.length > 0, views: { types: typesView } },
   { name: 'Trace', isShown: run.trace !== null, views: { trace: traceView } },
 ];

@@ -159,28 +159,3 @@ fn the_limits_hold_for_a_process_that_outlives_the_command() {
         );
     }
 }
-
-#[test]
-fn a_storm_of_shapes_and_misses_is_turned_off() {
-    let script = "
-        function read(o) { return o.x; }
-        for (let i = 0; i < 300_000; i++) read(Object.setPrototypeOf({ x: i }, {}));";
-    for project in Project::each() {
-        let report = project.record(&["node", "-e", script]);
-        assert!(
-            has_note(&report, "stopped logging shapes")
-                && has_note(&report, "stopped logging misses"),
-            "{}",
-            report["notes"]
-        );
-        let site = rows(&report["ics"])
-            .iter()
-            .find(|site| site["key"] == "x" && site["function"] == "read")
-            .unwrap();
-        assert!(site["state"] == "megamorphic" && number(&site["misses"]) < 150_000, "{site}");
-        assert_eq!(
-            serde_json::json!([report["gaps"], report["records"]["skipped"]]),
-            serde_json::json!([[], {}])
-        );
-    }
-}

@@ -137,6 +137,16 @@ pub fn number(value: &Value) -> u64 {
     value.as_u64().unwrap_or_else(|| panic!("{value} is no count"))
 }
 
+pub fn millis(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is no time"))
+}
+
+/// The row that has this value in this field.
+pub fn row_with<'r>(list: &'r Value, field: &str, value: &str) -> &'r Value {
+    let found = rows(list).iter().find(|row| row[field] == value);
+    found.unwrap_or_else(|| panic!("no {field} is {value} in {list:#}"))
+}
+
 pub fn sum<'a>(rows: impl IntoIterator<Item = &'a Value>, field: &str) -> u64 {
     rows.into_iter().map(|row| number(&row[field])).sum()
 }

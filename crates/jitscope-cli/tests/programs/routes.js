@@ -6,7 +6,7 @@ const http = require('node:http');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 function spin(millis) {
-  for (const end = performance.now() + millis; performance.now() < end; );
+  for (const end = performance.now() + millis; performance.now() < end; ); // spin
 }
 const handlers = {
   '/users/:id': () => 'someone',

@@ -5,7 +5,7 @@ import { run } from '../data/run.js';
 import { stacks } from '../data/tree.js';
 import { h, panel, remark, styled } from '../dom.js';
 import { counted, formatShare, formatTime } from '../format.js';
-import { changeParams, hrefWith, param } from '../route.js';
+import { changeParams, hrefTo, hrefWith, param } from '../route.js';
 import { drawLabel, liveCanvas } from './canvas.js';
 import { checkbox } from './controls.js';
 import { swatch } from './links.js';
@@ -38,7 +38,12 @@ export function timelinePanel() {
       ticks > 0 &&
       legendEntry(tierColour(tier), run.tiers[tier], formatShare(ticks, profile.programTicks)),
   );
-  const legend = h('p', 'legend', h('span', '', activities), h('span', '', tiers));
+  const legend = h(
+    'p',
+    'legend',
+    h('span', '', activities),
+    h('span', '', tiers, Boolean(run.eventLoops?.stalls.length) && legendEntry('--cost', 'stall')),
+  );
   const section = panel(
     'Timeline',
     [
@@ -172,8 +177,24 @@ function isolateRow(index) {
       'lanes faint',
       ['state', 'tier', 'GC', 'deopts'].map((lane) => h('span', '', lane)),
     ),
-    h('div', 'track', canvas),
+    h('div', 'track', canvas, stallMarks(index)),
   );
+}
+
+/** @param {number} index Of an isolate. */
+function stallMarks(index) {
+  const percent = (/** @type {number} */ ms) => `${(100 * ms) / (run.slices * run.sliceMs)}%`;
+  return (run.eventLoops?.stalls ?? []).map(({ isolate, start, duration, request, title }, stall) => {
+    const label = `Stall of ${formatTime(duration)}: ${[request, title].filter(Boolean).join(', ')}`;
+    const mark = h('a', {
+      class: 'stall',
+      href: hrefTo(`stall/${stall}`),
+      title: label,
+      'aria-label': label,
+      tabindex: -1,
+    });
+    return isolate === index && styled(mark, { left: percent(start), width: percent(duration) });
+  });
 }
 
 /**

@@ -3,6 +3,7 @@
 //! Nothing from the input appears in the page's markup but its title. The rest is in compressed
 //! blocks that the script unpacks, each source text when it is first shown.
 
+mod host;
 mod model;
 mod schema;
 mod sites;

@@ -83,6 +83,9 @@ impl Report {
             findings: self.findings().map(|finding| self.page_finding(finding, sources)).collect(),
             sites: self.page_sites(),
             deopts: deopts.iter().map(|site| deopt(self, site)).collect(),
+            event_loops: self.page_event_loops(sources),
+            modules: self.page_modules(sources),
+            cpu: self.page_cpu(),
             types: self.page_types(),
             trace: self.input.spans.as_ref().map(trace),
         }

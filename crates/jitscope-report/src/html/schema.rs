@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::host::{Cpu, EventLoops, Module};
+
 /// Function, line and column.
 pub type Place = (usize, u32, u32);
 
@@ -39,6 +41,9 @@ pub struct Document<'a> {
     #[serde(flatten)]
     pub sites: Sites<'a>,
     pub deopts: Vec<Deopt<'a>>,
+    pub event_loops: Option<EventLoops>,
+    pub modules: Vec<Module<'a>>,
+    pub cpu: Option<Cpu>,
     pub types: Vec<TypedFunction<'a>>,
     pub trace: Option<Trace<'a>>,
 }
