@@ -6,6 +6,7 @@ use jitscope::event::Storm;
 
 use crate::cause::{Cause, Verdict};
 use crate::costs::Cost;
+use crate::findings::{Findings, Subject};
 use crate::isolate::Resolved;
 use crate::profile::Activity;
 use crate::program::{FunctionIdx, Place, Point, Program};
@@ -78,7 +79,18 @@ impl Storms {
         self.recent.iter_mut().for_each(VecDeque::clear);
     }
 
-    pub fn at(&self, place: Place) -> Option<StormKind> {
+    /// The costliest finding at each such line tells of its storm, unless that is about garbage.
+    pub fn mark(&self, Findings { list, expenses, .. }: &mut Findings) {
+        let mut untold = self.lines.clone();
+        for finding in list {
+            let is_garbage =
+                matches!(finding.subject, Subject::Expense(it) if expenses[it].bytes.is_some());
+            let first = finding.places.first().filter(|_| !is_garbage);
+            finding.storm = first.and_then(|it| untold.remove(&(it.place.function, it.place.line)));
+        }
+    }
+
+    fn at(&self, place: Place) -> Option<StormKind> {
         self.lines.get(&(place.function, place.line)).copied()
     }
 

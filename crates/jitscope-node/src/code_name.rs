@@ -73,7 +73,7 @@ impl<'n> FunctionName<'n> {
     pub(crate) fn parse(text: &'n str, ending: Ending) -> Option<Self> {
         let (marker, text) = split_marker(text);
         let ((name_and_script, line), column) = match ending {
-            Ending::Nothing => ((text, 0), 0),
+            Ending::Nothing => ((text, 1), 1),
             Ending::Line => (split_number(text)?, 0),
             Ending::LineAndColumn => {
                 let (text, column) = split_number(text)?;
@@ -134,7 +134,7 @@ mod tests {
     #[test]
     fn functions() {
         for (text, ending, known, expected) in [
-            ("~ /a:1", Nothing, None, ("", "/a:1", 0, 0, Tier::Interpreted)),
+            ("~ /a:1", Nothing, None, ("", "/a:1", 1, 1, Tier::Interpreted)),
             ("*hot /a/b.js:4", Line, None, ("hot", "/a/b.js", 4, 0, Tier::Optimized)),
             ("+'a b /a b.js:7:33", LineAndColumn, None, ("a b", "/a b.js", 7, 33, Tier::MidTier)),
             (

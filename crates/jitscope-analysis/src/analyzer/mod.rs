@@ -413,9 +413,7 @@ impl Analyzer {
         if !knowledge.explains_collections() {
             findings.add_collections(self.own_causes.collection, &scale);
         }
-        for finding in &mut findings.list {
-            finding.storm = finding.places.first().and_then(|it| self.storms.at(it.place));
-        }
+        self.storms.mark(&mut findings);
         for (cost, judgement) in costs.iter().zip(&findings.judgements) {
             cost.import
                 .into_iter()

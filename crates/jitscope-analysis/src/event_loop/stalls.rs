@@ -64,9 +64,9 @@ pub(crate) struct Draft {
 }
 
 impl Stall {
-    /// Whether the thread had no CPU for most of it, so that no line is to blame.
+    /// Whether the thread had no CPU for nearly all of it, so that no line is to blame.
     pub fn is_starved(&self) -> bool {
-        self.busy * 2 < self.duration
+        self.busy < self.duration / 6
     }
 }
 

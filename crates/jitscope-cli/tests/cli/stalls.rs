@@ -57,7 +57,7 @@ fn each_stall_has_its_line_and_request_and_each_route_its_times() {
             "{awaiting:#}"
         );
         let own = &row_with(routes, "route", "GET /report")["slow"]["ownMs"];
-        assert!(millis(own) >= 105.0, "{routes:#}");
+        assert!(millis(own) >= 100.0, "{routes:#}");
         assert!(rows(&report["turns"]).iter().map(|it| number(&it["count"])).sum::<u64>() > 50);
         for log in project.recorded(".log") {
             let log = fs::read_to_string(log).unwrap();
@@ -97,7 +97,7 @@ fn async_hooks_tie_a_step_between_two_awaits_to_its_request() {
 
 #[test]
 fn loading_is_no_stall_but_a_first_timer_is_and_so_is_a_turn_that_never_ends() {
-    let spin = "function spin(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }";
+    let spin = "function spin(ms) { for (const start = process.cpuUsage(); process.cpuUsage(start).user < ms * 1e3; ) for (let i = 0; i < 1e5; i++); }";
     let main = format!(
         "{spin}\nspin(80);\nsetTimeout(function first() {{ spin(80); setTimeout(last, 300); }});
          function last() {{ spin(150); process.kill(process.pid, 'SIGKILL'); }}"

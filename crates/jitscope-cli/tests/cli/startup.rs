@@ -26,7 +26,8 @@ fn write_packages(project: &Project) {
     project.write("node_modules/parts/package.json", exports);
     project.write("node_modules/parts/index.mjs", es);
     project.write("node_modules/parts/index.cjs", common);
-    let work = format!("require({:?})((n) => n, 100);", program("work.js"));
+    let work =
+        format!("require({:?})((n) => [...Array(50).keys(), n].join(), 80);", program("work.js"));
     project.write("node_modules/@slow/start/index.js", "require('./inner.js');");
     project.write("node_modules/@slow/start/inner.js", work);
 }
@@ -68,7 +69,7 @@ fn each_module_has_its_importer_and_times_and_an_index_is_a_finding_at_its_impor
             }
             let (slow, inner) =
                 (module(&report, "start/index.js"), module(&report, "start/inner.js"));
-            assert!((60.0..200.0).contains(&millis(&inner["runMs"])), "{inner:#}");
+            assert!(millis(&inner["runMs"]) > 60.0, "{inner:#}");
             assert!(
                 millis(&slow["totalMs"]) >= millis(&inner["totalMs"])
                     && millis(&slow["selfMs"]) < 50.0

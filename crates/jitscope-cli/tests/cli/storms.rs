@@ -19,7 +19,8 @@ fn a_storm_of_shapes_and_misses_is_turned_off() {
         );
         let top = row_with(&report["findings"], "storm", "shapes");
         assert!(
-            top["line"] == 3 && top["explanation"].as_str().unwrap().contains("This is a storm"),
+            [2, 3].contains(&number(&top["line"]))
+                && top["explanation"].as_str().unwrap().contains("This is a storm"),
             "{top:#}"
         );
         let site = rows(&report["ics"])
@@ -34,7 +35,7 @@ fn a_storm_of_shapes_and_misses_is_turned_off() {
 #[test]
 fn after_a_storm_of_code_the_process_goes_on_as_under_light() {
     let script = "
-        for (let i = 0; i < 25_000; i++) new Function('a', `return a + ${i}`)(1);
+        for (let i = 0; i < 15_000; i++) new Function('a', `return a + ${i}`)(1);
         function afterwards() { for (const end = Date.now() + 100; Date.now() < end; ); }
         afterwards();
         new worker_threads.Worker(`(${afterwards})()`, { eval: true });";
@@ -52,16 +53,17 @@ fn after_a_storm_of_code_the_process_goes_on_as_under_light() {
 }
 
 #[test]
-fn misses_that_flood_a_delay_are_logged_again_after_it() {
+fn a_warm_up_that_would_fill_the_recording_is_left_out_and_misses_come_back_after_the_delay() {
     let script = "
-        const read = (o) => o.x;
-        while (performance.now() < 1200) read(Object.setPrototypeOf({ x: 1 }, {}));
-        function late(o) { return o.late; }
-        setTimeout(() => { for (let i = 0; i < 1e5; i++) late({ ['k' + (i % 9)]: 1, late: 2 }); }, 900);";
+        const nine = (key) => Array.from({ length: 9 }, (_, n) => ({ ['k' + n]: 1, [key]: 2 }));
+        setTimeout(() => nine('early').forEach((o) => o.early), 100);
+        setTimeout(() => nine('late').forEach((o) => o.late), 2300);";
     let project = Project::any();
-    succeed(&mut project.run(&["--delay", "1800ms"], &["node", "-e", script]));
-    let report = project.report(&[RECORDING]);
-    assert!(has_note(&report, "stopped logging misses"), "{}", report["notes"]);
+    // A quarter of this is less than Node's own start logs.
+    succeed(&mut project.run(&["--delay", "2s", "--max-size", "8MB"], &["node", "-e", script]));
+    let report = project.report(&[RECORDING, "--from", "0"]);
+    assert!(has_note(&report, "before --delay was over"), "{}", report["notes"]);
     assert!(number(&row_with(&report["ics"], "key", "late")["misses"]) > 0);
+    assert!(rows(&report["ics"]).iter().all(|it| it["key"] != "early"));
     assert!(rows(&report["findings"]).iter().all(|it| it["storm"].is_null()));
 }

@@ -6,7 +6,7 @@ const http = require('node:http');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 function spin(millis) {
-  for (const end = performance.now() + millis; performance.now() < end; ); // spin
+  for (const start = process.cpuUsage(); process.cpuUsage(start).user < millis * 1000; ) for (let i = 0; i < 1e5; i++);
 }
 const handlers = {
   '/users/:id': () => 'someone',

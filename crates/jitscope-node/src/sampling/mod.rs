@@ -178,9 +178,11 @@ fn stop_if_due() {
 /// V8 cannot leave out some of the code, so after a storm of it the addon logs what samples touch.
 fn go_on_light() {
     _ = SAMPLING.try_with(|sampling| {
-        if let Ok(Some(Sampling { warden, isolate, stop_flags, .. })) =
+        if let Ok(Some(Sampling { dispatcher, warden, isolate, stop_flags, .. })) =
             sampling.try_borrow().as_deref()
         {
+            // The samples so far belong among V8's records, where no code of ours may come between.
+            dispatcher.tick_sources().report();
             EngineLog::turn_off(stop_flags);
             isolate.observe_all_code(warden.output.own_log.clone());
         }

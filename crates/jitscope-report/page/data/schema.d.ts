@@ -1,17 +1,22 @@
 // Generated from src/html/schema.rs. To update it: UPDATE_SCHEMA=1 scripts/test
 
 export type Place = [number, number, number];
+export type Cpu = { total: number, parts: Array<[string, number]>, pool: Array<[string | null, number, Array<[number, number, number]>]>, };
 export type Deopt = { kind: string, reason: string, class: string, count: number, first: number, last: number, inlinedAt: Array<[number, number, number]>, title: string, function: number | null, place: [number, number, number] | null, cause: string | null, ticks: number, };
-export type Document = { title: string, duration: number, sliceMs: number, slices: number, sourcesLeftOut: boolean, isJavascript: boolean, threadNoun: string, warning: string | null, notes: Array<string>, remarks: Remarks, tiers: Array<string>, isolates: Array<Isolate>, packages: Array<string>, scripts: Array<Script>, functions: Array<Function>, frames: Array<[number, Array<number>]>, lines: Array<[number, number, number]>, versions: Array<Version>, findings: Array<Finding>, deopts: Array<Deopt>, types: Array<TypedFunction>, trace: Trace | null, sites: Array<Site>, shapes: Array<Shape>, properties: Array<Property>, steps: Array<Step>, };
+export type Document = { title: string, duration: number, sliceMs: number, slices: number, sourcesLeftOut: boolean, isJavascript: boolean, threadNoun: string, warning: string | null, notes: Array<string>, remarks: Remarks, tiers: Array<string>, isolates: Array<Isolate>, packages: Array<string>, scripts: Array<Script>, functions: Array<Function>, frames: Array<[number, Array<number>]>, lines: Array<[number, number, number]>, versions: Array<Version>, findings: Array<Finding>, deopts: Array<Deopt>, eventLoops: EventLoops | null, modules: Array<Module>, cpu: Cpu | null, types: Array<TypedFunction>, trace: Trace | null, sites: Array<Site>, shapes: Array<Shape>, properties: Array<Property>, steps: Array<Step>, };
+export type EventLoops = { whyNone: string, leastStall: number, stallCount: number, stalls: Array<Stall>, turns: Array<[number, number, number]>, routes: Array<Route>, routeRemarks: Array<string>, };
 export type Explained = { title: string, function: number | null, place: [number, number, number] | null, cause: string | null, ticks: number, };
 export type Finding = { share: number, calledFrom: [number, number, number] | null, others: Array<[[number, number, number], number]>, sites: Array<number>, deopt: number | null, title: string, function: number | null, place: [number, number, number] | null, cause: string | null, ticks: number, };
 export type Function = { name: string, script: number | null, package: number, line: number, column: number, home: string, keepsTicks: boolean, };
 export type Isolate = { name: string, pid: number | null, engine: string | null, start: number, end: number, interval: number | null, deopts: Array<[number, number]>, };
+export type Module = { name: string, package: string, isolate: number, depth: number, at: [number, number, number] | null, total: number, times: [number, number, number, number], verdict: Explained | null, };
 export type Property = { name: string, stored: string, place: [number, number, number] | null, };
 export type Remarks = { ticks: string | null, findings: string, sites: string, shapes: string | null, findingsShapes: string | null, deopts: string | null, };
+export type Route = { name: string, count: number, cpu: number, percentiles: [number, number, number], slow: [number, number, number], };
 export type Script = { name: string, firstLine: number, firstColumn: number, };
 export type Shape = { type: string, known: boolean, kind: string, place: [number, number, number] | null, properties: Array<number>, step: number, };
 export type Site = { state: string, notable: boolean, misses: number, precision: 'site' | 'function' | 'none', keys: Array<string>, slowReason: string | null, history: Array<[string, string, number, number]>, shapeCount: number, shapes: Array<number>, title: string, function: number | null, place: [number, number, number] | null, cause: string | null, ticks: number, };
+export type Stall = { isolate: number, start: number, duration: number, gc: number, request: string | null, parts: string, stack: Array<number>, title: string, function: number | null, place: [number, number, number] | null, cause: string | null, ticks: number, };
 export type Step = { parent: number | null, label: string, place: [number, number, number] | null, };
 export type Trace = { threads: Array<string>, kinds: Array<[string, string, number, number, number]>, spans: Array<[number, number, number, number]>, unmatched: number, };
 export type TypeSite = { label: string, names: string, detail: string, mixed: boolean, line: number, column: number, };

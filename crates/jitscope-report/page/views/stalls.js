@@ -3,7 +3,7 @@ import { run } from '../data/run.js';
 import { h, panel, smallTable } from '../dom.js';
 import { formatCount, formatTime } from '../format.js';
 import { hrefTo } from '../route.js';
-import { functionLink, placeLink, placeOf, startOf, whereText } from '../widgets/links.js';
+import { functionLink, placeLink, placeOf, startOf, whereText, withoutFolders } from '../widgets/links.js';
 import { excerpt } from '../widgets/listing.js';
 import { meter } from '../widgets/meter.js';
 import { tablePanel } from '../widgets/table.js';
@@ -39,11 +39,12 @@ export function stallView(index) {
     h('p', '', stall.parts),
     h('p', '', flame),
   );
-  const frames = stall.stack.map((fn) => [functionLink(fn), placeLink(startOf(fn))]);
+  const inSource = stall.stack.filter((fn) => run.functions[fn].script !== null);
+  const frames = inSource.map((fn) => [functionLink(fn), placeLink(startOf(fn))]);
   const facts = [
     stall.request,
     `at ${formatTime(stall.start)}`,
-    run.isolates.length > 1 && run.isolates[stall.isolate].name,
+    run.isolates.length > 1 && withoutFolders(run.isolates[stall.isolate].name),
   ];
   return [
     explainedHeading(stall, formatTime(stall.duration), facts.filter(Boolean).join(', ')),

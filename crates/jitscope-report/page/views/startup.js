@@ -51,7 +51,7 @@ function treePanel(modules) {
   /** @param {Module} module */
   const name = ({ name, depth, isolate }) => {
     const thread =
-      depth === 0 && run.isolates.length > 1 && h('span', 'faint', ` in ${run.isolates[isolate].name}`);
+      depth === 0 && run.isolates.length > 1 && h('span', 'faint', ` in ${run.threadNoun} ${isolate + 1}`);
     return styled(h('span', '', name, thread), {
       'padding-left': `${12 * Math.min(depth, DEEPEST_INDENT)}px`,
     });

@@ -8,7 +8,7 @@ import { counted, formatShare, formatTime } from '../format.js';
 import { changeParams, hrefTo, hrefWith, param } from '../route.js';
 import { drawLabel, liveCanvas } from './canvas.js';
 import { checkbox } from './controls.js';
-import { swatch } from './links.js';
+import { swatch, withoutFolders } from './links.js';
 import { Rows } from './rows.js';
 
 /** Each lane's top and height. `style/widgets.css` lines the labels up with them. */
@@ -157,9 +157,9 @@ function isolateRow(index) {
       ? h(
           'a',
           { href, title: isChosen ? `Show all ${run.threadNoun}s` : `Show only this ${run.threadNoun}` },
-          name,
+          withoutFolders(name),
         )
-      : name;
+      : withoutFolders(name);
   const { canvas } = liveCanvas({ role: 'img', 'aria-label': `${name} over time` }, (surface) =>
     drawIsolate(surface, index),
   );
