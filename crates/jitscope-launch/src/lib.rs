@@ -80,5 +80,8 @@ pub fn record(options: &Options, recorder: &mut Recorder) -> Result<Ended> {
     if let Some(Err(error)) = settings.types.as_ref().map(|types| types::save(types, recorder)) {
         problems.push(anyhow::anyhow!("the types could not be saved: {error}"));
     }
+    if !session.descendants().may_need(session.folder()) {
+        jitscope_recording::pack(recorder.folder());
+    }
     Ok(Ended { exit, problems })
 }

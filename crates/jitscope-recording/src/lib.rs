@@ -12,6 +12,7 @@ mod log_file;
 mod manifest;
 mod object_file;
 mod open;
+mod pack;
 mod prune;
 mod source_maps;
 mod symbol_list;
@@ -30,6 +31,7 @@ pub use jitscope::recording::format::{
 pub use lengths::Lengths;
 pub use log_file::{Extent, LogFile};
 pub use open::Recording;
+pub use pack::pack;
 pub use prune::{KEPT_BYTES, KEPT_RECORDINGS};
 pub use source_maps::{MAX_SOURCE_MAP_BYTES, SourceMapFiles, parse_source_map};
 pub use symbol_list::SymbolLists;

@@ -159,3 +159,15 @@ fn the_limits_hold_for_a_process_that_outlives_the_command() {
         );
     }
 }
+
+#[test]
+fn the_logs_of_many_short_processes_are_compressed_and_still_whole() {
+    let project = Project::any();
+    let report = project.record(&["sh", "-c", "for n in 1 2 3 4 5 6 7 8 9 10; do node -e 0; done"]);
+    assert_eq!(
+        (&report["complete"], rows(&report["isolates"]).len()),
+        (&serde_json::json!(true), 10)
+    );
+    let bytes: u64 = project.recorded("").iter().map(|file| file.metadata().unwrap().len()).sum();
+    assert!(project.recorded(".log").is_empty() && bytes < 8_000_000, "{bytes}");
+}

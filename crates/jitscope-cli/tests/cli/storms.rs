@@ -55,9 +55,9 @@ fn after_a_storm_of_code_the_process_goes_on_as_under_light() {
 #[test]
 fn a_warm_up_that_would_fill_the_recording_is_left_out_and_misses_come_back_after_the_delay() {
     let script = "
-        const nine = (key) => Array.from({ length: 9 }, (_, n) => ({ ['k' + n]: 1, [key]: 2 }));
-        setTimeout(() => nine('early').forEach((o) => o.early), 100);
-        setTimeout(() => nine('late').forEach((o) => o.late), 2300);";
+        const many = (key) => Array.from({ length: 90 }, (_, n) => ({ ['k' + n]: 1, [key]: 2 }));
+        setTimeout(() => many('early').forEach((o) => o.early), 100);
+        setTimeout(() => many('late').forEach((o) => o.late), 2300);";
     let project = Project::any();
     // A quarter of this is less than Node's own start logs.
     succeed(&mut project.run(&["--delay", "2s", "--max-size", "8MB"], &["node", "-e", script]));
