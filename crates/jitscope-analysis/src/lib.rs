@@ -41,6 +41,7 @@ mod own_causes;
 mod profile;
 mod program;
 mod role;
+pub mod script_path;
 mod shapes;
 mod spans;
 mod storms;

@@ -83,7 +83,7 @@ fn typings(args: &TypesArgs, report: &Report) -> Result<String> {
     let Written { text, notes } = if args.dts {
         declarations(&project)
     } else {
-        jsdoc_patch(&project, root.as_ref(), |path| fs::read(path).ok())
+        jsdoc_patch(&project, root, |path| fs::read(path).ok())
     };
     report.input.all_notes().iter().chain(&notes).for_each(|note| output::complain(note));
     if text.is_empty() {

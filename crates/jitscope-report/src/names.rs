@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jitscope::event::VmState;
 use jitscope_analysis::{
-    DeoptClass, FunctionIdx, FunctionKind, Origin, Place, Precision, ScriptIdx,
+    DeoptClass, FunctionIdx, FunctionKind, Origin, Place, Precision, ScriptIdx, script_path,
 };
 
 use crate::Report;
@@ -22,11 +22,9 @@ impl Report {
     }
 
     pub(crate) fn short_path(&self, name: &str) -> String {
-        let decoded = |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy();
-        let path = name.strip_prefix("file://").map_or(name.into(), decoded);
-        let below_cwd =
-            self.input.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix('/'));
-        below_cwd.unwrap_or(&path).to_owned()
+        let path = script_path::of(name);
+        let below_cwd = self.input.cwd.as_ref().and_then(|cwd| script_path::below(&path, cwd));
+        below_cwd.unwrap_or_else(|| path.into())
     }
 
     /// `script:line:column`, as far as they are known.

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use jitscope_analysis::script_path::with_slashes;
 use crate::callable::Callable;
 use crate::outline::{ClassOutline, Item, MemberKind};
 use crate::project::{File, Project};
@@ -53,10 +54,10 @@ pub fn declarations(project: &Project<'_>) -> Written {
 
 /// A pattern that matches imports of the file: the shortest end of its path that no other has.
 fn module_name(project: &Project<'_>, file: &File<'_>) -> String {
-    let path = &file.script.name;
+    let path = &*with_slashes(&file.script.name);
     let mut ends = path.rmatch_indices('/').map(|(at, _)| &path[at..]);
     let is_its_own =
-        |end: &&str| project.files.iter().filter(|it| it.script.name.ends_with(end)).count() == 1;
+        |end: &&str| project.files.iter().filter(|it| with_slashes(&it.script.name).ends_with(end)).count() == 1;
     // A pattern can have only one star.
     let end = spelling::quoted(&ends.find(is_its_own).unwrap_or(path).replace('*', "%2A"));
     format!("\"*{}", &end[1..])

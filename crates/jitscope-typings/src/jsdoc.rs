@@ -22,7 +22,7 @@ struct FileScope<'f> {
 /// Paths in the patch are relative to `root`. `read` gives a file as it is now, where there is one.
 pub fn jsdoc_patch(
     project: &Project<'_>,
-    root: &Path,
+    root: &str,
     read: impl Fn(&Path) -> Option<Vec<u8>>,
 ) -> Written {
     let mut written = Written { text: String::new(), notes: project.notes.clone() };
@@ -33,8 +33,8 @@ pub fn jsdoc_patch(
         // Node drops the byte order mark of an ES module.
         let on_disk = read(name.as_ref()).map(|bytes| String::from_utf8(bytes).unwrap_or_default());
         let old = on_disk.as_deref().unwrap_or(source);
-        let path = Path::new(name).strip_prefix(root).ok().and_then(Path::to_str);
-        let problem = match path {
+        let path = jitscope_analysis::script_path::below(name, root);
+        let problem = match &path {
             _ if Dialect::of_file(name, Goal::Either).typescript => {
                 "TypeScript takes no types from JSDoc"
             }

@@ -1,7 +1,7 @@
 use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path};
 
 use jitscope::type_profile::{FunctionProfile, ScriptProfile};
+use jitscope_analysis::script_path;
 use jitscope_instrument::{Dialect, Goal, Positions, with_program};
 
 use crate::comment_places::{CommentPlace, comment_places};
@@ -102,15 +102,14 @@ impl<'p> File<'p> {
 
     /// What this file would import `other` as.
     pub fn path_to(&self, other: &File<'_>) -> String {
-        let [from, to] = [self.script, other.script]
-            .map(|it| Path::new(&it.name).components().collect::<Vec<_>>());
+        let paths = [self.script, other.script].map(|it| script_path::with_slashes(&it.name));
+        let [from, to] = paths.each_ref().map(|path| Vec::from_iter(path.split('/')));
         let folder = &from[..from.len().saturating_sub(1)];
         let shared = folder.iter().zip(&to).take_while(|(a, b)| a == b).count();
         let up = match folder.len() - shared {
-            0 => vec![Component::CurDir],
-            levels => vec![Component::ParentDir; levels],
+            0 => vec!["."],
+            levels => vec![".."; levels],
         };
-        let parts = up.iter().chain(&to[shared..]).map(|part| part.as_os_str().to_string_lossy());
-        parts.collect::<Vec<_>>().join("/")
+        [&up, &to[shared..]].concat().join("/")
     }
 }

@@ -1,5 +1,6 @@
 //! The outcome of a check, as lines that editors link and as GitHub's annotations.
 
+use jitscope_analysis::script_path;
 use std::fmt::Write;
 
 use jitscope_report::terminal::printable;
@@ -28,12 +29,8 @@ impl Check {
     pub fn annotations(&self, workspace: &str) -> String {
         let data = |text: &str| inert(text).replace('%', "%25");
         let annotation = |(level, Failure { at, message }): (&str, &Failure)| {
-            let path = at.path.trim_start_matches("file://");
-            let file = path
-                .strip_prefix(workspace)
-                .and_then(|rest| rest.strip_prefix('/'))
-                .unwrap_or(&at.id.script);
-            let file = data(file).replace(':', "%3A").replace(',', "%2C");
+            let file = script_path::below(&script_path::of(&at.path), workspace);
+            let file = data(file.as_ref().unwrap_or(&at.id.script)).replace(':', "%3A").replace(',', "%2C");
             let cause =
                 at.cause.as_ref().map_or(String::new(), |cause| format!("%0A{}", data(cause)));
             format!(

@@ -38,8 +38,8 @@ impl Files {
     }
 
     /// An error reads well after the file's name.
-    pub fn read(&self, path: &Path) -> Result<Arc<str>, String> {
-        self.read_as(path.to_str().ok_or(MISSING)?, path)
+    pub fn read(&self, path: &str) -> Result<Arc<str>, String> {
+        self.read_as(path, Path::new(path))
     }
 
     /// Reads a file that is saved under another name, since its path differs between machines.

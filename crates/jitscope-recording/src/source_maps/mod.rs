@@ -13,9 +13,8 @@ use std::sync::Arc;
 use data_url::DataUrl;
 pub use files::MAX_SOURCE_MAP_BYTES;
 use files::{Files, MISSING};
-use jitscope_analysis::{SourceMap, SourceMaps};
+use jitscope_analysis::{SourceMap, SourceMaps, script_path};
 use mapping::Mapping;
-use path_clean::PathClean;
 use percent_encoding::percent_decode_str;
 use sourcemap::DecodedMap;
 
@@ -41,7 +40,7 @@ impl SourceMapFiles {
     }
 
     /// Deno gives V8 the compiled text without its map, and keeps both in its cache.
-    fn compiled_by_deno(&self, path: &Path) -> Option<Arc<str>> {
+    fn compiled_by_deno(&self, path: &str) -> Option<Arc<str>> {
         let cache = env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .or_else(|| Some(env::home_dir()?.join(".cache")));
@@ -49,24 +48,24 @@ impl SourceMapFiles {
             .map(PathBuf::from)
             .or(cache.map(|cache| cache.join("deno")))
             .unwrap_or_default();
-        let name = format!("gen/file{}.js", path.display());
+        let name = format!("gen/file{path}.js");
         self.0.read_as(&format!("deno:{name}"), &home.join(name)).ok()
     }
 
-    fn load(&self, path: &Path, text: &str, url: &str) -> Result<Box<dyn SourceMap>, String> {
+    fn load(&self, path: &str, text: &str, url: &str) -> Result<Box<dyn SourceMap>, String> {
         let (map, map_path) = self.decode(path, url)?;
         let files = (0..map.get_source_count()).map(|index| {
             let name = map.get_source(index).unwrap_or_default();
-            let file = is_local(name).then(|| beside(&map_path, name));
+            let file = is_local(name).then(|| script_path::resolve(&map_path, name));
             let text = map.get_source_contents(index).map(Into::into);
             let text = text.or_else(|| self.0.read(file.as_ref()?).ok());
-            (file.map_or(name.into(), |file| file.to_string_lossy().into()), text)
+            (file.unwrap_or_else(|| name.into()), text)
         });
         let files = files.collect();
         Ok(Box::new(Mapping::new(map, text, files)?))
     }
 
-    fn decode(&self, script: &Path, url: &str) -> Result<(sourcemap::SourceMap, PathBuf), String> {
+    fn decode(&self, script: &str, url: &str) -> Result<(sourcemap::SourceMap, String), String> {
         let broken = |error: &dyn std::fmt::Debug| format!("is broken ({error:?})");
         let (bytes, path) = match DataUrl::process(url) {
             Ok(inline) => {
@@ -77,7 +76,7 @@ impl SourceMapFiles {
             }
             Err(_) => {
                 let url = url.split(['?', '#']).next().unwrap_or(url);
-                let path = beside(script, &percent_decode_str(url).decode_utf8_lossy());
+                let path = script_path::resolve(script, &percent_decode_str(url).decode_utf8_lossy());
                 (self.0.read(&path)?.as_bytes().into(), path)
             }
         };
@@ -87,14 +86,14 @@ impl SourceMapFiles {
 
 impl SourceMaps for SourceMapFiles {
     fn find(&self, script: &str, text: Option<&str>) -> Result<Option<Box<dyn SourceMap>>, String> {
-        let path = path_of(script);
+        let path = script_path::of(script);
         // A profile has no text, so the script on disk must do.
         let on_disk = text.is_none().then(|| self.0.read(&path).ok()).flatten();
         let Some(text) = text.or(on_disk.as_deref()) else { return Ok(None) };
         if let Some(url) = map_url(text) {
             return self.load(&path, text, url).map(Some);
         }
-        if !path.extension().is_some_and(|ending| COMPILED_IN_MEMORY.iter().any(|it| ending == *it))
+        if !path.rsplit_once('.').is_some_and(|(_, ending)| COMPILED_IN_MEMORY.contains(&ending))
         {
             return Ok(None);
         }
@@ -139,14 +138,4 @@ fn map_url(text: &str) -> Option<&str> {
 
 fn is_local(name: &str) -> bool {
     name.starts_with("file://") || !name.contains("://")
-}
-
-fn path_of(name: &str) -> PathBuf {
-    let decoded = |url| percent_decode_str(url).decode_utf8_lossy().into_owned().into();
-    name.strip_prefix("file://").map_or_else(|| name.into(), decoded)
-}
-
-/// A map that was made on Windows may part its folders with backslashes.
-fn beside(file: &Path, name: &str) -> PathBuf {
-    file.parent().unwrap_or(file).join(path_of(&name.replace('\\', "/"))).clean()
 }

@@ -1,0 +1,103 @@
+// The npm packages, as each package manager installs them from the packed tarballs.
+//
+//   DIST       what scripts/release has made
+//   MANAGERS   a node_modules with pnpm, yarn and @yarnpkg/cli-dist
+//   NODES      the folders of the Nodes that the launcher is to run under, as in PATH
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync, readdirSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { delimiter } from 'node:path';
+import { test } from 'node:test';
+import { Project, find } from './project.mjs';
+
+const { DIST = '', MANAGERS = '', NODES = '' } = process.env;
+const WHOLE = find(readdirSync(DIST), (name) => name.endsWith('.tgz'));
+const LAUNCHER = 'node_modules/.bin/jitscope';
+
+/** How each installs, and runs a package's command. */
+const COMMANDS = {
+  npm: [['npm', 'install', '--no-audit'], ['npm', 'exec', '--no', '--']],
+  pnpm: [[`${MANAGERS}/.bin/pnpm`, 'install'], [`${MANAGERS}/.bin/pnpm`, 'exec']],
+  'Yarn 1': [[`${MANAGERS}/yarn/bin/yarn.js`, 'install'], [`${MANAGERS}/yarn/bin/yarn.js`, '--silent', 'run']],
+  'Yarn 4': [['node', `${MANAGERS}/@yarnpkg/cli-dist/bin/yarn.js`, 'install'], ['node', `${MANAGERS}/@yarnpkg/cli-dist/bin/yarn.js`, 'run']],
+};
+
+/** @param {import('node:test').TestContext} t Serves the packages that are to be published. */
+async function startRegistry(t) {
+  const files = readdirSync(`${DIST}/registry`);
+  const server = createServer(({ url = '', headers }, response) => {
+    const wanted = decodeURIComponent(url.slice(1));
+    for (const file of files) {
+      const tarball = readFileSync(`${DIST}/registry/${file}`);
+      if (wanted === file) return void response.end(tarball);
+      if (!file.startsWith(wanted.replace('@', '').replace('/', '-'))) continue;
+      const manifest = JSON.parse(execFileSync('tar', ['-xzO', 'package/package.json'], { input: tarball, encoding: 'utf8' }));
+      if (wanted !== manifest.name) continue;
+      const dist = { tarball: `http://${headers.host}/${file}`, shasum: createHash('sha1').update(tarball).digest('hex') };
+      const { name, version } = manifest;
+      const time = { [version]: '2020-01-01T00:00:00Z' };
+      response.setHeader('content-type', 'application/json');
+      return void response.end(JSON.stringify({ name, time, 'dist-tags': { latest: version }, versions: { [version]: { ...manifest, dist } } }));
+    }
+    response.writeHead(404).end('{}');
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  t.after(() => server.close());
+  return `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`;
+}
+
+/** @type {(t: import('node:test').TestContext, install: string[], version: string) => Promise<Project>} */
+async function installed(t, install, version) {
+  const [project, registry] = [new Project(t), await startRegistry(t)];
+  const home = project.path('home');
+  // No setting of this machine's may lead to another registry or cache.
+  for (const name of Object.keys(project.env)) if (/^(npm_config|pnpm|yarn|xdg)_|_proxy$/i.test(name)) delete project.env[name];
+  Object.assign(project.env, { HOME: home, npm_config_registry: registry, pnpm_config_registry: registry, npm_config_update_notifier: 'false' });
+  project.write('.npmrc', `registry=${registry}\n`);
+  project.write('.yarnrc', `registry "${registry}"\ndisable-self-update-check true\n`);
+  project.write('.yarnrc.yml', `npmRegistryServer: "${registry}"\nunsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\nenableImmutableInstalls: false\n`);
+  project.write('pnpm-workspace.yaml', 'updateNotifier: false\n');
+  project.write('package.json', JSON.stringify({ private: true, devDependencies: { jitscope: version } }));
+  const { status, stdout, stderr } = await project.start(install).ended;
+  assert.equal(status, 0, stdout + stderr);
+  return project;
+}
+
+for (const [manager, [install, run]] of Object.entries(COMMANDS)) {
+  for (const [source, version] of Object.entries({ 'a registry': '*', 'one tarball': `file:${DIST}/${WHOLE}` })) {
+    test(`${manager} installs it from ${source}, and it records`, async (t) => {
+      const project = await installed(t, install, version);
+      project.write('exit.js', "require('./two-sites.js'); process.exit(7);");
+      const { status, stderr } = await project.start([...run, 'jitscope', 'run', '--light', 'node', 'exit.js']).ended;
+      assert.equal(status, 7, stderr);
+      assert.match(stderr, /two-sites\.js:8/);
+    });
+  }
+}
+
+for (const node of NODES.split(delimiter)) {
+  test(`the launcher keeps signals and output under ${node}`, async (t) => {
+    const project = await installed(t, COMMANDS.npm[0], '*');
+    project.env.PATH = `${node}${delimiter}${project.env.PATH}`;
+    for (const [signal, isForGroup, args, expected] of /** @type {const} */ ([
+      ['SIGINT', true, ['handles'], 41],
+      ['SIGINT', false, ['handles'], 41],
+      ['SIGINT', true, [], 'SIGINT'],
+      ['SIGTERM', false, [], 'SIGTERM'],
+    ])) {
+      rmSync(project.path('ready'), { force: true });
+      const { pid, ended } = project.start([project.path(LAUNCHER), 'run', '--light', '--', 'node', 'stoppable.js', ...args]);
+      await project.until('ready');
+      process.kill(isForGroup ? -pid : pid, signal);
+      const result = await ended;
+      assert.equal(result.status ?? result.signal, expected, `${signal} ${isForGroup}: ${result.stderr}`);
+      assert.match(result.stderr, /busy/);
+    }
+    project.write('talks.js', "console.log('preloaded');");
+    project.env.NODE_OPTIONS = '--require ./talks.js';
+    assert.match((await project.start([project.path(LAUNCHER), '--version']).ended).stdout, /^preloaded\njitscope \d/);
+  });
+}

@@ -1,0 +1,18 @@
+// The second of two loads is the costly one. The flags choose which compiler it reaches.
+const work = require('./work.js');
+
+const items = Array.from({ length: 48 }, (_, n) => ({ [`tag${n}`]: true, x: n }));
+const plain = { y: 1 };
+
+function load(item) {
+  const first = plain.y;
+  return first + item.x; // costly
+}
+
+function sum() {
+  let total = 0;
+  for (let i = 0; i < items.length; i++) total += load(items[i]);
+  return total;
+}
+
+work(sum, Number(process.argv[2]));
