@@ -15,6 +15,11 @@ pub fn of(name: &str) -> Cow<'_, str> {
     }
 }
 
+/// Whether it starts at a root of either kind.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || is_from_windows(path)
+}
+
 /// Backslashes part folders only in a path from Windows.
 pub fn with_slashes(path: &str) -> Cow<'_, str> {
     if is_from_windows(path) { path.replace('\\', "/").into() } else { path.into() }

@@ -4,7 +4,7 @@
 //! To add a field to a struct, put it last, leave no padding, and let zero mean what its absence
 //! meant. The struct's first size stays in [`foreign::growable`].
 
-#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#![cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 #![allow(unsafe_code, reason = "every exported function is entered from C")]
 
 mod code;

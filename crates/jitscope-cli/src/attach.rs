@@ -32,6 +32,10 @@ pub fn attach(args: &AttachArgs) -> Result<ExitCode> {
 }
 
 pub fn preload(args: &PreloadArgs) -> Result<ExitCode> {
+    anyhow::ensure!(
+        cfg!(unix),
+        "Windows has no signal for a preload to wait for. Use `jitscope attach`"
+    );
     let script = jitscope_launch::install_idle_preload(&args.folder)
         .map_err(|error| anyhow!("{}: {error}", args.folder.display()))?;
     writeln!(io::stdout(), "{}", jitscope_launch::require(&script))?;

@@ -1,7 +1,6 @@
 //! The `jitscope` command: arguments and wiring. It is a library only for the fuzzer.
 
 mod args;
-#[cfg(target_os = "linux")]
 mod attach;
 mod command;
 mod compare;
@@ -32,14 +31,8 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     }
     let result = match Cli::parse_from(words).command {
         Command::Run(args) => run::run(&args),
-        #[cfg(target_os = "linux")]
         Command::Attach(args) => attach::attach(&args),
-        #[cfg(target_os = "linux")]
         Command::Preload(args) => attach::preload(&args),
-        #[cfg(not(target_os = "linux"))]
-        Command::Attach(_) | Command::Preload(_) => {
-            Err(anyhow::anyhow!("this command needs Linux"))
-        }
         Command::Report(args) => show::report(&args),
         Command::Ics(args) => show::ics(&args),
         Command::Deopts(args) => show::deopts(&args),

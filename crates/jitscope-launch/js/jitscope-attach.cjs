@@ -121,6 +121,7 @@ function answerJitscope(attachment, closesInspector) {
   } catch (error) {
     answer = `${/** @type {Error} */ (error).message}`.split('\n')[0];
   }
+  if (holdInode === 'locked') return writeFileSync(`${holdPath}.answer`, answer);
   if (`${statSync(holdPath, { bigint: true }).ino}` !== holdInode) return;
   writeFileSync(holdPath, answer, { flag: /** @type {any} */ (constants.O_WRONLY | constants.O_NONBLOCK) });
 }

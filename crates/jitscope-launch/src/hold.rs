@@ -45,6 +45,13 @@ impl Hold {
         io::read_to_string(&mut self.file).ok().filter(|text| !text.is_empty())
     }
 
+    /// What another process has written to the file beside this one.
+    #[cfg(not(target_os = "linux"))]
+    pub fn message(&mut self) -> Option<String> {
+        let file = self.place.path.with_extension("answer");
+        std::fs::read_to_string(file).ok().filter(|text| !text.is_empty())
+    }
+
     pub fn place(&self) -> &HoldPlace {
         &self.place
     }

@@ -9,7 +9,6 @@
 //! A program that calls [`record`] must call [`act_as_helper`] before it does anything else.
 
 mod assets;
-#[cfg(target_os = "linux")]
 mod attach;
 mod cpu_time;
 mod deno;
@@ -36,7 +35,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 pub use assets::install_idle_preload;
-#[cfg(target_os = "linux")]
 pub use attach::{AttachOptions, Target, attach};
 pub use environment::require;
 use jitscope_recording::{Exit, Recorder};

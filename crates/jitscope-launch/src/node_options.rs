@@ -110,7 +110,6 @@ impl NodeOptions {
     }
 
     /// The values that these options were given, in order.
-    #[cfg(target_os = "linux")]
     pub fn values_of<'o>(&'o self, names: &'o [&str]) -> impl Iterator<Item = &'o str> {
         let named = self.given.iter().filter(|given| names.contains(&&*given.name));
         named.filter_map(|given| given.value.as_deref())

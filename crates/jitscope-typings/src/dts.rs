@@ -5,13 +5,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use jitscope_analysis::script_path::with_slashes;
 use crate::callable::Callable;
 use crate::outline::{ClassOutline, Item, MemberKind};
 use crate::project::{File, Project};
 use crate::signature::Signature;
 use crate::type_text::{Scope, is_built_in};
 use crate::{Written, spelling};
+use jitscope_analysis::script_path::with_slashes;
 
 const HEADER: &str = "\
 // The types that jitscope saw while the program ran. What objects and arrays hold was sampled.
@@ -56,8 +56,9 @@ pub fn declarations(project: &Project<'_>) -> Written {
 fn module_name(project: &Project<'_>, file: &File<'_>) -> String {
     let path = &*with_slashes(&file.script.name);
     let mut ends = path.rmatch_indices('/').map(|(at, _)| &path[at..]);
-    let is_its_own =
-        |end: &&str| project.files.iter().filter(|it| with_slashes(&it.script.name).ends_with(end)).count() == 1;
+    let is_its_own = |end: &&str| {
+        project.files.iter().filter(|it| with_slashes(&it.script.name).ends_with(end)).count() == 1
+    };
     // A pattern can have only one star.
     let end = spelling::quoted(&ends.find(is_its_own).unwrap_or(path).replace('*', "%2A"));
     format!("\"*{}", &end[1..])

@@ -36,7 +36,7 @@ impl<'p> Project<'p> {
                     .push(format!("{name} ran in several versions, and only the last was used."));
             }
             match File::parse(script) {
-                _ if !Path::new(name).is_absolute() => {
+                _ if !script_path::is_absolute(name) => {
                     project
                         .notes
                         .push(format!("The script \"{name}\" was left out: it is no file."));

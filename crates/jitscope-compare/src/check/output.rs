@@ -30,7 +30,9 @@ impl Check {
         let data = |text: &str| inert(text).replace('%', "%25");
         let annotation = |(level, Failure { at, message }): (&str, &Failure)| {
             let file = script_path::below(&script_path::of(&at.path), workspace);
-            let file = data(file.as_ref().unwrap_or(&at.id.script)).replace(':', "%3A").replace(',', "%2C");
+            let file = data(file.as_ref().unwrap_or(&at.id.script))
+                .replace(':', "%3A")
+                .replace(',', "%2C");
             let cause =
                 at.cause.as_ref().map_or(String::new(), |cause| format!("%0A{}", data(cause)));
             format!(

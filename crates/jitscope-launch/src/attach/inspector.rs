@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
 use tungstenite::WebSocket;
 
-use super::listeners::{self, Listener};
+use super::system::Listener;
 use super::target::{Target, wait_for};
 use crate::node_options::NodeOptions;
 
@@ -39,7 +39,11 @@ impl Inspector {
         let (host, port) = address_in(given);
         let port = open_port.unwrap_or(port);
         let is_open = |it: &Listener| it.is_the_targets && it.address.port() == port;
-        let (listener, was_opened_by_us) = match listeners::around(target).into_iter().find(is_open)
+        let (listener, was_opened_by_us) = match target
+            .process
+            .listeners()
+            .into_iter()
+            .find(is_open)
         {
             Some(listener) => (listener, false),
             None if open_port.is_some() => {
@@ -72,7 +76,7 @@ impl Inspector {
 
     /// Where it is still open, if it was not before.
     pub fn left_open(&self, target: &Target) -> Option<SocketAddr> {
-        let is_open = self.was_opened_by_us && listeners::around(target).contains(&self.listener);
+        let is_open = self.was_opened_by_us && target.process.listeners().contains(&self.listener);
         is_open.then_some(self.listener.address)
     }
 }
@@ -84,16 +88,18 @@ fn open(target: &Target, host: Option<&str>, port: u16) -> Result<Listener> {
         bail!("{target} would open its inspector at {host}, where other machines might reach it");
     }
     let is_free = |all: &Vec<Listener>| all.iter().all(|it| it.address.port() != port);
-    let Some(before) = wait_for(LONGEST_TAKEN, || Some(listeners::around(target)).filter(is_free))
+    let Some(before) = wait_for(LONGEST_TAKEN, || Some(target.process.listeners()).filter(is_free))
     else {
         bail!(
             "another process has port {port}, the only one on which {target} would open its inspector. \
              Free it, or start Node with --inspect-port=0"
         );
     };
-    target.ask_for_inspector()?;
+    target.process.ask_for_inspector().map_err(|problem| anyhow!("{target} {problem}"))?;
     let find_new = || {
-        let new = listeners::around(target)
+        let new = target
+            .process
+            .listeners()
             .into_iter()
             .filter(|it| it.is_the_targets && !before.contains(it));
         // The program may have changed `process.debugPort`.
@@ -101,7 +107,7 @@ fn open(target: &Target, host: Option<&str>, port: u16) -> Result<Listener> {
     };
     wait_for(LONGEST_OPENING, find_new).ok_or_else(|| {
         anyhow!(
-            "{target} opened no inspector within {} s of SIGUSR1. The program may take that signal itself, \
+            "{target} opened no inspector within {} s of being asked. The program may take SIGUSR1 itself, \
              or have an inspector open that --port can name. If it is blocked in a synchronous call, \
              the inspector will open afterwards, and stay open",
             LONGEST_OPENING.as_secs()

@@ -1,10 +1,10 @@
 //! Records a Node that is already running. Its inspector is the way in, and is closed again at once.
 //!
-//! The addon records for as long as this process holds a pipe open, so the recording also ends if
+//! The addon records for as long as this process keeps its hold, so the recording also ends if
 //! this process is killed.
 
 mod inspector;
-mod listeners;
+mod system;
 mod target;
 
 use std::path::{Path, PathBuf};
@@ -16,8 +16,7 @@ use std::{env, thread};
 use anyhow::{Result, bail, ensure};
 use jitscope_recording::{NOTES_FILE, Recorder};
 use serde_json::json;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::{consts, flag};
 
 use crate::assets::{self, Assets};
 use crate::hold::Hold;
@@ -28,8 +27,12 @@ use crate::probe::NodeFacts;
 use crate::question::version_numbers;
 use inspector::Inspector;
 pub use target::Target;
-use target::{leads_into, wait_for};
+use target::wait_for;
 
+#[cfg(unix)]
+const ENDING_SIGNALS: [i32; 3] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
+#[cfg(windows)]
+const ENDING_SIGNALS: [i32; 2] = [consts::SIGINT, consts::SIGBREAK];
 /// What the script answers if all is well.
 const STARTED: &str = "started";
 /// V8 walks its whole heap to list the code.
@@ -67,7 +70,8 @@ pub fn attach(
     on_start: impl FnOnce(),
 ) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("jitscope-").tempdir_in(env::temp_dir())?;
-    let (assets, folder) = (Assets::unpack(scratch.path())?, recorder.folder().canonicalize()?);
+    let (assets, folder) =
+        (Assets::unpack(scratch.path())?, dunce::canonicalize(recorder.folder())?);
     let (given, addon) = checked_options(target, &assets, scratch.path())?;
     let mut hold = Hold::new(scratch.path())?;
     for path in [&addon, &folder, &hold.place().path] {
@@ -79,7 +83,7 @@ pub fn attach(
         target.check_it_sees(path)?;
     }
     recorder.set_max_bytes(options.max_bytes);
-    recorder.set_light(target.cwd())?;
+    recorder.set_light(target.process.cwd().map(|cwd| cwd.to_string_lossy().into()))?;
     let attachment = json!({
         "addon": addon,
         "notes": folder.join(NOTES_FILE),
@@ -95,7 +99,7 @@ pub fn attach(
 
     // From here on, Ctrl-C must not leave the inspector open. A second one ends this process at once.
     let is_interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
+    for signal in ENDING_SIGNALS {
         flag::register_conditional_default(signal, is_interrupted.clone())?;
         flag::register(signal, is_interrupted.clone())?;
     }
@@ -103,7 +107,7 @@ pub fn attach(
     let call = format!("answerJitscope({attachment}, {})", inspector.was_opened_by_us);
     inspector
         .run(&format!("((require) => {}.{call})(require)", assets::attaching_script()), target)?;
-    let has_ended = || (!target.is_running()).then(|| "it has ended".into());
+    let has_ended = || (!target.process.is_running()).then(|| "it has ended".into());
     match wait_for(LONGEST_START, || hold.message().or_else(has_ended)).as_deref() {
         Some(STARTED) => {}
         Some(problem) => bail!("{target} cannot be recorded: {problem}"),
@@ -116,8 +120,8 @@ pub fn attach(
     on_start();
     let start = Instant::now();
     // A server may have very many descriptors, so only these are watched.
-    let logs = target.descriptors_in(&folder);
-    while logs.iter().any(|log| leads_into(log, &folder))
+    let logs = target.process.files_in(&folder);
+    while logs.iter().any(|log| target.process.still_has(log, &folder))
         && !is_interrupted.load(Ordering::Relaxed)
         && options.duration.is_none_or(|duration| start.elapsed() < duration)
     {
@@ -125,7 +129,8 @@ pub fn attach(
     }
     is_interrupted.store(true, Ordering::Relaxed);
     drop(hold);
-    if wait_for(LONGEST_STOP, || target.descriptors_in(&folder).is_empty().then_some(())).is_none()
+    if wait_for(LONGEST_STOP, || target.process.files_in(&folder).is_empty().then_some(()))
+        .is_none()
     {
         recorder.add_gap(format!("{target} did not finish its log. It may be stopped."));
     }
@@ -138,7 +143,7 @@ fn checked_options(
     assets: &Assets,
     scratch: &Path,
 ) -> Result<(NodeOptions, PathBuf)> {
-    let facts = match NodeFacts::of(&target.program, assets, scratch) {
+    let facts = match NodeFacts::of(target.process.program(), assets, scratch) {
         Ok(facts) => facts,
         Err(problem) => bail!("{target} cannot be recorded: its program {problem}"),
     };

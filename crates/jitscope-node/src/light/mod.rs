@@ -52,7 +52,10 @@ impl LightLog {
         let millis = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
         let name =
             format!("isolate-{:#x}-{}-{millis}-v8.log", isolate.address(), std::process::id());
-        File::create_new(folder.join(name))
+        let file = File::create_new(folder.join(name))?;
+        // There, `attach` tells by the lock that the file is still being written.
+        _ = cfg!(target_os = "macos") && file.try_lock().is_ok();
+        Ok(file)
     }
 
     pub fn new(file: File, subject: &Subject, sampler: &Arc<Dispatcher>) -> io::Result<Self> {

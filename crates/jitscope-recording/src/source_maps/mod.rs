@@ -76,7 +76,8 @@ impl SourceMapFiles {
             }
             Err(_) => {
                 let url = url.split(['?', '#']).next().unwrap_or(url);
-                let path = script_path::resolve(script, &percent_decode_str(url).decode_utf8_lossy());
+                let path =
+                    script_path::resolve(script, &percent_decode_str(url).decode_utf8_lossy());
                 (self.0.read(&path)?.as_bytes().into(), path)
             }
         };
@@ -93,8 +94,7 @@ impl SourceMaps for SourceMapFiles {
         if let Some(url) = map_url(text) {
             return self.load(&path, text, url).map(Some);
         }
-        if !path.rsplit_once('.').is_some_and(|(_, ending)| COMPILED_IN_MEMORY.contains(&ending))
-        {
+        if !path.rsplit_once('.').is_some_and(|(_, ending)| COMPILED_IN_MEMORY.contains(&ending)) {
             return Ok(None);
         }
         match self.0.read(&path).ok() {

@@ -2,33 +2,22 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
-use super::target::Target;
+use super::{Listener, Process};
 
 const LISTENING: &str = "0A";
 
-/// A socket that can be reached over loopback.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Listener {
-    /// Always a loopback address.
-    pub address: SocketAddr,
-    pub is_the_targets: bool,
-    inode: u64,
-}
-
 /// All those in the target's network.
-pub(super) fn around(target: &Target) -> Vec<Listener> {
+pub(super) fn around(target: &Process) -> Vec<Listener> {
     let tables = ["net/tcp", "net/tcp6"]
         .map(|it| fs::read_to_string(target.folder.join(it)).unwrap_or_default());
-    let own: HashSet<PathBuf> = target.open_files().collect();
-    let listener = |(address, inode)| Listener {
-        address,
-        is_the_targets: own.contains(&PathBuf::from(format!("socket:[{inode}]"))),
-        inode,
+    let own: HashSet<PathBuf> = target.descriptors().filter_map(|it| it.read_link().ok()).collect();
+    let listener = |(address, inode)| {
+        Listener::new(address, own.contains(&PathBuf::from(format!("socket:[{inode}]"))), inode)
     };
-    tables.iter().flat_map(|table| table.lines()).filter_map(parse).map(listener).collect()
+    tables.iter().flat_map(|table| table.lines()).filter_map(parse).filter_map(listener).collect()
 }
 
 /// An address is written as 32-bit words in the machine's own byte order.
@@ -41,11 +30,6 @@ fn parse(line: &str) -> Option<(SocketAddr, u64)> {
     let address = match <[u8; 4]>::try_from(&bytes[..]) {
         Ok(four) => IpAddr::from(four),
         Err(_) => IpAddr::from(<[u8; 16]>::try_from(bytes).ok()?),
-    };
-    let address = match address {
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
-        address => Some(address).filter(IpAddr::is_loopback)?,
     };
     Some(((address, u16::from_str_radix(port, 16).ok()?).into(), inode.parse().ok()?))
 }
@@ -62,7 +46,8 @@ mod tests {
             ("010200C0:240D", "0A", None),
         ] {
             let line = format!("0: {local} 00000000:0000 {state} 0:0 00:0 0 1000 0 77 1");
-            let found = super::parse(&line).map(|(address, inode)| (address.to_string(), inode));
+            let found = super::parse(&line).and_then(|it| super::Listener::new(it.0, true, it.1));
+            let found = found.map(|it| (it.address.to_string(), it.identity));
             assert_eq!(found, expected.map(|address| (address.into(), 77)));
         }
     }
