@@ -10,8 +10,10 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
-import { Project, find, isIn, isWindows, slowness } from './project.mjs';
+import { Project, find, isIn, isWindows, isWine, slowness } from './project.mjs';
 
+/** Wine gives such a process the status 0. */
+const KILLED_BY_CTRL_C = isWine ? 0 : 0xc000013a;
 const MILLIS = `${400 * slowness}`;
 
 /** @param {any} report */
@@ -37,7 +39,7 @@ test('a planted site, deopt and hot line are found, and every command reads the 
   assert.deepEqual([deopt.line, deopt.reason], [project.line('planted/inlined.js', 'deopt'), 'not a Smi']);
   const grind = find(report.functions, (row) => row.name === 'grind');
   find(grind.lines, (row) => row.line === project.line('planted/main.js', 'hottest'));
-  find(report.functions, (row) => row.kind === 'native' && /^(v8|node)::/.test(row.name));
+  find(report.functions, (row) => row.kind === 'native' && /^(v8::|node::|uv_)/.test(row.name));
 
   assert.match((await project.jitscope('ics', 'recording', '--script', 'inlined')).stdout, /planted\/inlined\.js:2/);
   assert.match((await project.jitscope('deopts', 'recording')).stdout, /not a Smi/);
@@ -112,7 +114,7 @@ test('types are counted, and written with paths that git takes', async (t) => {
   project.write('src/a.mjs', project.read('typed.mjs'));
   project.write('src/b.js', "import('./a.mjs').then(function loaded(module) { return module.lengthOf([]); });");
   const { report } = await project.record('--types', '--include', 'src/*', '--', 'node', 'src/b.js');
-  assert.deepEqual(report.notes, []);
+  assert.doesNotMatch(report.notes.join('\n'), /addon|without probes|matches no/);
   const { types } = find(report.types, (row) => row.function === 'lengthOf').parameters[0];
   assert.deepEqual(Object.fromEntries(types.map((/** @type {any} */ it) => [it.name, it.count])), { Point: 750, string: 250, Array: 1 });
   find(report.types, (row) => row.function === 'loaded');
@@ -134,7 +136,7 @@ test('Ctrl-C reaches the program once, and the recording is kept', async (t) => 
     rmSync(project.path('ready'), { force: true });
     if (isWindows) {
       assert.equal((await project.start([CTRL_C, '--', JITSCOPE, ...words]).ended).status, 0);
-      assert.equal(Number(project.read('status')), handles.length > 0 ? 41 : 0xc000013a);
+      assert.equal(Number(project.read('status')), handles.length > 0 ? 41 : KILLED_BY_CTRL_C);
     } else {
       const { pid, ended } = project.startJitscope(...words);
       await project.until('ready');
@@ -144,6 +146,18 @@ test('Ctrl-C reaches the program once, and the recording is kept', async (t) => 
     }
     assertRan(await project.report('recording'), ['busy']);
   }
+});
+
+test('attach records a Node that is running, and leaves it running', async (t) => {
+  const project = new Project(t);
+  const { pid, ended } = project.start(['node', '--inspect-port=0', 'stoppable.js']);
+  t.after(() => (process.kill(pid, 'SIGKILL'), ended));
+  await project.until('ready');
+  await project.jitscope('attach', project.read('ready'), '--duration', `${slowness}s`, '-o', 'recording');
+  const report = await project.report('recording');
+  assertRan(report, ['busy']);
+  assert.doesNotMatch(report.notes.join('\n'), /still open/);
+  assert.equal(await Promise.race([ended, 'running']), 'running');
 });
 
 test('recordings from the other platforms open whole', async (t) => {

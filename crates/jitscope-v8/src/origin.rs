@@ -31,7 +31,7 @@ fn is_runtime(name: &str) -> bool {
 
 /// What `jitscope run` adds to a program.
 fn is_preload(name: &str) -> bool {
-    let file = name.rsplit('/').next().unwrap_or(name);
+    let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
     file.starts_with("jitscope-") && file.ends_with(".cjs")
 }
 

@@ -32,7 +32,7 @@ use target::wait_for;
 #[cfg(unix)]
 const ENDING_SIGNALS: [i32; 3] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
 #[cfg(windows)]
-const ENDING_SIGNALS: [i32; 2] = [consts::SIGINT, consts::SIGBREAK];
+const ENDING_SIGNALS: [i32; 2] = [consts::SIGINT, consts::SIGTERM];
 /// What the script answers if all is well.
 const STARTED: &str = "started";
 /// V8 walks its whole heap to list the code.
