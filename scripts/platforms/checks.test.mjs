@@ -65,13 +65,14 @@ test('each of two sites gets its own share of the time', async (t) => {
   assert.ok(often.ticks > 3 * seldom.ticks && often.ticks * 4 > report.ticks.total, `${often.ticks}, ${seldom.ticks} of ${report.ticks.total}`);
 });
 
-for (const [tier, flags] of Object.entries({ baseline: ['--max-lazy', '--no-opt', '--no-maglev'], 'mid-tier': ['--maglev', '--no-turbofan'] })) {
+for (const [tier, flags] of Object.entries({ baseline: ['--no-opt', '--no-maglev'], 'mid-tier': ['--maglev', '--no-turbofan'] })) {
   test(`time in ${tier} code has its line, even in a light recording`, async (t) => {
     const project = new Project(t);
     const { report } = await project.record('--light', '--', 'node', ...flags, 'tiers.js', MILLIS);
     assertSampledByUs(report);
-    const finding = find(report.findings, (row) => isIn(row, 'tiers.js'));
-    assert.deepEqual([finding.line, finding.precision], [project.line('tiers.js', 'costly'), 'expression']);
+    const site = find(report.ics, (row) => isIn(row, 'tiers.js'));
+    assert.deepEqual([site.line, site.precision], [project.line('tiers.js', 'costly'), 'site']);
+    find(report.functions, (row) => isIn(row, 'tiers.js') && row.tiers[tier] > 5);
   });
 }
 

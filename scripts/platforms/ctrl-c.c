@@ -7,7 +7,9 @@ int main(void) {
   wchar_t *command = wcsstr(GetCommandLineW(), L" -- ") + 4;
   STARTUPINFOW startup = {.cb = sizeof startup};
   PROCESS_INFORMATION child;
-  if (!CreateProcessW(NULL, command, NULL, NULL, FALSE, CREATE_NO_WINDOW, NULL, NULL, &startup, &child)) return 2;
+  if (!CreateProcessW(NULL, command, NULL, NULL, FALSE, CREATE_NO_WINDOW, NULL, NULL, &startup,
+                      &child))
+    return 2;
   while (GetFileAttributesA("ready") == INVALID_FILE_ATTRIBUTES) {
     if (WaitForSingleObject(child.hProcess, 50) == WAIT_OBJECT_0) return 3;
   }

@@ -15,10 +15,26 @@ enum { LINES = 3, PAGE = 4096 };
 
 static const char SOURCE[] = "spin 1\nspin 8\nspin 1\n";
 
+#ifdef __x86_64__
 static const uint8_t PROLOGUE[] = {0x55, 0x48, 0x89, 0xe5};  // push rbp; mov rbp, rsp
 static const uint8_t EPILOGUE[] = {0x5d, 0xc3};              // pop rbp; ret
 // After the push, CFA = rsp + 16 with rbp at CFA - 16. After the move, CFA = rbp + 16.
 static const uint8_t FRAME_RULES[] = {0x41, 0x0e, 16, 0x86, 2, 0x43, 0x0d, 6};
+// imul rcx, rdi, factor; dec rcx; jnz to the dec
+#define SPIN(factor) 0x48, 0x6b, 0xcf, factor, 0x48, 0xff, 0xc9, 0x75, 0xfb
+#else
+#define A64(word) \
+  (uint8_t)(word), (uint8_t)((word) >> 8), (uint8_t)((word) >> 16), (uint8_t)((word) >> 24)
+// stp fp, lr, [sp, -16]!; mov fp, sp
+static const uint8_t PROLOGUE[] = {A64(0xa9bf7bfd), A64(0x910003fd)};
+// ldp fp, lr, [sp], 16; ret
+static const uint8_t EPILOGUE[] = {A64(0xa8c17bfd), A64(0xd65f03c0)};
+// After the stp, CFA = sp + 16 with fp at CFA - 16 and lr at CFA - 8.
+static const uint8_t FRAME_RULES[] = {0x41, 0x0e, 16, 0x9d, 2, 0x9e, 1};
+// mov x1, factor; mul x1, x1, x0; subs x1, x1, 1; b.ne to the subs
+#define SPIN(factor) \
+  A64(0xd2800001 | (factor) << 5), A64(0x9b007c21), A64(0xf1000421), A64(0x54ffffe1)
+#endif
 
 static void check(JitscopeStatus status) {
   if (status != JITSCOPE_OK) {
@@ -43,9 +59,8 @@ static uint32_t compile(JitscopeDispatcher *dispatcher, uint8_t *start) {
     position.line = line;
     position.column = 1;
     positions[line - 1] = position;
-    // imul rcx, rdi, factor; dec rcx; jnz to the dec
     const uint8_t factor = (uint8_t)atoi(text + strlen("spin "));
-    const uint8_t spin[] = {0x48, 0x6b, 0xcf, factor, 0x48, 0xff, 0xc9, 0x75, 0xfb};
+    const uint8_t spin[] = {SPIN(factor)};
     length = append(start, length, spin, sizeof spin);
   }
   length = append(start, length, EPILOGUE, sizeof EPILOGUE);
@@ -68,6 +83,7 @@ static uint32_t compile(JitscopeDispatcher *dispatcher, uint8_t *start) {
 
 __attribute__((noinline)) static void enter(const uint8_t *start, uint64_t rounds) {
   JITSCOPE_SPAN("jit", "run", jitscope_uint("rounds", rounds));
+  __builtin___clear_cache((char *)start, (char *)start + PAGE);
   ((void (*)(uint64_t))(uintptr_t)start)(rounds);
 }
 

@@ -1,6 +1,4 @@
 // The second of two loads is the costly one. The flags choose which compiler it reaches.
-const work = require('./work.js');
-
 const items = Array.from({ length: 48 }, (_, n) => ({ [`tag${n}`]: true, x: n }));
 const plain = { y: 1 };
 
@@ -15,4 +13,6 @@ function sum() {
   return total;
 }
 
-work(sum, Number(process.argv[2]));
+for (const end = Date.now() + Number(process.argv[2]); Date.now() < end; ) {
+  for (let round = 0; round < 100; round++) sum();
+}

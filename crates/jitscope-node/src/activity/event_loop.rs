@@ -21,10 +21,14 @@ const TIMER: c_int = 13;
 
 host_functions! {
     struct Api {
-        current_loop = c"_ZN4node19GetCurrentEventLoopEPN2v87IsolateE": fn(IsolateId) -> usize;
-        add_task_callback = c"_ZN2v87Isolate30AddMicrotasksCompletedCallbackEPFvPS0_PvES2_":
+        current_loop = c"_ZN4node19GetCurrentEventLoopEPN2v87IsolateE"
+            | c"?GetCurrentEventLoop@node@@YAPEAUuv_loop_s@@PEAVIsolate@v8@@@Z":
+            fn(IsolateId) -> usize;
+        add_task_callback = c"_ZN2v87Isolate30AddMicrotasksCompletedCallbackEPFvPS0_PvES2_"
+            | c"?AddMicrotasksCompletedCallback@Isolate@v8@@QEAAXP6AXPEAV12@PEAX@Z1@Z":
             fn(IsolateId, TaskCallback, *mut c_void);
-        remove_task_callback = c"_ZN2v87Isolate33RemoveMicrotasksCompletedCallbackEPFvPS0_PvES2_":
+        remove_task_callback = c"_ZN2v87Isolate33RemoveMicrotasksCompletedCallbackEPFvPS0_PvES2_"
+            | c"?RemoveMicrotasksCompletedCallback@Isolate@v8@@QEAAXP6AXPEAV12@PEAX@Z1@Z":
             fn(IsolateId, TaskCallback, *mut c_void);
         idle_time = c"uv_metrics_idle_time": fn(usize) -> u64;
         handle_size = c"uv_handle_size": fn(c_int) -> usize;

@@ -18,6 +18,7 @@ use super::bytecode::Layout;
 use super::code_object::CodeObject;
 use super::decoded::{InlinedCall, Positions};
 use super::inlining;
+use super::instructions::{EXIT_SIZE, forward_branches, starts_with_exit};
 use super::peeled_loops::Loops;
 use crate::heap::{self, Object};
 use crate::v8::Added;
@@ -26,9 +27,6 @@ use crate::v8::Added;
 const EXIT_RECORDS_SIZE: usize = 21;
 /// Stack slots, entries, the sizes of an entry's fields, and tagged slots.
 const SAFEPOINTS_HEADER: usize = 16;
-/// An exit is `call [r13 + offset]`.
-const EXIT_CALL: [u8; 3] = [0x41, 0xff, 0x55];
-const EXIT_SIZE: usize = 4;
 /// The relocation information is among the words that come last before the instructions.
 const NEAREST_WORDS: usize = 3;
 
@@ -160,7 +158,7 @@ fn calls(code: &Added<'_>, exits: usize) -> Option<(Vec<Anchor>, usize)> {
         let is_sound = exit < exits
             && (1..=first).contains(&end)
             && *first_exit.get_or_insert(first) == first
-            && code.bytes.get(address..)?.starts_with(&EXIT_CALL);
+            && starts_with_exit(code.bytes.get(address..)?);
         anchors.push(is_sound.then_some(Anchor { end, exit, is_call: true })?);
     }
     Some((anchors, first_exit?))
@@ -180,10 +178,8 @@ fn bytecode_offsets(data: &Object, exits: usize, first_exit: usize) -> Option<Ve
 
 /// The conditional jumps from `body` to the exits that follow it.
 fn checks(body: &[u8], exits: usize) -> impl Iterator<Item = Anchor> {
-    body.windows(6).enumerate().filter_map(move |(start, instruction)| {
-        let [0x0f, 0x80..=0x8f, distance @ ..] = instruction else { return None };
-        let end = start + instruction.len();
-        let target = (end + number(distance)).checked_sub(body.len())?;
+    forward_branches(body).filter_map(move |(end, target)| {
+        let target = target.checked_sub(body.len())?;
         let exit = target / EXIT_SIZE;
         (target % EXIT_SIZE == 0 && exit < exits).then_some(Anchor { end, exit, is_call: false })
     })

@@ -10,6 +10,7 @@ mod bytecode;
 mod code_object;
 mod decoded;
 mod inlining;
+mod instructions;
 mod maglev;
 mod peeled_loops;
 mod table;

@@ -6,10 +6,13 @@ use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::os::fd::RawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
+use jitscope::clock::monotonic_nanos;
 use libc::FILE;
 
 use crate::napi::{Call, Value};
+use crate::{imports, loader};
 
 pub(super) const DESCRIPTORS: &str = "/dev/fd";
 /// The names by which Node may know `fopen`.
@@ -72,7 +75,45 @@ pub(crate) fn restart(_: &Call) -> Result<Value, String> {
     Err("macOS does not tell which descriptors it inherited".into())
 }
 
-/// The sampler's signal interrupts `kevent`, and libuv then forgets how long it has waited.
+/// The sampler's signal interrupts `kevent`, and libuv would then forget how long it has waited.
 pub(crate) fn keep_idle_time_true() -> bool {
-    false
+    static IS_TAUGHT: LazyLock<bool> = LazyLock::new(|| {
+        // SAFETY: it has the type of `kevent`, and the addon stays loaded. Another of Node's threads
+        // has been waiting in its own loop since Node started.
+        let replace = |libuv: *mut c_void| unsafe {
+            imports::replace(c"kevent", wait as *const (), libuv.addr())
+        };
+        loader::find(&[c"uv_backend_fd"]).and_then(replace).is_ok()
+    });
+    *IS_TAUGHT
+}
+
+/// A signal that the program listens for still ends the wait, since libuv's handler writes to a pipe.
+unsafe extern "C" fn wait(
+    queue: c_int,
+    changes: *const libc::kevent,
+    mut change_count: c_int,
+    events: *mut libc::kevent,
+    room: c_int,
+    mut limit: *const libc::timespec,
+) -> c_int {
+    const NANOS: u64 = 1_000_000_000;
+    // SAFETY: the limit is null or the caller's.
+    let nanos = unsafe { limit.as_ref() }.map(|it| it.tv_sec as u64 * NANOS + it.tv_nsec as u64);
+    let end = nanos.map(|nanos| monotonic_nanos() + nanos);
+    let mut left;
+    loop {
+        // SAFETY: the caller's arguments are passed on, and errno is this thread's own.
+        match unsafe {
+            (libc::kevent(queue, changes, change_count, events, room, limit), *libc::__error())
+        } {
+            // The changes were made before the wait began.
+            (-1, libc::EINTR) => change_count = 0,
+            (result, _) => return result,
+        }
+        if let Some(nanos) = end.map(|end| end.saturating_sub(monotonic_nanos())) {
+            left = libc::timespec { tv_sec: (nanos / NANOS) as _, tv_nsec: (nanos % NANOS) as _ };
+            limit = &raw const left;
+        }
+    }
 }

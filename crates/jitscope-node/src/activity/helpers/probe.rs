@@ -133,7 +133,7 @@ impl Snapshot {
 
 pub(super) fn this_thread() -> u32 {
     // SAFETY: it only returns a number.
-    unsafe { libc::gettid() as u32 }
+    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
 }
 
 pub(super) fn process_cpu_nanos() -> u64 {
