@@ -21,6 +21,7 @@ use_rust_for_any_target() {
   fi
   export PATH=$copy/bin:$PATH RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_abort
   export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/platforms
+  export CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_RELEASE_STRIP=symbols
 }
 
 # use_zig RUST_TARGET ZIG_TARGET: Zig brings each system's C library, so no SDK is needed.
@@ -73,22 +74,22 @@ rust_target() {
   esac
 }
 
-# build_addon TARGET: prints the path of the result.
+# build_addon TARGET PROFILE: prints the path of the result.
 build_addon() (
   use_linker "$1"
+  [ "$1" != x86_64-unknown-linux-gnu ] || unset CARGO_UNSTABLE_BUILD_STD
   # A static C library cannot be loaded into a program.
   [[ $1 != *-musl ]] || export RUSTFLAGS="-Clink-self-contained=no -Ctarget-feature=-crt-static"
-  CARGO_PROFILE_RELEASE_STRIP=symbols cargo build --locked --release --package jitscope-node --target "$1"
-  find "$CARGO_TARGET_DIR/$1/release" -maxdepth 1 -regex '.*jitscope_node\.\(so\|dylib\|dll\)'
+  cargo build --locked --profile "$2" --package jitscope-node --target "$1"
+  find "$CARGO_TARGET_DIR/$1/${2/#dev/debug}" -maxdepth 1 -regex '.*jitscope_node\.\(so\|dylib\|dll\)'
 )
 
-# build_command TARGET PROFILE: prints the path of the result, which for Linux has both addons in it.
+# build_command TARGET PROFILE [ADDON_PROFILE]: prints the path of the result. For Linux it has both addons.
 build_command() (
-  JITSCOPE_ADDON=$(build_addon "$1")
-  [[ $1 != *-musl ]] || JITSCOPE_GLIBC_ADDON=$(build_addon "${1%-musl}-gnu")
+  JITSCOPE_ADDON=$(build_addon "$1" "${3:-release}")
+  [[ $1 != *-musl ]] || JITSCOPE_GLIBC_ADDON=$(build_addon "${1%-musl}-gnu" "${3:-release}")
   export JITSCOPE_ADDON JITSCOPE_GLIBC_ADDON
   use_linker "$1"
-  CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_RELEASE_STRIP=symbols \
-    cargo build --locked --profile "$2" --package jitscope-cli --target "$1"
+  cargo build --locked --profile "$2" --package jitscope-cli --target "$1"
   find "$CARGO_TARGET_DIR/$1/${2/#dev/debug}" -maxdepth 1 -regex '.*/jitscope\(\.exe\)?'
 )

@@ -76,6 +76,10 @@ pub(crate) fn diagnose(evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
             _ if work.cost.import.is_some() => {
                 imports::RULES.iter().find(|rule| rule.applies_to(work))
             }
+            // The builtin that leads there may be any operator's, and says nothing of what follows.
+            _ if work.enters_nameless_engine() && !work.lacks_outer_frames() => {
+                of_rank(Rank::Specific).or_else(by_source).or_else(|| of_rank(Rank::General))
+            }
             _ => work
                 .lacks_outer_frames()
                 .then(by_source)

@@ -147,6 +147,12 @@ impl<'w> Work<'w> {
             && matches!(self.cost.activity, Activity::Native | Activity::Idle)
     }
 
+    /// Whether the time is in the engine's C++, which on Windows has no names.
+    pub fn enters_nameless_engine(&self) -> bool {
+        let mut callees = self.cost.callees.iter().map(|&it| &self.run.evidence.program[it]);
+        callees.any(|it| it.kind == FunctionKind::Library && it.name.ends_with(".exe"))
+    }
+
     /// The outermost function of the runtime's own JavaScript.
     pub fn runtime_function(&self) -> Option<&FunctionInfo> {
         self.cost
