@@ -90,6 +90,9 @@ build_command() (
   [[ $1 != *-musl ]] || JITSCOPE_GLIBC_ADDON=$(build_addon "${1%-musl}-gnu" "${3:-release}")
   export JITSCOPE_ADDON JITSCOPE_GLIBC_ADDON
   use_linker "$1"
-  cargo build --locked --profile "$2" --package jitscope-cli --target "$1"
+  # Optimising the readers of logs pays only under QEMU.
+  local settings=(--config=profile.dev.package.jitscope-{analysis,recording,tracejson,report,v8log}.opt-level=0)
+  [[ $1 != aarch64-*-linux-* ]] || settings=()
+  cargo build --locked --profile "$2" --package jitscope-cli --target "$1" "${settings[@]}"
   find "$CARGO_TARGET_DIR/$1/${2/#dev/debug}" -maxdepth 1 -regex '.*/jitscope\(\.exe\)?'
 )
