@@ -16,6 +16,7 @@ PROGRAMS = [
     BENCHMARKS / "storm.js",
 ]
 WAYS = ("--cpu-prof", "run --light", "run")
+FOLLOWING = ("--light", "--follow-requests")
 
 
 def ways(major: int, script: Path) -> list[Command]:
@@ -30,9 +31,9 @@ def ways(major: int, script: Path) -> list[Command]:
     ]
 
 
-def show(name: str, seconds: list[float]) -> None:
+def show(name: str, seconds: list[float], names: tuple[str, ...] = WAYS) -> None:
     plain, *others = seconds
-    ratios = (f"{way} {cpu / plain:.2f}" for way, cpu in zip(WAYS, others, strict=True))
+    ratios = (f"{way} {cpu / plain:.2f}" for way, cpu in zip(names, others, strict=True))
     print(f"{name}: {plain:.1f} s, and times that: {', '.join(ratios)}", flush=True)
 
 
@@ -49,8 +50,10 @@ def main() -> None:
         for script in PROGRAMS:
             show(script.stem, [cost.cpu for cost in in_turns(ways(major, script), folder, rounds)])
         commands = ways(major, BENCHMARKS / "warm-server.js")
+        commands.append([JITSCOPE, "run", "-o", "recording", *FOLLOWING, "--", *commands[0]])
         turns = [[own_report(command, folder) for command in commands] for _ in range(rounds)]
-        show("warm server", [statistics.median(column) for column in zip(*turns, strict=True)])
+        seconds = [statistics.median(column) for column in zip(*turns, strict=True)]
+        show("warm server", seconds, (*WAYS, " ".join(FOLLOWING)))
 
 
 main()

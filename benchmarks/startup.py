@@ -10,13 +10,18 @@ from pathlib import Path
 from measure import JITSCOPE, NODE_MAJORS, PACKAGES, build, install_packages, node, once
 
 ROUNDS = 5
-IMPORTS = {"cjs": ["express", "eslint", "typescript", "jsdom"], "mjs": ["zod", "cheerio", "date-fns"]}
+IMPORTS = {
+    "cjs": ["express", "eslint", "typescript", "jsdom"],
+    "mjs": ["zod", "cheerio", "date-fns"],
+}
 
 
 def write_programs(folder: Path, kind: str) -> None:
     """One is as people write it, and one times each of its imports."""
     names = IMPORTS[kind]
-    line, call = ("require('{}');", "require") if kind == "cjs" else ("import '{}';", "await import")
+    line, call = (
+        ("require('{}');", "require") if kind == "cjs" else ("import '{}';", "await import")
+    )
     (folder / f"main.{kind}").write_text("\n".join(line.format(name) for name in names))
     (folder / f"timed.{kind}").write_text(
         f"for (const name of {names}) {{ const start = performance.now(); {call}(name);"
@@ -31,8 +36,12 @@ def unrecorded(folder: Path, major: int, kind: str) -> list[float]:
 
 def recorded(folder: Path, major: int, kind: str) -> list[float]:
     once([JITSCOPE, "run", "--light", "-o", "recording", "--", node(major), f"main.{kind}"], folder)
-    report = json.loads(subprocess.check_output([JITSCOPE, "startup", "--json", "recording"], cwd=folder))
-    by_line = {it["importedAt"]["line"]: it["totalMs"] for it in report["modules"] if it["depth"] == 1}
+    report = json.loads(
+        subprocess.check_output([JITSCOPE, "startup", "--json", "recording"], cwd=folder)
+    )
+    by_line = {
+        it["importedAt"]["line"]: it["totalMs"] for it in report["modules"] if it["depth"] == 1
+    }
     return [by_line[line] for line in sorted(by_line)]
 
 
@@ -46,10 +55,15 @@ def main() -> None:
         for major in NODE_MAJORS[2:]:
             for kind, names in IMPORTS.items():
                 write_programs(folder, kind)
-                turns = [unrecorded(folder, major, kind) + recorded(folder, major, kind) for _ in range(ROUNDS)]
+                turns = [
+                    unrecorded(folder, major, kind) + recorded(folder, major, kind)
+                    for _ in range(ROUNDS)
+                ]
                 times = [statistics.median(column) for column in zip(*turns, strict=True)]
                 pairs = zip(names, times, times[len(names) :], strict=False)
-                cells = (f"{name} {plain:.0f} ms, {ours / plain:.2f}" for name, plain, ours in pairs)
+                cells = (
+                    f"{name} {plain:.0f} ms, {ours / plain:.2f}" for name, plain, ours in pairs
+                )
                 print(f"Node {major}, {kind}: {'; '.join(cells)}", flush=True)
 
 

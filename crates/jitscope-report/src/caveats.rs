@@ -82,6 +82,10 @@ impl Report {
         })
     }
 
+    pub(crate) fn is_only_light(&self) -> bool {
+        self.input.light && !self.any_isolate(|isolate| isolate.has_ics || isolate.has_deopts)
+    }
+
     pub(crate) fn why_no_ics(&self) -> Option<&'static str> {
         (!self.any_isolate(|isolate| isolate.has_ics)).then_some(
             if self.input.all_flags && !self.input.gaps.is_empty() {

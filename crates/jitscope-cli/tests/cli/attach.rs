@@ -94,6 +94,7 @@ fn assert_service_found(report: &Value) {
         json!(["total", marked_line(SERVICE, "site")])
     );
     assert!(!report["findings"].to_string().contains("close()"), "{}", report["findings"]);
+    assert!(!report["functions"].to_string().contains("<anonymous>"), "{}", report["functions"]);
     assert!(ticks_under(report, "inWorker") > 0, "{}", report["isolates"]);
     assert_eq!(json!([report["gaps"], report["records"]["skipped"]]), json!([[], {}]));
 }

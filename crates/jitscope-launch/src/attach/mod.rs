@@ -105,8 +105,10 @@ pub fn attach(
     }
     let inspector = Inspector::reach(target, &given, options.port)?;
     let call = format!("answerJitscope({attachment}, {})", inspector.was_opened_by_us);
-    inspector
-        .run(&format!("((require) => {}.{call})(require)", assets::attaching_script()), target)?;
+    // With this name, reports know our hooks from the program's code.
+    let script = json!(format!("(require) => {}.{call}", assets::attaching_script()));
+    let load = format!("require('node:vm').runInThisContext({script}, 'jitscope-attach.cjs')");
+    inspector.run(&format!("{load}(require)"), target)?;
     let has_ended = || (!target.process.is_running()).then(|| "it has ended".into());
     match wait_for(LONGEST_START, || hold.message().or_else(has_ended)).as_deref() {
         Some(STARTED) => {}

@@ -52,8 +52,11 @@ pub(super) fn render(report: &Report, screen: Screen) -> String {
         hottest(report, &functions[..functions.len().min(room.functions)], &mut page);
         page.gap();
         super::threads::sum_up(report, &mut page);
-        other_sites(report, &shown, room.others, &mut page);
-        other_deopts(report, &shown, room.others, &mut page);
+        // Its caveat says what a light recording lacks.
+        if !report.is_only_light() {
+            other_sites(report, &shown, room.others, &mut page);
+            other_deopts(report, &shown, room.others, &mut page);
+        }
         caveats(report, &mut page);
         if page.height() <= screen.height {
             break;
