@@ -1,16 +1,16 @@
 #!/usr/bin/env python3
-"""False alarms and catches of budgets that are relative to a baseline, with one run a side."""
+"""False alarms and catches of budgets that are relative to a baseline."""
 
 import subprocess
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 from measure import CHECKOUT, JITSCOPE, build, node, once
 
+ROUNDS = 40
 BUDGETS = ("cpu-time", "longest-stall", "start-up")
-# The slow version loads a compiler that it does not need, and parses three times in one turn.
+# The slow version loads a compiler that it does not need, and parses three times as much in one turn.
 PROGRAM = """
 const isSlow = process.argv[2] === 'planted';
 if (isSlow) require('typescript');
@@ -33,30 +33,40 @@ def fails(folder: Path, *arguments: str) -> bool:
     return result.returncode == 1
 
 
+def judge(folder: Path, before: list[str], after: list[str]) -> Counter[str]:
+    failed = Counter(
+        {
+            "diff": fails(
+                folder, "diff", "--fail-on-regression", "--before", *before, "--after", *after
+            )
+        }
+    )
+    once([JITSCOPE, "check", "--save-baseline", "baseline.json", *before], folder)
+    for budget in BUDGETS:
+        # No new problem can cost more than the run, so only this budget can break.
+        (folder / "jitscope.toml").write_text(f'[budget]\nnew = "100%"\n{budget} = "+20%"\n')
+        failed[budget] += fails(folder, "check", "--baseline", "baseline.json", *after)
+    (folder / "jitscope.toml").unlink()
+    return failed
+
+
 def main() -> None:
-    rounds = int(sys.argv[1]) if sys.argv[1:] else 40
     build()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "node_modules").symlink_to(CHECKOUT / "node_modules")
         (folder / "main.js").write_text(PROGRAM)
-        failures: dict[str, Counter[str]] = {"unchanged": Counter(), "planted": Counter()}
-        for _ in range(rounds):
-            record(folder, "first", "unchanged")
-            once([JITSCOPE, "check", "--save-baseline", "baseline.json", "first"], folder)
-            for version, counts in failures.items():
-                record(folder, "later", version)
-                for budget in BUDGETS:
-                    # No new problem can cost more than the run, so only this budget can break.
-                    budgets = (
-                        f'baseline = "baseline.json"\n[budget]\nnew = "100%"\n{budget} = "+20%"\n'
-                    )
-                    (folder / "jitscope.toml").write_text(budgets)
-                    counts[budget] += fails(folder, "check", "later")
-                (folder / "jitscope.toml").unlink()
-                counts["diff"] += fails(folder, "diff", "--fail-on-regression", "first", "later")
-        for version, counts in failures.items():
-            print(f"{version}, failures in {rounds} runs: {dict(counts)}")
+        for turn in range(ROUNDS):
+            for version in ("first", "unchanged", "planted"):
+                record(folder, f"{version}-{turn}", version)
+        for runs in (1, 3):
+            for version in ("unchanged", "planted"):
+                failed: Counter[str] = Counter()
+                for turn in range(ROUNDS):
+                    turns = [(turn + it) % ROUNDS for it in range(runs)]
+                    sides = ([f"{side}-{it}" for it in turns] for side in ("first", version))
+                    failed.update(judge(folder, *sides))
+                print(f"{version}, {runs} a side, failures of {ROUNDS}: {dict(failed)}", flush=True)
 
 
 main()

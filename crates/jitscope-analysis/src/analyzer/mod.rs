@@ -512,6 +512,7 @@ impl Analyzer {
         self.deopts.code_created(&compiled);
         if code.tier == Tier::Interpreted {
             self.deopts.bytecode_created(compiled.function, code.size, &self.tables.program);
+            self.host.ledger.add_first_call(self.tables.program[compiled.function].script, now);
         }
         self.ics.time.code_created(&compiled);
         isolate.space.add(code.addr, code.size, compiled);

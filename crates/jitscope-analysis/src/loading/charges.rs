@@ -118,14 +118,14 @@ impl<'t> Tree<'t> {
         let all_ticks: u64 = entries.iter().map(|it| it.1.ticks).sum();
         let mut ticks =
             entries.iter().flat_map(|(cost, it)| std::iter::repeat_n(*cost, it.ticks as usize));
-        let (mut passed, mut given) = (0, 0);
+        let (mut passed, mut given, none) = (0, 0, Entry::default());
         for &(module, weight) in weights.iter().filter(|(_, weight)| *weight > 0) {
             let part = Duration::try_from_secs_f64(time.as_secs_f64() * weight as f64 / whole);
-            self.charge(module, Some(step), None, Entry { time: part.unwrap_or(time), ticks: 0 });
+            self.charge(module, Some(step), None, Entry { time: part.unwrap_or(time), ..none });
             passed += weight;
             let due = (all_ticks as f64 * passed as f64 / whole).round() as usize;
             for cost in ticks.by_ref().take(due - std::mem::replace(&mut given, due)) {
-                self.charge(module, Some(step), cost, Entry { time: Duration::ZERO, ticks: 1 });
+                self.charge(module, Some(step), cost, Entry { ticks: 1, ..none });
             }
         }
     }
@@ -137,7 +137,9 @@ impl<'t> Tree<'t> {
         cost: Option<CostIdx>,
         entry: Entry,
     ) {
-        let LoadTimes { resolve, read, compile, run } = &mut self.modules[module].times;
+        let Module { times: LoadTimes { resolve, read, compile, run }, loading_until, .. } =
+            &mut self.modules[module];
+        *loading_until = entry.until.max(*loading_until);
         let time = match step {
             Some(LoadStep::Resolve | LoadStep::Link | LoadStep::Bind) => resolve,
             Some(LoadStep::Read | LoadStep::Fetch) => read,

@@ -1,5 +1,7 @@
 //! Gives the ticks of a costly import to the user's line that asks for it.
 
+use std::time::Duration;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Module;
@@ -16,6 +18,8 @@ const MIN_TICKS: u64 = 15;
 const MIN_INDEX_SIZE: usize = 30;
 /// A module that runs for longer than this many times its loading is doing the program's work.
 const MOST_RUN_FACTOR: u32 = 2;
+/// Loading may go on for this long after its last sample.
+const UNSAMPLED_END: Duration = Duration::from_millis(2);
 
 /// An import by the user that took a noticeable time.
 #[derive(Clone, Debug)]
@@ -25,6 +29,8 @@ pub struct CostlyImport {
     pub module: usize,
     /// The ticks in the code that it loaded, apart from the loading.
     pub ticks_of_use: u64,
+    /// Whether a function that it loaded was first called after the loading.
+    pub is_called_later: bool,
     /// Why it is costly. It is set once the costs have been diagnosed.
     pub verdict: Option<Verdict>,
 }
@@ -84,7 +90,9 @@ pub(crate) fn single_out_imports(
         let scripts: FxHashSet<_> =
             loaded.iter().map(|it| it.script).filter(Option::is_some).collect();
         let ticks_of_use = scripts.iter().filter_map(|script| by_script.get(script)).sum();
-        CostlyImport { module, ticks_of_use, verdict: None }
+        let end = loaded.iter().map(|it| it.loading_until.saturating_add(UNSAMPLED_END)).max();
+        let is_called_later = loaded.iter().any(|it| it.first_called_at > end);
+        CostlyImport { module, ticks_of_use, is_called_later, verdict: None }
     };
     added.into_iter().enumerate().map(import).collect()
 }

@@ -19,6 +19,8 @@ const SAME_WORK: Duration = Duration::from_millis(20);
 pub(crate) struct Ledger {
     pub(super) marks: Vec<Mark>,
     pub(super) entries: FxHashMap<(Account, Option<CostIdx>), Entry>,
+    /// When a function of each script was last compiled in order to run it.
+    pub(super) first_calls: FxHashMap<ScriptIdx, Duration>,
     latest: (Duration, LoadState),
 }
 
@@ -45,6 +47,8 @@ pub(super) enum Account {
 pub(super) struct Entry {
     pub time: Duration,
     pub ticks: u64,
+    /// The time of its last sample.
+    pub until: Duration,
 }
 
 impl Ledger {
@@ -75,6 +79,11 @@ impl Ledger {
         let entry = self.entries.entry((account, cost)).or_default();
         entry.time = entry.time.saturating_add(time);
         entry.ticks += u64::from(cost.is_some());
+        entry.until = at.saturating_add(time);
+    }
+
+    pub fn add_first_call(&mut self, script: Option<ScriptIdx>, at: Duration) {
+        self.first_calls.extend(script.filter(|_| !self.marks.is_empty()).zip(Some(at)));
     }
 
     /// Most of the collector's ticks have no stack.

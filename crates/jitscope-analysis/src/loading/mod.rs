@@ -48,6 +48,10 @@ pub struct Module {
     pub times: LoadTimes,
     /// With that of its descendants.
     pub total: LoadTimes,
+    /// The end of the last sample of its loading.
+    loading_until: Duration,
+    /// The latest time at which one of its functions was called for the first time.
+    first_called_at: Option<Duration>,
 }
 
 /// Time on the CPU or waiting for files, without the recording's own.

@@ -38,6 +38,10 @@ impl Ledger {
             tree.import_counts = edges.iter().map(|its| its.len() as u64).collect();
             tree.follow(&edges, program);
         }
+        for module in &mut tree.modules {
+            module.first_called_at =
+                module.script.and_then(|it| self.first_calls.get(&it).copied());
+        }
         tree.charge_all(self, program);
         tree.append_to(all)
     }
@@ -70,6 +74,8 @@ impl<'t> Tree<'t> {
             imported_at: mark.state.caller.and_then(place),
             times: LoadTimes::default(),
             total: LoadTimes::default(),
+            loading_until: mark.at,
+            first_called_at: None,
         });
     }
 

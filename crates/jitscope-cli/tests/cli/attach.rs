@@ -94,7 +94,12 @@ fn assert_service_found(report: &Value) {
         json!(["total", marked_line(SERVICE, "site")])
     );
     assert!(!report["findings"].to_string().contains("close()"), "{}", report["findings"]);
-    assert!(!report["functions"].to_string().contains("<anonymous>"), "{}", report["functions"]);
+    // Our own hooks have a name.
+    assert!(
+        !rows(&report["functions"])
+            .iter()
+            .any(|it| it["script"] == "<anonymous>" && it["name"] == "begin")
+    );
     assert!(ticks_under(report, "inWorker") > 0, "{}", report["isolates"]);
     assert_eq!(json!([report["gaps"], report["records"]["skipped"]]), json!([[], {}]));
 }

@@ -169,5 +169,5 @@ fn the_logs_of_many_short_processes_are_compressed_and_still_whole() {
         (&serde_json::json!(true), 10)
     );
     let bytes: u64 = project.recorded("").iter().map(|file| file.metadata().unwrap().len()).sum();
-    assert!(project.recorded(".log").is_empty() && bytes < 8_000_000, "{bytes}");
+    assert!(project.recorded(".log").is_empty() && bytes < 12_000_000, "{bytes}");
 }

@@ -47,7 +47,9 @@ pub(super) const RULES: &[Rule] = &[
         Some(format!("{} modules of {} for {wanted}", loaded.len(), name_of(&loaded[0])))
     }),
     Rule::new(&UNUSED, &[])
-        .when(|work| work.import().is_some_and(|(import, _)| import.ticks_of_use <= HARDLY))
+        .when(|work| {
+            work.import().is_some_and(|(it, _)| it.ticks_of_use <= HARDLY && !it.is_called_later)
+        })
         .detail(package),
     Rule::new(&COMPILED, &[])
         .when(|work| {
