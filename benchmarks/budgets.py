@@ -10,7 +10,7 @@ from measure import CHECKOUT, JITSCOPE, build, node, once
 
 ROUNDS = 40
 BUDGETS = ("cpu-time", "longest-stall", "start-up")
-# The slow version loads a compiler that it does not need, and parses three times as much in one turn.
+# The slow version loads a compiler that it does not need, and parses three times as much.
 PROGRAM = """
 const isSlow = process.argv[2] === 'planted';
 if (isSlow) require('typescript');
