@@ -35,6 +35,10 @@ const V8_LOGGING: &[&str] = &[
     "Log::",
     "OFStreamBase::",
     "IC::TraceIC",
+    // Only a listener for code, such as our addon, makes these do any work.
+    "Compiler::LogFunctionCompilation",
+    "CodeEventLogger::",
+    "JitLogger::",
     "CodeTracer::",
     "Deoptimizer::Trace",
     "Map::MapPrint",
