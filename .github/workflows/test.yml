@@ -25,6 +25,8 @@ jobs:
       - run: git config --global --add safe.directory "$PWD"
       - run: rustup component add clippy rustfmt
       - run: scripts/test
+        env:
+          JITSCOPE_TEST_NODES: 18 20 22 24 26
       - run: scripts/platforms/check
 
   release:

@@ -29,9 +29,11 @@ impl Node {
         Self { major, path: tool(&format!("node{major}/bin/node")) }
     }
 
-    /// Every supported Node.
-    pub fn all() -> [Self; 5] {
-        NODE_MAJORS.map(Self::version)
+    /// The oldest and the newest Node, or those whose major versions `JITSCOPE_TEST_NODES` lists.
+    pub fn all() -> Vec<Self> {
+        let [oldest, .., newest] = NODE_MAJORS;
+        let majors = env::var("JITSCOPE_TEST_NODES").unwrap_or(format!("{oldest} {newest}"));
+        majors.split(' ').map(|it| Self::version(it.parse().expect("a major version"))).collect()
     }
 
     /// Makes this the `node`, `npm` and `npx` that `command` finds.
