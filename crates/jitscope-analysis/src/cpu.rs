@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::helper_work::{HelperKind, HelperWork};
 use crate::isolate::IsolateInfo;
 use crate::program::{Originals, Place, PositionIdx, Positions};
 
@@ -30,28 +31,6 @@ pub struct HelperTime {
     pub time: Duration,
     /// The calls that asked for such work, most often first.
     pub calls: Vec<Place>,
-}
-
-/// What a thread that is not sampled was doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct HelperWork {
-    /// Whose thread it is.
-    pub kind: HelperKind,
-    /// For the pool, a few words such as `file system`.
-    pub task: Option<&'static str>,
-}
-
-/// The kinds of thread that are not sampled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum HelperKind {
-    /// It does the jobs that the program hands off.
-    Pool,
-    /// It helps the collector.
-    Collector,
-    /// It compiles.
-    Compiler,
-    /// It is none of these.
-    Other,
 }
 
 #[derive(Default)]

@@ -29,8 +29,10 @@ mod cause;
 mod costs;
 mod cpu;
 mod deopts;
+mod entry;
 mod event_loop;
 mod findings;
+mod helper_work;
 mod history;
 mod ics;
 mod isolate;
@@ -44,18 +46,21 @@ mod role;
 pub mod script_path;
 mod shapes;
 mod spans;
+mod storm_kind;
 mod storms;
 
 pub use analyzer::{Analyzer, IsolateStart, LiveAnalyzer, TimeRange};
 pub use cause::{Cause, FindingKind, FixScope, Verdict};
 pub use costs::{Bytes, Cost};
-pub use cpu::{CpuTimes, HelperKind, HelperTime, HelperWork};
+pub use cpu::{CpuTimes, HelperTime};
 pub use deopts::{DeoptClass, DeoptSite, Unoptimizable};
+pub use entry::Entry;
 pub use event_loop::{EventLoops, MAX_STALLS, Route, Split, Stall, TurnClass, USUAL_STALL};
 pub use findings::{
     CausePlace, CauseTotal, Expense, Finding, FindingPlace, IcBond, IcGroup, MIN_SHARE, MIN_TICKS,
     PlacePrecision, Subject,
 };
+pub use helper_work::{HelperKind, HelperWork};
 pub use history::{CodeVersion, History, Sample, Timeline};
 pub use ics::{Diagnosis, IcSite, Precision, StateChange};
 pub use isolate::{IsolateInfo, Lookup, NativeLibrary, Symbols, ThreadChoice};
@@ -72,7 +77,7 @@ pub use program::{
 pub use role::{Access, Role};
 pub use shapes::{Shape, ShapeProperty, ShapeStep};
 pub use spans::{MAX_SPANS, Span, SpanCollector, SpanKind, Spans};
-pub use storms::StormKind;
+pub use storm_kind::StormKind;
 
 /// All that was learned from a run. Every list is complete and costliest first.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jitscope::event::{CodeTag, ShapeChange, ShapeChangeKind, Tier};
 
-use crate::cpu::HelperWork;
+use crate::helper_work::HelperWork;
 use crate::loading::Stage;
 use crate::role::Role;
 

@@ -4,27 +4,17 @@ use std::collections::{BTreeMap, VecDeque};
 
 use jitscope::event::Storm;
 
-use crate::cause::{Cause, Verdict};
+use crate::cause::Verdict;
 use crate::costs::Cost;
 use crate::findings::{Findings, Subject};
 use crate::isolate::Resolved;
 use crate::profile::Activity;
 use crate::program::{FunctionIdx, Place, Point, Program};
+use crate::storm_kind::StormKind;
 
 const REMEMBERED: usize = 200;
 /// A line with one in this many of those has a part in the storm.
 const PART: usize = 8;
-
-/// What a line did without end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum StormKind {
-    /// It made new shapes.
-    Shapes,
-    /// It compiled new code.
-    Code,
-    /// It missed its inline cache.
-    Misses,
-}
 
 type Line = (FunctionIdx, u32);
 
@@ -32,17 +22,6 @@ type Line = (FunctionIdx, u32);
 pub(crate) struct Storms {
     recent: [VecDeque<(FunctionIdx, Point)>; 3],
     lines: BTreeMap<Line, StormKind>,
-}
-
-impl StormKind {
-    /// The cause for the time of such a line that has no other.
-    pub const fn cause(self) -> &'static Cause {
-        match self {
-            Self::Shapes => &Cause::SHAPE_STORM,
-            Self::Code => &Cause::CODE_STORM,
-            Self::Misses => &Cause::MISS_STORM,
-        }
-    }
 }
 
 impl Storms {

@@ -79,6 +79,12 @@ Examples:
   jitscope startup                                   The costly imports of the newest recording
   jitscope startup --min-percent 0 --script lodash   Every module of one package")]
     Startup(StartupArgs),
+    /// Say why a cause is slow, and how to mend it
+    #[command(after_help = "\
+Examples:
+  jitscope explain property-order   One cause, by the name that JSON gives it
+  jitscope explain regexp           Those that mention a word")]
+    Explain(crate::explain::ExplainArgs),
     /// Show the types that `run --types` recorded, or write them as JSDoc or a .d.ts file
     #[command(after_help = "\
 Examples:

@@ -5,6 +5,7 @@ mod attach;
 mod command;
 mod compare;
 mod destination;
+mod explain;
 mod export;
 mod manual;
 mod output;
@@ -38,6 +39,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Deopts(args) => show::deopts(&args),
         Command::Stalls(args) => show::stalls(&args),
         Command::Startup(args) => show::startup(&args),
+        Command::Explain(args) => explain::explain(&args),
         Command::Diff(args) => compare::diff(&args),
         Command::Check(args) => compare::check(&args),
         Command::Export(args) => export::export(&args),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use jitscope::event::{CodeAddr, CodeDelete, CodeMove, OwnedCode};
 use jitscope::{Dispatcher, Event};
@@ -10,6 +10,7 @@ use jitscope::{Dispatcher, Event};
 use crate::loader;
 use crate::napi::Call;
 use crate::positions::{Layout, Lesson};
+use crate::sync::lock;
 use crate::translate::Translator;
 use crate::v8::{CodeEvent, CodeKind, IsolateId, Receiver};
 
@@ -179,8 +180,4 @@ fn forget(id: IsolateId) {
 
 fn find(id: IsolateId) -> Option<Arc<Isolate>> {
     lock(&ISOLATES).iter().find(|isolate| isolate.id == id).cloned()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

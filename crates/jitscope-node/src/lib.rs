@@ -51,6 +51,7 @@ mod log_positions;
 mod napi;
 mod positions;
 mod sampling;
+mod sync;
 mod system;
 mod translate;
 mod types;

@@ -10,6 +10,7 @@ pub mod html;
 pub mod json;
 mod names;
 pub mod prof_process;
+pub mod reference;
 mod selection;
 pub mod terminal;
 mod threads;

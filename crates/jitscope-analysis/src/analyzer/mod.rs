@@ -1,6 +1,7 @@
 //! Hands each event to the part that it concerns.
 
 mod host;
+mod host_events;
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -30,7 +31,8 @@ use crate::program::{
 };
 use crate::role::Role;
 use crate::shapes::ShapeTable;
-use crate::storms::{StormKind, Storms};
+use crate::storm_kind::StormKind;
+use crate::storms::Storms;
 use crate::{Analysis, costs, findings, loading};
 use host::Host;
 
@@ -364,7 +366,7 @@ impl Analyzer {
                 &mut modules,
                 &positions,
                 &mut program,
-                knowledge,
+                |modules, program| knowledge.imports(modules, program),
             ));
             let times = modules[first..].iter().map(|it| it.start_up_time(isolate.loaded_at));
             let has_entry = modules[first..].iter().any(|it| it.imported_at.is_none());

@@ -3,10 +3,19 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::routes::Split;
-
 /// Each class is this many times as long as the one before.
 const GROWTH: f64 = 1.02;
+
+/// How a request's latency came about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Split {
+    /// The thread was working for it.
+    pub own: Duration,
+    /// It had to wait for the event loop, which was busy with something else.
+    pub behind_others: Duration,
+    /// The rest, in which it awaited something, or did work that could not be tied to it.
+    pub awaiting: Duration,
+}
 
 #[derive(Default)]
 pub(super) struct Latencies(BTreeMap<u32, Class>);

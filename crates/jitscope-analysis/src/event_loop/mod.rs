@@ -3,14 +3,17 @@
 mod latencies;
 mod paths;
 mod routes;
+mod sampled;
 mod stalls;
 mod table;
 
 use std::time::Duration;
 
-pub use routes::{Route, Split};
+pub use latencies::Split;
+pub use routes::Route;
+pub(crate) use sampled::Sampled;
 pub use stalls::Stall;
-pub(crate) use table::{LoopTable, Sampled};
+pub(crate) use table::LoopTable;
 
 /// A turn of this length is a stall, unless the reader sets another.
 pub const USUAL_STALL: Duration = Duration::from_millis(50);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use jitscope::event::Request;
 
-use super::latencies::Latencies;
+use super::latencies::{Latencies, Split};
 use super::paths::Folder;
 
 /// Past this many, the oldest request is taken to have been given up by its client.
@@ -32,17 +32,6 @@ pub struct Route {
     pub longest: Duration,
     /// The mean of the slowest twentieth.
     pub slow: Split,
-}
-
-/// How a request's latency came about.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Split {
-    /// The thread was working for it.
-    pub own: Duration,
-    /// It had to wait for the event loop, which was busy with something else.
-    pub behind_others: Duration,
-    /// The rest, in which it awaited something, or did work that could not be tied to it.
-    pub awaiting: Duration,
 }
 
 #[derive(Default)]

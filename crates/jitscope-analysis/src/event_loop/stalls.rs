@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::table::Sampled;
+use super::sampled::Sampled;
 use crate::cause::{Cause, Verdict};
 use crate::costs::{Cost, CostIdx};
 use crate::findings::{Judgement, commonest};

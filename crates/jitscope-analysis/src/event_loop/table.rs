@@ -8,28 +8,15 @@ use std::time::Duration;
 use jitscope::event::Request;
 
 use super::routes::Routes;
+use super::sampled::Sampled;
 use super::stalls::{Draft, Work};
 use super::{EventLoops, MAX_STALLS};
-use crate::costs::CostIdx;
-use crate::profile::{Activity, StackIdx};
+use crate::profile::Activity;
 
 /// The news that a loop is watched comes a little after its first samples.
 const SAMPLES_BEFORE_WATCH: usize = 1024;
 /// ES modules load over many turns. After this long without one, the program has loaded.
 const LOADING_PAUSE: Duration = Duration::from_millis(250);
-
-/// A tick, or a sample of a wait.
-#[derive(Clone, Copy)]
-pub(crate) struct Sampled {
-    pub at: Duration,
-    /// The time that it stands for.
-    pub time: Duration,
-    pub cost: CostIdx,
-    pub stack: StackIdx,
-    /// [`Activity::Idle`] for a wait.
-    pub activity: Activity,
-    pub is_under_loader: bool,
-}
 
 pub(crate) struct LoopTable {
     loops: EventLoops,

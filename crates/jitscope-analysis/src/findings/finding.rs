@@ -4,7 +4,7 @@ use std::time::Duration;
 use crate::cause::{Cause, FindingKind};
 use crate::costs::Bytes;
 use crate::program::{Place, ScriptPlace};
-use crate::storms::StormKind;
+use crate::storm_kind::StormKind;
 
 /// Fewer ticks than this are too few for a claim: their standard error is a third of them.
 pub const MIN_TICKS: u64 = 10;

@@ -1,6 +1,7 @@
 //! Inline caches, gathered by their place in the source.
 
 mod diagnosis;
+mod entries;
 mod site;
 mod site_builder;
 mod sites;

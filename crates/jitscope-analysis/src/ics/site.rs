@@ -103,50 +103,6 @@ pub enum Diagnosis {
     NotInlined,
 }
 
-impl Diagnosis {
-    /// Its stable name.
-    pub fn name(&self) -> &'static str {
-        self.words().0
-    }
-
-    /// What it is, in a few words.
-    pub fn title(&self) -> &'static str {
-        self.words().1
-    }
-
-    fn words(&self) -> (&'static str, &'static str) {
-        match self {
-            Self::PropertyOrder(..) => ("property-order", "properties in different orders"),
-            Self::OptionalProperties(_) => {
-                ("optional-properties", "properties that only some objects have")
-            }
-            Self::Dictionary(_, DictionaryCause::Delete) => {
-                ("dictionary-after-delete", "objects that a delete made dictionaries")
-            }
-            Self::Dictionary(_, DictionaryCause::TooManyProperties) => {
-                ("dictionary-too-many-properties", "objects that grew into dictionaries")
-            }
-            Self::Dictionary(_, DictionaryCause::Other) => {
-                ("dictionary", "lookups in dictionaries")
-            }
-            Self::FreshClass(_) => ("fresh-class", "classes that are defined over and over"),
-            Self::Prototypes(..) => ("prototypes", "like objects with different prototypes"),
-            Self::Representation(_) => {
-                ("representation", "fields that changed their kind of value")
-            }
-            Self::ElementKinds(_) => ("element-kinds", "arrays of different kinds"),
-            Self::ManyKeys => ("many-keys", "accesses with varying keys"),
-            Self::NegativeIndex(_) => ("negative-index", "arrays read at a negative index"),
-            Self::Homomorphic => ("homomorphic", "many shapes with one layout"),
-            Self::ManyShapes => ("many-shapes", "accesses on many shapes"),
-            Self::Megamorphic => ("megamorphic", "megamorphic accesses"),
-            Self::NotInlined => {
-                ("generic-access", "accesses that the optimiser left to the engine")
-            }
-        }
-    }
-}
-
 impl IcSite {
     /// Whether it has seen more than one shape at a time.
     pub fn is_slow(&self) -> bool {

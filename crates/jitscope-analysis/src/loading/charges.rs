@@ -4,18 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::ledger::{Account, Entry, Ledger, Mark};
-use super::tree::Tree;
+use super::tree::{Charge, Tree};
 use super::{LoadStep, LoadTimes, Module};
 use crate::costs::CostIdx;
 use crate::program::Program;
-
-/// The ticks of one cost that went to loading one module.
-pub(crate) struct Charge {
-    pub(super) module: usize,
-    pub(super) cost: CostIdx,
-    pub(super) ticks: u64,
-    pub(super) is_run: bool,
-}
 
 enum Payer {
     /// Without a step, the module was running.

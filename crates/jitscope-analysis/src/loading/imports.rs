@@ -5,7 +5,7 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Module;
-use super::charges::Charge;
+use super::tree::Charge;
 use crate::cause::Verdict;
 use crate::costs::Cost;
 use crate::notation::Origin;

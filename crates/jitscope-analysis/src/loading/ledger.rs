@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::state::{LoadState, LoadStep};
+use super::stage::LoadStep;
+use super::state::LoadState;
 use crate::costs::CostIdx;
 use crate::program::{FunctionIdx, PositionIdx, ScriptIdx};
 

@@ -5,6 +5,7 @@
 mod charges;
 mod imports;
 mod ledger;
+mod stage;
 mod state;
 mod tree;
 
@@ -14,8 +15,8 @@ use std::time::Duration;
 pub use imports::CostlyImport;
 pub(crate) use imports::single_out_imports;
 pub(crate) use ledger::Ledger;
+pub use stage::{LoadStep, Stage};
 pub(crate) use state::LoadState;
-pub use state::{LoadStep, Stage};
 
 use crate::notation::Origin;
 use crate::program::{Place, ScriptIdx};

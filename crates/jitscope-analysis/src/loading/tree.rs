@@ -2,13 +2,20 @@
 
 use rustc_hash::FxHashMap;
 
-use super::charges::Charge;
 use super::ledger::{Ledger, Mark};
 use super::{ImportEdge, LoadTimes, Module};
-use crate::knowledge::Knowledge;
+use crate::costs::CostIdx;
 use crate::program::{
     FunctionIdx, FunctionInfo, FunctionKind, Place, PositionIdx, Positions, Program,
 };
+
+/// The ticks of one cost that went to loading one module.
+pub(crate) struct Charge {
+    pub(super) module: usize,
+    pub(super) cost: CostIdx,
+    pub(super) ticks: u64,
+    pub(super) is_run: bool,
+}
 
 pub(super) struct Tree<'t> {
     pub marks: &'t [Mark],
@@ -28,13 +35,13 @@ impl Ledger {
         all: &mut Vec<Module>,
         positions: &Positions,
         program: &mut Program,
-        knowledge: &dyn Knowledge,
+        imports_of: impl Fn(&[Module], &Program) -> Vec<Vec<ImportEdge>>,
     ) -> Vec<Charge> {
         let (modules, by_name, import_counts, charges) = Default::default();
         let mut tree = Tree { marks: &self.marks, modules, by_name, import_counts, charges };
         self.marks.iter().for_each(|mark| tree.add(mark, isolate, positions, program));
         if tree.modules.iter().any(|module| module.is_es_module) {
-            let edges = knowledge.imports(&tree.modules, program);
+            let edges = imports_of(&tree.modules, program);
             tree.import_counts = edges.iter().map(|its| its.len() as u64).collect();
             tree.follow(&edges, program);
         }

@@ -47,7 +47,7 @@ pub(super) struct Details {
 }
 
 /// A property of a shape.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ShapeProperty {
     /// Its name.

@@ -8,6 +8,7 @@ fn check(diagnosis: &str, explanation: &[&str]) {
     let name = format!("diagnoses/{diagnosis}.js");
     let is_it =
         |finding: &&Value| finding["diagnosis"] == diagnosis || finding["kind"] == diagnosis;
+    assert!(Project::any().show(&["explain", diagnosis]).starts_with(&format!("{diagnosis}  ")));
     for project in Project::each() {
         let record = |variant| project.record(&["node", &program(&name), variant]);
         let planted = record("planted");

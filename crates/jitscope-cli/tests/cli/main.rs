@@ -10,6 +10,7 @@ mod chromium;
 mod compare;
 mod cpu;
 mod diagnoses;
+mod explain;
 mod exports;
 mod fuzz_cases;
 mod gate;

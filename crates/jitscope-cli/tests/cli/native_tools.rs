@@ -96,13 +96,20 @@ fn a_listener_that_runs_out_of_disk_stops_and_says_so() {
 
 #[test]
 fn perf_shows_names_lines_and_callers() {
-    for project in Project::each() {
-        let mut run = run(&project, &["--perf", "--no-log"], &[], "hot.js");
+    let without_log = Project::each().map(|project| (project, &["--perf", "--no-log"][..]));
+    for (project, options) in without_log.chain([(Project::any(), &["--perf"][..])]) {
+        let mut run = run(&project, options, &[], "hot.js");
         let profile = Profile::record(&project.path(""), &["-g"], run.arg("5000")).inject();
         let rows = profile.lines("hot.js:3");
         assert!(rows[0].symbol.starts_with("hot /") && rows[0].symbol.ends_with("[optimized]"));
         assert_eq!(rows[0].line, "hot.js:8", "{rows:#?}");
-        profile.assert_called_by("hot.js:3", "driver /");
+        if options.contains(&"--no-log") {
+            profile.assert_called_by("hot.js:3", "driver /");
+        } else {
+            // Beside a log, interpreted functions have no frames of their own for perf.
+            let report = project.report(&[RECORDING]);
+            assert!(report["complete"] == true && ticks_under(&report, "hot") > 0);
+        }
 
         let dump = project.recorded(".dump")[0].file_stem().unwrap().display().to_string();
         let pid = dump.strip_prefix("jit-").unwrap();

@@ -41,12 +41,20 @@ host_functions! {
     }
 }
 
+/// What is called on the loop's thread.
+pub(super) trait LoopObserver {
+    fn on_loop_start();
+    fn before_poll();
+    fn after_task();
+}
+
 /// They do not keep the loop alive. [`close`](Self::close) them before it ends.
 pub(super) struct Handles {
     api: &'static Api,
     isolate: IsolateId,
     event_loop: usize,
     handles: [Handle; 2],
+    task_ended: TaskCallback,
     follows_tasks: bool,
 }
 
@@ -58,12 +66,15 @@ pub(super) struct IdleClock {
 
 impl Handles {
     /// Call it during a call from JavaScript.
-    pub fn start(isolate: IsolateId) -> Result<Self, String> {
-        extern "C" fn started(_: Handle) {
-            _ = catch_unwind(super::on_loop_start);
+    pub fn start<O: LoopObserver>(isolate: IsolateId) -> Result<Self, String> {
+        extern "C" fn started<O: LoopObserver>(_: Handle) {
+            _ = catch_unwind(O::on_loop_start);
         }
-        extern "C" fn polling(_: Handle) {
-            _ = catch_unwind(super::before_poll);
+        extern "C" fn polling<O: LoopObserver>(_: Handle) {
+            _ = catch_unwind(O::before_poll);
+        }
+        extern "C" fn task_ended<O: LoopObserver>(_: IsolateId, _: *mut c_void) {
+            _ = catch_unwind(O::after_task);
         }
         let api = Api::get()?;
         // SAFETY: a call has a context, and so a loop, which is this thread's. Each handle has the room
@@ -77,12 +88,19 @@ impl Handles {
             let handles = [(); 2].map(|()| Box::into_raw(Box::new(Room::default())));
             let [prepare, timer] = handles;
             (api.prepare_init)(event_loop, prepare);
-            (api.prepare_start)(prepare, polling);
+            (api.prepare_start)(prepare, polling::<O>);
             // The program's first timers run before the first poll, but after this one.
             (api.timer_init)(event_loop, timer);
-            (api.timer_start)(timer, started, 0, 0);
+            (api.timer_start)(timer, started::<O>, 0, 0);
             handles.into_iter().for_each(|handle| (api.unref)(handle));
-            Ok(Self { api, isolate, event_loop, handles, follows_tasks: false })
+            Ok(Self {
+                api,
+                isolate,
+                event_loop,
+                handles,
+                task_ended: task_ended::<O>,
+                follows_tasks: false,
+            })
         }
     }
 
@@ -94,7 +112,7 @@ impl Handles {
     pub fn follow_tasks(&mut self) {
         if !std::mem::replace(&mut self.follows_tasks, true) {
             // SAFETY: the isolate is this thread's, and the addon stays loaded.
-            unsafe { (self.api.add_task_callback)(self.isolate, task_ended, null_mut()) };
+            unsafe { (self.api.add_task_callback)(self.isolate, self.task_ended, null_mut()) };
         }
     }
 
@@ -107,7 +125,7 @@ impl Handles {
         unsafe {
             self.handles.into_iter().for_each(|handle| (self.api.close)(handle, free));
             if self.follows_tasks {
-                (self.api.remove_task_callback)(self.isolate, task_ended, null_mut());
+                (self.api.remove_task_callback)(self.isolate, self.task_ended, null_mut());
             }
         }
     }
@@ -119,8 +137,4 @@ impl IdleClock {
         // SAFETY: the loop is still there, and libuv lets any thread ask this.
         unsafe { (self.api.idle_time)(self.event_loop) }
     }
-}
-
-extern "C" fn task_ended(_: IsolateId, _: *mut c_void) {
-    _ = catch_unwind(super::after_task);
 }

@@ -9,10 +9,11 @@ use jitscope::event::{Description, Mark};
 use jitscope::{Dispatcher, Event};
 use rustc_hash::FxHashMap;
 
-use super::{Clock, lock};
+use super::Clock;
 use crate::engine_log::EngineLog;
 use crate::isolate::Observer;
 use crate::sampling::javascript_frames;
+use crate::sync::lock;
 use crate::translate::{self, Named};
 use crate::v8::{CodeEvent, CodeKind, IsolateId};
 
@@ -39,6 +40,7 @@ impl Marks {
         Self { isolate, sampler, engine_log, clock, next_jobs: Mutex::default() }
     }
 
+    #[expect(clippy::redundant_closure, reason = "a variant takes only one lifetime")]
     pub fn job(&self, name: &str) {
         let (now, mut next_jobs) = (monotonic_nanos(), lock(&self.next_jobs));
         if next_jobs.get(name).is_none_or(|&next| now >= next) {
@@ -64,6 +66,7 @@ impl Marks {
 }
 
 impl Observer for Marks {
+    #[expect(clippy::redundant_closure, reason = "a variant takes only one lifetime")]
     fn observe(&self, event: &CodeEvent<'_>) {
         let CodeEvent::Added(code) = event else { return };
         if code.kind != CodeKind::Bytecode

@@ -3,6 +3,7 @@
 //!
 //! The thread itself only notes times. The sampler's thread writes them, after the ticks that they cover.
 
+mod clock;
 mod event_loop;
 #[cfg(target_os = "linux")]
 mod helpers;
@@ -11,11 +12,11 @@ mod target;
 mod turns;
 
 use std::cell::RefCell;
-use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
-use event_loop::{Handles, IdleClock};
-use jitscope::clock::{Timestamp, monotonic_nanos};
+pub(crate) use clock::Clock;
+use event_loop::{Handles, IdleClock, LoopObserver};
+use jitscope::clock::monotonic_nanos;
 use jitscope::{Dispatcher, Event, Listener, ListenerError};
 use marks::Marks;
 use turns::{Moment, Turns};
@@ -23,14 +24,8 @@ use turns::{Moment, Turns};
 use crate::engine_log::EngineLog;
 use crate::isolate::Isolate;
 use crate::napi::{Call, Value};
+use crate::sync::lock;
 use crate::v8::IsolateId;
-
-/// When to record, and the log's time zero, on the monotonic clock.
-#[derive(Clone)]
-pub(crate) struct Clock {
-    pub window: Range<u64>,
-    pub origin_nanos: u64,
-}
 
 /// The part that the sampler's thread sees.
 pub(crate) struct Activity {
@@ -63,12 +58,6 @@ thread_local! {
     static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
 }
 
-impl Clock {
-    fn timestamp(&self, nanos: u64) -> Timestamp {
-        Timestamp(nanos.saturating_sub(self.origin_nanos) / 1000)
-    }
-}
-
 impl Activity {
     /// Add it to the sampler's dispatcher ahead of `log`, so that what it writes is flushed at once.
     pub fn new(log: Arc<dyn Listener>, sampler: &Arc<Dispatcher>, clock: Clock) -> Arc<Self> {
@@ -98,7 +87,7 @@ impl Activity {
             let from_birth = !role.is_attached && self.clock.window.start == 0;
             *lock(&self.helpers) = role.is_main_thread.then(|| helpers::Helpers::new(from_birth));
         }
-        let handles = role.knows_idle_time.then(|| Handles::start(id)).transpose()?;
+        let handles = role.knows_idle_time.then(|| Handles::start::<Watch>(id)).transpose()?;
         if let Some(idle) = handles.as_ref().map(Handles::idle_clock) {
             let mut turns = Turns::new(self.clock.clone());
             if role.is_attached {
@@ -186,16 +175,18 @@ pub(crate) fn mark_job(call: &Call) -> Result<Value, String> {
     Ok(Value::UNDEFINED)
 }
 
-fn on_loop_start() {
-    with_turns(|turns, idle| turns.start(idle.moment()));
-}
+impl LoopObserver for Watch {
+    fn on_loop_start() {
+        with_turns(|turns, idle| turns.start(idle.moment()));
+    }
 
-fn before_poll() {
-    with_turns(|turns, idle| turns.end_turn(idle.moment()));
-}
+    fn before_poll() {
+        with_turns(|turns, idle| turns.end_turn(idle.moment()));
+    }
 
-fn after_task() {
-    with_turns(|turns, _| turns.end_task(monotonic_nanos()));
+    fn after_task() {
+        with_turns(|turns, _| turns.end_task(monotonic_nanos()));
+    }
 }
 
 fn with_turns(step: impl FnOnce(&mut Turns, &IdleClock)) {
@@ -212,8 +203,4 @@ impl IdleClock {
     fn moment(&self) -> Moment {
         Moment { idle: self.nanos(), now: monotonic_nanos() }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,7 +9,7 @@ mod script;
 use std::fs::{File, Metadata};
 use std::io::{self, BufWriter};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use jitscope::event::WaitSample;
@@ -83,7 +83,7 @@ impl LightLog {
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Open>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::sync::lock(&self.open)
     }
 }
 

@@ -3,6 +3,7 @@
 mod heap;
 mod heap_profiler;
 mod hook;
+mod jobs;
 mod limits;
 mod storms;
 mod throttle;
@@ -23,8 +24,9 @@ use jitscope::clock::{Timestamp, monotonic_nanos};
 use jitscope::event::{ClockOrigin, Engine, ShapeDetails, ShapeId, ThreadName};
 use jitscope::sampler::{Options, SampledThread, Sampler};
 use jitscope::{Dispatcher, Event};
+use jobs::Jobs;
 use limits::Limits;
-use warden::{Jobs, Output, Warden};
+use warden::{Output, Warden};
 
 use crate::activity::{self, Activity, Clock, Role};
 use crate::code_ranges::CodeRanges;

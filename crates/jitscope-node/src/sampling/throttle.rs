@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::jobs::Jobs;
 use super::limits::Limits;
 use super::storms::{self, Kind, Storms};
-use super::warden::Jobs;
 use crate::engine_log::EngineLog;
 use crate::v8;
 

@@ -8,11 +8,11 @@ use jitscope::reading::GAP_PREFIX;
 use jitscope::sampler::Demand;
 use jitscope::{Event, Listener, ListenerError};
 
+use super::jobs::Jobs;
 use super::limits::{Limits, Stop};
 use super::throttle::Throttle;
 use crate::activity::Activity;
 use crate::engine_log::EngineLog;
-use crate::interrupt::Interrupter;
 use crate::light::LightLog;
 
 const CHECK_LIMITS_EVERY: Duration = Duration::from_millis(90);
@@ -21,15 +21,6 @@ pub(super) struct Output {
     pub engine_log: Option<Arc<EngineLog>>,
     pub own_log: Arc<LightLog>,
     pub activity: Arc<Activity>,
-}
-
-/// What only the isolate's own thread can do.
-pub(super) struct Jobs {
-    pub interrupter: Interrupter,
-    /// Runs once the samples have ended.
-    pub after_stop: fn(),
-    /// Ends V8's log, and goes on without it.
-    pub go_on_light: fn(),
 }
 
 pub(super) struct Warden {

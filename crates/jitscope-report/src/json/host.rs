@@ -4,7 +4,7 @@
 use jitscope_analysis::{Analysis, HelperKind, LoadTimes};
 use serde::Serialize;
 
-use super::schema::{Location, Position};
+use super::location::{Location, Position};
 use crate::Report;
 use crate::explain::by_package;
 use crate::names::{millis, origin_name};

@@ -1,6 +1,7 @@
 //! The report for programs.
 
 mod host;
+mod location;
 mod schema;
 
 use std::io::{self, Write};

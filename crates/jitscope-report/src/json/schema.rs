@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+pub use super::location::{Location, Position};
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Document<'a> {
@@ -64,20 +66,6 @@ pub struct Ticks {
     pub lost: u64,
     pub by_state: BTreeMap<Cow<'static, str>, u64>,
     pub by_activity: BTreeMap<&'static str, u64>,
-}
-
-#[derive(Serialize, Default)]
-pub struct Position<'a> {
-    pub script: Option<&'a str>,
-    pub line: Option<u32>,
-    pub column: Option<u32>,
-}
-
-#[derive(Serialize, Default)]
-pub struct Location<'a> {
-    pub function: &'a str,
-    #[serde(flatten)]
-    pub position: Position<'a>,
 }
 
 #[derive(Serialize)]

@@ -3,6 +3,7 @@
 
 mod cpu;
 mod deopts;
+mod entries;
 mod ics;
 mod page;
 mod parts;
@@ -15,6 +16,7 @@ mod tree;
 mod types;
 mod view;
 
+pub use entries::render_entries;
 pub use page::printable;
 use page::{PLAIN, Page, WARNING};
 use parts::caveats;

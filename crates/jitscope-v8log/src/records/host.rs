@@ -10,6 +10,7 @@ use jitscope::reading::MAX_FRAMES;
 use crate::fields::Fields;
 use crate::parser::{Parser, Reader};
 
+#[expect(clippy::redundant_closure, reason = "a variant takes only one lifetime")]
 pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
     Some(match kind {
         b"loop" => |p, _, mut f| p.emit(LoopWatch::new(f.time()?).is_starting(f.next()? == b"1")),

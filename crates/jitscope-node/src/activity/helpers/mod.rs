@@ -11,7 +11,8 @@ use jitscope::event::{CpuUse, CpuUser};
 use jitscope::{Event, ListenerError};
 use probe::Probe;
 
-use super::{Clock, lock};
+use super::Clock;
+use crate::sync::lock;
 
 const MILLISECOND: u64 = 1_000_000;
 /// Listing the threads takes a descriptor, so it is done only when this much time is nobody's.
