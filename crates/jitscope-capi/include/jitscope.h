@@ -27,6 +27,33 @@
   memset(&name, 0, sizeof name);    \
   name.size = sizeof name
 
+// The VM reports its deopts, aborted compilations and side exits, whichever it has.
+#define JITSCOPE_REPORTS_DEOPTS 1
+
+// It reports the misses of its inline caches.
+#define JITSCOPE_REPORTS_INLINE_CACHES 2
+
+// It reports its collections, with jitscope_report_gc or as JITSCOPE_STATE_GC.
+#define JITSCOPE_REPORTS_COLLECTIONS 4
+
+// Scripts that the user can edit.
+#define JITSCOPE_AUTHOR_USER 0
+
+// Those of a package.
+#define JITSCOPE_AUTHOR_PACKAGE 1
+
+// The VM's own library. Its time is charged to the line that called it.
+#define JITSCOPE_AUTHOR_RUNTIME 2
+
+// A cause shows as time in a stub, a native function or a function of the runtime, by its name.
+#define JITSCOPE_SIGN_CODE 0
+
+// It shows as a deopt, an aborted compilation or a side exit, by its reason.
+#define JITSCOPE_SIGN_REASON 1
+
+// It shows as time spent collecting garbage.
+#define JITSCOPE_SIGN_COLLECTION 2
+
 // The VM does not say which compiler made the code, or it is no function.
 #define JITSCOPE_TIER_UNKNOWN 0
 
@@ -57,6 +84,9 @@
 // The shape keeps its properties in a hash table.
 #define JITSCOPE_IC_RECORD_DICTIONARY 4
 
+// The VM reports the ticks of its own profiler, so no thread is sampled for it.
+#define JITSCOPE_RECORDING_OWN_TICKS 1
+
 // A thread is running the program. The states are the numbers of V8's log.
 #define JITSCOPE_STATE_PROGRAM 0
 
@@ -81,7 +111,7 @@
 // It is waiting for work.
 #define JITSCOPE_STATE_IDLE 8
 
-// It is in an interpreter. The time is the innermost frame's own.
+// It is in an interpreter, whether native or generated. The time is the innermost frame's own.
 #define JITSCOPE_STATE_INTERPRETER 100
 
 // It is serving an inline cache. The time is that of the site which the innermost frame is at.
@@ -217,6 +247,24 @@ typedef int32_t JitscopeStatus;
 // UTF-8 that ends in a zero byte. Other bytes become U+FFFD. Where text is optional, null is empty.
 typedef const char *JitscopeText;
 
+// A cause of slowness that is particular to this VM, in its own words.
+typedef struct JitscopeCause {
+  size_t size;
+  // How the name or the reason starts. Of the causes that fit, that with the longest is taken.
+  JitscopeText prefix;
+  // Its stable name, such as "megamorphic-call".
+  JitscopeText name;
+  // What is happening, in a few words.
+  JitscopeText title;
+  // Why that is slow, and what to write instead, in whole sentences. Either may be null.
+  JitscopeText why;
+  JitscopeText fix;
+  // A JITSCOPE_SIGN_ constant.
+  uint32_t sign;
+  // Zero.
+  uint32_t reserved;
+} JitscopeCause;
+
 // The instructions from `code_offset` on come from this place.
 typedef struct JitscopePosition {
   size_t size;
@@ -288,6 +336,55 @@ typedef struct JitscopeServerOptions {
   // chrome://inspect looks at 9229. With 0, the system chooses.
   uint64_t port;
 } JitscopeServerOptions;
+
+// A place in a function. Describe a function in the same way wherever it is reported.
+typedef struct JitscopeFrame {
+  size_t size;
+  // The function, as in JitscopeCode.
+  JitscopeText name;
+  JitscopeText script;
+  uint64_t function_id;
+  // In a tick, an address in reported code can take the place of all the other fields.
+  const void *address;
+  // Where the function starts.
+  uint32_t function_line;
+  // The place in it.
+  uint32_t line;
+  uint32_t column;
+  // In a tick, how the function is being run: a JITSCOPE_TIER_ constant.
+  uint32_t tier;
+} JitscopeFrame;
+
+// A sample from the VM's own profiler.
+typedef struct JitscopeTick {
+  size_t size;
+  // The whole stack, from the code that was running outwards. There is at least one frame.
+  const struct JitscopeFrame *frames;
+  size_t frame_count;
+  // How many intervals it stands for. 0 is one.
+  uint32_t count;
+  // The system's id for the sampled thread. 0 is the calling thread.
+  uint32_t thread;
+  // A JITSCOPE_STATE_ constant.
+  uint32_t state;
+  // Zero.
+  uint32_t reserved;
+} JitscopeTick;
+
+// The compiler gave up, as when a tracing JIT aborts a trace. Its cost is the time that the
+// abandoned lines, and the function that the compiler had reached, spend in the slow tiers.
+typedef struct JitscopeAbort {
+  size_t size;
+  // What the compiler could not get past.
+  const struct JitscopeFrame *place;
+  // The VM's own words.
+  JitscopeText reason;
+  // The function that was being compiled, or null if it is that of `place`.
+  const struct JitscopeFrame *root;
+  // The lines of the loop that was being compiled, or 0 for a whole function.
+  uint32_t first_line;
+  uint32_t last_line;
+} JitscopeAbort;
 
 // One transition of an inline cache, for a VM that does not report its misses to a dispatcher.
 typedef struct JitscopeIcRecord {
@@ -364,19 +461,6 @@ typedef struct JitscopeIcMiss {
   uint32_t column;
 } JitscopeIcMiss;
 
-// One sample. Its addresses refer to the code as reported so far.
-typedef struct JitscopeTick {
-  size_t size;
-  const void *pc;
-  // Return addresses, innermost first.
-  const void *const *frames;
-  size_t frame_count;
-  // A JITSCOPE_STATE_ constant.
-  uint32_t state;
-  // The system's id for the thread.
-  uint32_t thread;
-} JitscopeTick;
-
 // Hears a dispatcher's events. Any callback may be null.
 //
 // They are called on the thread that reports, which may be any thread and several at once. They may
@@ -410,6 +494,8 @@ typedef struct JitscopeRecordingOptions {
   const struct JitscopeTypes *types;
   // The trace categories to record, such as "vm.*", or null.
   JitscopeText trace;
+  // JITSCOPE_RECORDING_ bits.
+  uint64_t flags;
 } JitscopeRecordingOptions;
 
 // Pushes a sample's frames, innermost first. It runs in a signal handler, between any two of the
@@ -538,6 +624,27 @@ typedef struct JitscopeTypedFunction {
 extern "C" {
 #endif // __cplusplus
 
+// Says which kinds of event the VM reports whenever they happen, as JITSCOPE_REPORTS_ bits. Of any
+// other kind, a report says that it was not reported, and not that nothing happened.
+JitscopeStatus jitscope_report_kinds(const struct JitscopeDispatcher *dispatcher, uint32_t kinds);
+
+// Names the thread with this id of the system's, or with 0 the calling thread.
+JitscopeStatus jitscope_report_thread_name(const struct JitscopeDispatcher *dispatcher,
+                                           uint32_t thread,
+                                           JitscopeText name);
+
+// Says whose the scripts are whose names start with `prefix`: a JITSCOPE_AUTHOR_ constant, and for
+// a package its name. Report it before any of them. The longest prefix that fits a name decides,
+// and a script that none fits is the user's.
+JitscopeStatus jitscope_report_author(const struct JitscopeDispatcher *dispatcher,
+                                      JitscopeText prefix,
+                                      uint32_t author,
+                                      JitscopeText package);
+
+// Gives reports the VM's own words for one of its causes.
+JitscopeStatus jitscope_report_cause(const struct JitscopeDispatcher *dispatcher,
+                                     const struct JitscopeCause *cause);
+
 // Reports code before it runs. It replaces all code that it overlaps.
 JitscopeStatus jitscope_report_code(const struct JitscopeDispatcher *dispatcher,
                                     const struct JitscopeCode *code);
@@ -595,6 +702,33 @@ JitscopeStatus jitscope_add_timeline(const struct JitscopeDispatcher *dispatcher
 // Has every listener pass on what it has buffered. It fails if any listener has failed, and so has
 // been removed, since the last call.
 JitscopeStatus jitscope_flush(const struct JitscopeDispatcher *dispatcher);
+
+// Says that the VM's own profiler has started, with this time between ticks, or with 0 has stopped.
+JitscopeStatus jitscope_report_sampling(const struct JitscopeDispatcher *dispatcher,
+                                        uint64_t interval_nanos);
+
+// Reports a sample that the VM's own profiler has just taken. Do not call it in a signal handler.
+JitscopeStatus jitscope_report_tick(const struct JitscopeDispatcher *dispatcher,
+                                    const struct JitscopeTick *tick);
+
+// Describes a function that a hook will give to jitscope_sample_push_function by its id. Nothing
+// is reported until it is sampled. With `positions`, the hook gives an offset into the function's
+// bytecode. Without, it gives a line.
+JitscopeStatus jitscope_declare_function(const struct JitscopeDispatcher *dispatcher,
+                                         const struct JitscopeFrame *function,
+                                         const struct JitscopePosition *positions,
+                                         size_t position_count);
+
+// Reports that the compiler gave up. No code need exist.
+JitscopeStatus jitscope_report_abort(const struct JitscopeDispatcher *dispatcher,
+                                     const struct JitscopeAbort *aborted);
+
+// Reports how often compiled code was left at this place since the last report, and stayed valid.
+// The cost is the time that the function spends in the slow tiers. `reason` may be null.
+JitscopeStatus jitscope_report_exits(const struct JitscopeDispatcher *dispatcher,
+                                     const struct JitscopeFrame *place,
+                                     uint64_t count,
+                                     JitscopeText reason);
 
 // Turns each miss that the dispatcher hears of into a record, while a trace has the category
 // "disabled-by-default-v8.ic_stats". Call it once.
@@ -654,11 +788,21 @@ uint64_t jitscope_sample_sp(const struct JitscopeSample *sample);
 // The frame pointer register, which may hold anything.
 uint64_t jitscope_sample_fp(const struct JitscopeSample *sample);
 
-// The word at this address, or 0 unless that is aligned and in the used part of the thread's stack.
+// The `ucontext_t` of the signal, for a stack walker such as HotSpot's AsyncGetCallTrace.
+void *jitscope_sample_context(const struct JitscopeSample *sample);
+
+// The word at this address, or 0 unless that is aligned and in the used part of the running stack.
 uint64_t jitscope_sample_read(const struct JitscopeSample *sample, uint64_t address);
 
 // Adds the next frame out: a return address, or the bytecode that an interpreted frame is at.
 void jitscope_sample_push(struct JitscopeSample *sample, const void *frame);
+
+// Adds the next frame out, for a VM that knows no address for it: a function that was given to
+// jitscope_declare_function, the line or offset in it, and a JITSCOPE_TIER_ constant.
+void jitscope_sample_push_function(struct JitscopeSample *sample,
+                                   uint64_t function_id,
+                                   uint32_t position,
+                                   uint32_t tier);
 
 // Adds the chain of frames that starts at this frame pointer.
 void jitscope_sample_push_chain(struct JitscopeSample *sample, uint64_t fp);
@@ -666,7 +810,11 @@ void jitscope_sample_push_chain(struct JitscopeSample *sample, uint64_t fp);
 // Replaces the state that the thread last set, in this sample.
 void jitscope_sample_set_state(struct JitscopeSample *sample, uint8_t state);
 
-// Says that the frames are complete, so that no caller is guessed from the top of the stack.
+// Says that the first frame is the code that was running. That then takes the place of the sampled
+// pc, which would show as one more call.
+void jitscope_sample_replace_pc(struct JitscopeSample *sample);
+
+// Says that the frames hold every caller, so that none is guessed from the top of the stack.
 void jitscope_sample_ignore_top_of_stack(struct JitscopeSample *sample);
 
 // Says which VM this is. Report it first.
@@ -678,7 +826,8 @@ JitscopeStatus jitscope_report_engine(const struct JitscopeDispatcher *dispatche
 JitscopeStatus jitscope_report_script(const struct JitscopeDispatcher *dispatcher,
                                       const struct JitscopeScript *script);
 
-// Reports that a garbage collection of this kind, such as "scavenge", begins or ends.
+// Reports that a garbage collection of this kind, such as "scavenge", begins or ends. It
+// is taken to pause the program.
 JitscopeStatus jitscope_report_gc(const struct JitscopeDispatcher *dispatcher,
                                   JitscopeText kind,
                                   bool begins);

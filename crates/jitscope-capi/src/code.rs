@@ -189,10 +189,9 @@ impl JitscopeCode {
         } else {
             (tag.unwrap_or(CodeTag::Stub), Description::Name(&name))
         };
-        let tier = TIERS.iter().find(|it| it.0 == self.tier);
         let script = (self.script_id != 0).then_some(ScriptId(self.script_id));
         let code = Code::new(start, size, tag, description)
-            .tier(tier.ok_or_else(|| Error::unknown("tier", self.tier))?.1)
+            .tier(tier(self.tier)?)
             .osr(self.flags & JITSCOPE_CODE_OSR != 0)
             .wasm(self.flags & JITSCOPE_CODE_WASM != 0)
             .source(SourceInfo::new().positions(&positions).inlinings(&inlinings).script(script))
@@ -256,6 +255,16 @@ impl JitscopeCode {
             ..Self::empty()
         })
     }
+}
+
+pub(crate) fn tier(number: u32) -> Result<Tier> {
+    let found = TIERS.iter().find(|it| it.0 == number);
+    found.map(|it| it.1).ok_or_else(|| Error::unknown("tier", number))
+}
+
+/// Like [`tier`], for a signal handler, which cannot make an error.
+pub(crate) fn tier_or_unknown(number: u32) -> Tier {
+    TIERS.iter().find(|it| it.0 == number).map_or(Tier::Unknown, |it| it.1)
 }
 
 fn point(line: u32, column: u32, inlining: u32, inlinings: usize) -> Result<SourcePoint> {

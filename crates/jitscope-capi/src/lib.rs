@@ -7,10 +7,12 @@
 #![cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 #![allow(unsafe_code, reason = "every exported function is entered from C")]
 
+mod about;
 mod code;
 mod devtools;
 mod dispatcher;
 mod foreign;
+mod frames;
 mod ic_stats;
 #[cfg(feature = "jitprofiling")]
 mod jitprofiling;

@@ -10,6 +10,9 @@ use crate::sampler::interval;
 use crate::status::{JitscopeStatus, guard};
 use crate::types::{JitscopeTypes, collector};
 
+/// The VM reports the ticks of its own profiler, so no thread is sampled for it.
+pub const JITSCOPE_RECORDING_OWN_TICKS: u64 = 1;
+
 /// A recording that is being written.
 pub struct JitscopeRecording(Recording);
 
@@ -24,6 +27,8 @@ pub struct JitscopeRecordingOptions {
     pub types: *const JitscopeTypes,
     /// The trace categories to record, such as "vm.*", or null.
     pub trace: JitscopeText,
+    /// JITSCOPE_RECORDING_ bits.
+    pub flags: u64,
 }
 growable!(JitscopeRecordingOptions, first size 32);
 
@@ -44,6 +49,7 @@ pub unsafe extern "C" fn jitscope_recording_start(
         };
         let options = Options::new()
             .interval(interval(options.interval_nanos))
+            .own_ticks(options.flags & JITSCOPE_RECORDING_OWN_TICKS != 0)
             .types(collector(types).ok().cloned())
             .trace(options.trace.or_empty());
         let started = Recording::start(hub(dispatcher)?, folder.path("the folder")?, options);

@@ -7,9 +7,10 @@ use std::mem::MaybeUninit;
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-use jitscope::event::VmState;
+use jitscope::event::{FunctionId, VmState};
 use jitscope::sampler::{Hook, Options, Sample, SampledThread, Sampler, Stack};
 
+use crate::code::tier_or_unknown;
 use crate::dispatcher::{JitscopeDispatcher, hub};
 use crate::foreign::{Context, give, pointer, required};
 use crate::status::{Error, JITSCOPE_BAD_VALUE, JitscopeStatus, free, guard};
@@ -30,7 +31,7 @@ pub const JITSCOPE_STATE_OTHER: u8 = 5;
 pub const JITSCOPE_STATE_EXTERNAL: u8 = 6;
 /// It is waiting for work.
 pub const JITSCOPE_STATE_IDLE: u8 = 8;
-/// It is in an interpreter. The time is the innermost frame's own.
+/// It is in an interpreter, whether native or generated. The time is the innermost frame's own.
 pub const JITSCOPE_STATE_INTERPRETER: u8 = 100;
 /// It is serving an inline cache. The time is that of the site which the innermost frame is at.
 pub const JITSCOPE_STATE_INLINE_CACHE: u8 = 101;
@@ -143,7 +144,13 @@ pub extern "C" fn jitscope_sample_fp(sample: Option<&JitscopeSample<'_, '_>>) ->
     sample.map_or(0, |it| it.stack.fp())
 }
 
-/// The word at this address, or 0 unless that is aligned and in the used part of the thread's stack.
+/// The `ucontext_t` of the signal, for a stack walker such as HotSpot's AsyncGetCallTrace.
+#[unsafe(no_mangle)]
+pub extern "C" fn jitscope_sample_context(sample: Option<&JitscopeSample<'_, '_>>) -> *mut c_void {
+    sample.map_or(std::ptr::null_mut(), |it| it.stack.signal_context())
+}
+
+/// The word at this address, or 0 unless that is aligned and in the used part of the running stack.
 #[unsafe(no_mangle)]
 pub extern "C" fn jitscope_sample_read(
     sample: Option<&JitscopeSample<'_, '_>>,
@@ -160,6 +167,20 @@ pub extern "C" fn jitscope_sample_push(
 ) {
     if let Some(it) = sample {
         it.sample.push(frame.into());
+    }
+}
+
+/// Adds the next frame out, for a VM that knows no address for it: a function that was given to
+/// jitscope_declare_function, the line or offset in it, and a JITSCOPE_TIER_ constant.
+#[unsafe(no_mangle)]
+pub extern "C" fn jitscope_sample_push_function(
+    sample: Option<&mut JitscopeSample<'_, '_>>,
+    function_id: u64,
+    position: u32,
+    tier: u32,
+) {
+    if let Some(it) = sample {
+        it.sample.push_function(FunctionId(function_id), position, tier_or_unknown(tier));
     }
 }
 
@@ -183,7 +204,16 @@ pub extern "C" fn jitscope_sample_set_state(
     }
 }
 
-/// Says that the frames are complete, so that no caller is guessed from the top of the stack.
+/// Says that the first frame is the code that was running. That then takes the place of the sampled
+/// pc, which would show as one more call.
+#[unsafe(no_mangle)]
+pub extern "C" fn jitscope_sample_replace_pc(sample: Option<&mut JitscopeSample<'_, '_>>) {
+    if let Some(it) = sample {
+        it.sample.is_complete = true;
+    }
+}
+
+/// Says that the frames hold every caller, so that none is guessed from the top of the stack.
 #[unsafe(no_mangle)]
 pub extern "C" fn jitscope_sample_ignore_top_of_stack(sample: Option<&mut JitscopeSample<'_, '_>>) {
     if let Some(it) = sample {

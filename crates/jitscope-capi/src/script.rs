@@ -46,7 +46,8 @@ pub unsafe extern "C" fn jitscope_report_script(
     guard(|| unsafe { read(script) }?.with_event(|script| emit(dispatcher, script)))
 }
 
-/// Reports that a garbage collection of this kind, such as "scavenge", begins or ends.
+/// Reports that a garbage collection of this kind, such as "scavenge", begins or ends. It
+/// is taken to pause the program.
 #[unsafe(no_mangle)]
 pub extern "C" fn jitscope_report_gc(
     dispatcher: Option<&JitscopeDispatcher>,

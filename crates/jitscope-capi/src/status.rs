@@ -41,6 +41,7 @@ pub extern "C" fn jitscope_last_error() -> *const c_char {
 
 /// Runs the body of an exported function.
 pub(crate) fn guard(body: impl FnOnce() -> Result) -> JitscopeStatus {
+    let _own_work = jitscope_core::internal::OwnWork::begin();
     let Err(error) = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
         let owned = payload.downcast_ref::<String>().map(String::as_str);
         let message = owned.or(payload.downcast_ref().copied()).unwrap_or_default();

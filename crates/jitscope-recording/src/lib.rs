@@ -10,7 +10,6 @@ mod gaps;
 mod lengths;
 mod log_file;
 mod manifest;
-mod object_file;
 mod open;
 mod pack;
 mod prune;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jitscope_analysis::NativeLibrary;
+use jitscope_symbols::{Segments, open_file};
 use object::elf::{
     ELF_NOTE_GNU, NT_GNU_BUILD_ID, SHF_EXECINSTR, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC, STT_NOTYPE,
 };
@@ -15,7 +16,6 @@ use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{ReadCache, ReadRef};
 
 use crate::full_name::full_name;
-use crate::object_file::{Segments, open_file};
 
 type Header = object::elf::FileHeader64<object::Endianness>;
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use jitscope::recording::format::{SavedLibrary, SavedSymbol};
 use jitscope_analysis::{NativeLibrary, Symbols};
-use serde::{Deserialize, Serialize};
+use jitscope_symbols::ObjectFile;
 
 use crate::disk::{read_json, write_json};
-use crate::object_file::ObjectFile;
 use crate::{RecordingError, SYMBOLS_FILE};
 
 /// Finds native names, and remembers the ones that were asked for.
@@ -24,19 +24,6 @@ struct Library {
     unreadable: bool,
     /// The end and name of each function, by its start. These are offsets in the library.
     functions: BTreeMap<u64, (u64, Arc<str>)>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedLibrary {
-    path: String,
-    symbols: Vec<SavedSymbol>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedSymbol {
-    start: u64,
-    end: u64,
-    name: String,
 }
 
 impl NativeSymbols {

@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use jitscope_core::clock::{Timestamp, monotonic_nanos};
 use jitscope_core::event::{CodeAddr, LostTicks, Sampling, Tick, Wait, WaitSample};
-use jitscope_core::internal::lock;
-use jitscope_core::internal::{TickDemand, TickSource};
+use jitscope_core::internal::{TickDemand, TickSource, is_made_up, lock};
 use jitscope_core::{Dispatcher, Event};
 
 use super::demand::{DEFAULT_INTERVAL, Demands, checked_interval};
+use super::frame_words;
 use super::libraries::LibraryWatch;
 use super::overtaking::{Overtaking, PATIENCE_NANOS};
 use super::thread::{Entry, ThreadState};
@@ -293,13 +293,23 @@ impl Collector {
             {
                 self.dispatcher.emit(|| Event::LogPosition(position));
             }
-            let stack = frames.iter().copied().chain([entry.pc]).chain(entry.top_of_stack);
+            frame_words::resolve(frames, &self.dispatcher);
+            let (pc, frames, top_of_stack) = match frames.split_first() {
+                Some((&first, callers)) if entry.is_complete => (first, callers, None),
+                _ => (entry.pc, &frames[..], entry.top_of_stack),
+            };
+            let stack = frames
+                .iter()
+                .copied()
+                .chain([pc])
+                .chain(top_of_stack)
+                .filter(|&it| !is_made_up(it));
             if self.overtaking.falsifies(entry.nanos, stack) {
                 thread.lost.fetch_add(entry.ticks, Ordering::Relaxed);
                 return;
             }
-            let tick = Tick::new(entry.pc, entry.state).frames(frames).thread(thread.id);
-            let tick = tick.top_of_stack(entry.top_of_stack).callback(entry.callback);
+            let tick = Tick::new(pc, entry.state).frames(frames).thread(thread.id);
+            let tick = tick.top_of_stack(top_of_stack).callback(entry.callback);
             if entry.blocked_micros > 0 {
                 let duration = Duration::from_micros(entry.blocked_micros);
                 self.dispatcher

@@ -2,10 +2,10 @@
 
 #![allow(unsafe_code)]
 
-use jitscope_core::event::{CodeAddr, VmState};
+use jitscope_core::event::{CodeAddr, FunctionId, Tier, VmState};
 
-use super::Stack;
 use super::ring::Draft;
+use super::{Stack, frame_words};
 
 /// Fills in a sample. An interpreter uses it to give the bytecode that each of its frames is at.
 ///
@@ -53,18 +53,34 @@ pub struct Sample<'r> {
     pub log_position: Option<u64>,
     /// Set it if the VM has no work. If the thread is blocked, the sample is then not reported.
     pub is_idle: bool,
+    /// Set it if the first frame is the code that was running. That then takes the place of the
+    /// sampled pc, which would show as one more call.
+    pub is_complete: bool,
     pub(super) draft: Draft<'r>,
 }
 
 impl Sample<'_> {
-    /// The most frames that a sample holds. Those further out are left off.
+    /// The most frames that a sample holds. Those further out are left off. A frame that is given as a
+    /// function counts twice.
     pub const MAX_FRAMES: usize = 512;
 
     /// Adds the next frame out.
     #[inline]
     pub fn push(&mut self, frame: CodeAddr) {
-        if self.draft.frames() < Self::MAX_FRAMES {
+        if self.draft.frames() < Self::MAX_FRAMES && !frame_words::is_mark(frame.0) {
             self.draft.push(frame.0);
+        }
+    }
+
+    /// Adds the next frame out, for a VM that knows no address for it. The function must have been
+    /// [declared](jitscope_core::Dispatcher::declare_function), which also says whether `position`
+    /// is a line or an offset.
+    #[inline]
+    pub fn push_function(&mut self, id: FunctionId, position: u32, tier: Tier) {
+        if self.draft.frames() + 2 <= Self::MAX_FRAMES {
+            frame_words::of_function(id, position, tier)
+                .into_iter()
+                .for_each(|it| self.draft.push(it));
         }
     }
 }

@@ -42,6 +42,7 @@
 
 mod collector;
 mod demand;
+mod frame_words;
 mod hook;
 mod libraries;
 mod overtaking;

@@ -48,7 +48,7 @@ impl Ring {
         &self,
         frames: &mut Vec<F>,
         to_frame: fn(u64) -> F,
-        take: impl FnMut(Head, &[F]),
+        take: impl FnMut(Head, &mut Vec<F>),
     ) {
         self.drain_while(|| true, frames, to_frame, take);
     }
@@ -59,7 +59,7 @@ impl Ring {
         goes_on: impl Fn() -> bool,
         frames: &mut Vec<F>,
         to_frame: fn(u64) -> F,
-        mut take: impl FnMut(Head, &[F]),
+        mut take: impl FnMut(Head, &mut Vec<F>),
     ) -> bool {
         let word =
             |index: usize| self.words[index & (self.words.len() - 1)].load(Ordering::Relaxed);

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::arch::asm;
+use std::ffi::c_void;
 use std::ops::Range;
 
 use jitscope_core::event::CodeAddr;
@@ -10,6 +11,8 @@ use jitscope_core::event::CodeAddr;
 use crate::system::{self, Registers, SystemCall};
 
 const WORD: u64 = 8;
+/// The base of a fiber's stack is not known, and is taken to be at most this far off.
+const MAX_FIBER_BYTES: u64 = 8 << 20;
 /// On arm64, the rest of a return address may hold its signature.
 const ADDRESS_BITS: u64 = match () {
     () if cfg!(target_arch = "x86_64") => u64::MAX,
@@ -95,7 +98,8 @@ impl Stack {
     }
 
     /// The word at `address`, if that is aligned and lies between the stack pointer and the stack's
-    /// base. On a stack that is not the thread's own, such as a coroutine's, there is none.
+    /// base. On a stack that is not the thread's own, such as a fiber's, each read is a system call
+    /// on Linux, and fails elsewhere.
     #[inline]
     pub fn read(&self, address: u64) -> Option<u64> {
         let read = || {
@@ -113,7 +117,17 @@ impl Stack {
             }
             word
         };
-        (address.is_multiple_of(WORD) && self.readable.contains(&address)).then(read)
+        match address.is_multiple_of(WORD) {
+            true if self.readable.contains(&address) => Some(read()),
+            true if self.readable.is_empty() => self.read_fiber(address),
+            _ => None,
+        }
+    }
+
+    /// The `ucontext_t` of the signal, for a VM's own stack walker such as HotSpot's
+    /// `AsyncGetCallTrace`. It lasts until the hook returns. On Windows it is null.
+    pub fn signal_context(&self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.registers.signal_context)
     }
 
     /// The frame-pointer chain, innermost first.
@@ -141,6 +155,12 @@ impl Stack {
     /// tables. They go up to the first that is generated code. Elsewhere there are none.
     pub fn native_callers(&self) -> impl Iterator<Item = Caller> {
         system::native_callers(&self.registers, |address| self.read(address))
+    }
+
+    #[cold]
+    fn read_fiber(&self, address: u64) -> Option<u64> {
+        let is_near = address.checked_sub(self.sp())? < MAX_FIBER_BYTES;
+        is_near.then(|| system::read_unknown_word(address))?
     }
 
     pub(super) fn system_call(&self) -> Option<SystemCall> {

@@ -39,6 +39,8 @@ pub(super) struct ThreadState {
     wait_stacks: bool,
     bounds: Range<u64>,
     hook: Box<dyn Hook>,
+    /// The thread is reporting an event, which a plain run would not.
+    is_in_jitscope: Arc<AtomicBool>,
     timers: Timers,
     /// Only the handler touches the rest, until the thread ends.
     last_wall: AtomicU64,
@@ -63,6 +65,7 @@ pub(super) struct Entry {
     pub top_of_stack: Option<CodeAddr>,
     pub callback: Option<CodeAddr>,
     pub log_position: Option<u64>,
+    pub is_complete: bool,
 }
 
 impl ThreadState {
@@ -86,6 +89,7 @@ impl ThreadState {
             wait_stacks,
             bounds: system::stack_bounds()?,
             hook,
+            is_in_jitscope: jitscope_core::internal::OwnWork::flag(),
             last_wall: AtomicU64::new(monotonic_nanos()),
             last_cpu: AtomicU64::new(timers.cpu_nanos()),
             timers,
@@ -207,13 +211,16 @@ impl ThreadState {
             callback: None,
             log_position: None,
             is_idle: false,
+            is_complete: false,
             draft,
         };
         self.hook.fill(stack, &mut sample);
         // A deep stack can take longer than the interval, and the thread would then never run again.
         let end = monotonic_nanos();
         self.rests_until.store(end + end.saturating_sub(nanos).min(LONGEST_REST_NANOS), Relaxed);
-        let Sample { state, top_of_stack, callback, log_position, is_idle, draft } = sample;
+        let Sample { state, top_of_stack, callback, log_position, is_idle, is_complete, draft } =
+            sample;
+        let state = if self.is_in_jitscope.load(Relaxed) { VmState::Logging } else { state };
         if is_idle && ticks == 0 {
             return;
         }
@@ -231,6 +238,7 @@ impl ThreadState {
             top_of_stack,
             callback,
             log_position,
+            is_complete,
         };
         draft.publish(entry.into());
     }
@@ -268,7 +276,8 @@ impl From<Entry> for Head {
         let [top_of_stack, callback] =
             [entry.top_of_stack, entry.callback].map(|address| address.unwrap_or_default().0);
         let position = entry.log_position.unwrap_or(NO_POSITION);
-        let blocked_and_state = blocked_micros << u8::BITS | u64::from(state.number());
+        let blocked_and_state = blocked_micros << u16::BITS
+            | u64::from(u16::from_le_bytes([state.number(), entry.is_complete.into()]));
         [nanos, waited_nanos, ticks, pc.0, blocked_and_state, top_of_stack, callback, position]
     }
 }
@@ -281,7 +290,8 @@ impl From<Head> for Entry {
             nanos,
             waited_nanos,
             ticks,
-            blocked_micros: blocked_and_state >> u8::BITS,
+            blocked_micros: blocked_and_state >> u16::BITS,
+            is_complete: (blocked_and_state >> u8::BITS) as u8 != 0,
             pc: CodeAddr(pc),
             state: VmState::from_number(blocked_and_state as u8),
             top_of_stack: address(top),

@@ -47,7 +47,20 @@ pub(super) fn start_alone(tracer: Arc<dyn Tracer>, filter: &Filter) -> bool {
             settings.set_filter(Flags::RECORDING, filter);
         }
     });
-    lock(&SETTINGS).has(&*tracer)
+    is_installed(&*tracer)
+}
+
+pub(super) fn is_installed(tracer: &dyn Tracer) -> bool {
+    lock(&SETTINGS).has(tracer)
+}
+
+/// Changes what is recorded, unless `tracer` is no longer the installed one.
+pub(super) fn set_own_filter(tracer: &dyn Tracer, filter: &Filter) {
+    change(|settings| {
+        if settings.has(tracer) {
+            settings.set_filter(Flags::RECORDING, filter);
+        }
+    });
 }
 
 /// Works like [`stop`], but does nothing if `tracer` is no longer the installed one.

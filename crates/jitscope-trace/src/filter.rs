@@ -22,6 +22,8 @@ pub struct Filter {
     included: Vec<WildMatch>,
     requested: Vec<WildMatch>,
     excluded: Vec<WildMatch>,
+    /// Whatever one of these chooses is chosen too.
+    alternatives: Vec<Filter>,
 }
 
 impl Filter {
@@ -47,16 +49,23 @@ impl Filter {
 
     /// Whether any of the comma-separated categories in `group` is chosen.
     pub fn matches(&self, group: &str) -> bool {
-        names_in(group).any(|name| {
-            let any_of = |patterns: &[WildMatch]| patterns.iter().any(|p| p.matches(name));
-            let by_request = name.starts_with(DISABLED_BY_DEFAULT);
-            any_of(if by_request { &self.requested } else { &self.included })
-                && !any_of(&self.excluded)
-        })
+        self.alternatives.iter().any(|other| other.matches(group))
+            || names_in(group).any(|name| {
+                let any_of = |patterns: &[WildMatch]| patterns.iter().any(|p| p.matches(name));
+                let by_request = name.starts_with(DISABLED_BY_DEFAULT);
+                any_of(if by_request { &self.requested } else { &self.included })
+                    && !any_of(&self.excluded)
+            })
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.included.is_empty() && self.requested.is_empty()
+        self.included.is_empty()
+            && self.requested.is_empty()
+            && self.alternatives.iter().all(Self::is_empty)
+    }
+
+    pub(super) fn any_of(filters: impl Iterator<Item = Self>) -> Self {
+        Self { alternatives: filters.collect(), ..Self::default() }
     }
 }
 

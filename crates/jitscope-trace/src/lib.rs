@@ -75,6 +75,7 @@ mod packed;
 #[cfg(feature = "perfetto")]
 mod perfetto;
 mod recorder;
+mod shared_trace;
 mod sink;
 mod site;
 mod slot;
@@ -113,6 +114,7 @@ pub mod internal {
     pub use crate::code_index::{CodeIndex, Frame};
     pub use crate::cpu_profile::{CpuProfile, NodeId};
     pub use crate::own_trace::OwnTrace;
+    pub use crate::shared_trace::SharedTrace;
 }
 
 /// What the macros expand to.

@@ -1,7 +1,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::{Recorder, RecorderBuilder, control};
+use super::{Filter, Recorder, RecorderBuilder, control};
 
 /// Tracing that a recording or a DevTools session has started. It takes no trace away from anyone
 /// else, and stops none but its own.
@@ -21,10 +21,26 @@ impl OwnTrace {
     pub fn stop(self) -> Arc<Recorder> {
         self.0.clone()
     }
+
+    pub(crate) fn recorder(&self) -> &Recorder {
+        &self.0
+    }
+
+    pub(crate) fn is_installed(&self) -> bool {
+        control::is_installed(&*self.0)
+    }
+
+    pub(crate) fn set_filter(&self, filter: &Filter) {
+        control::set_own_filter(&*self.0, filter);
+    }
+
+    pub(crate) fn end(&self) {
+        control::stop_own(&*self.0);
+    }
 }
 
 impl Drop for OwnTrace {
     fn drop(&mut self) {
-        control::stop_own(&*self.0);
+        self.end();
     }
 }

@@ -90,7 +90,8 @@ fn with_events(parts: &Parts, mut take: impl FnMut(Event<'_>)) {
             .osr(flags[3])
             .context_specialized(flags[4])
             .never_optimized(flags[5])
-            .wasm(flags[6]);
+            .wasm(flags[6])
+            .made_up(flags[2]);
         take(code.into());
         let code =
             code.source(source.positions(&positions).inlinings(&inlinings)).bytes(&parts.bytes[..]);
@@ -117,8 +118,22 @@ fn with_events(parts: &Parts, mut take: impl FnMut(Event<'_>)) {
         ShapeDetails::new(ShapeId(w)).time(time).instance_type(a).elements_kind(b).constructor(c);
     let script = flags[0].then_some(ScriptId(i));
     let kind = pick(parts, &[CallbackKind::Function, CallbackKind::Getter, CallbackKind::Setter]);
+    let place = SourceFrame::new(function).line(k).column(l).tier(pick(parts, Tier::ALL));
+    let sign = pick(parts, &[CauseSign::Code(d), CauseSign::Reason(d), CauseSign::Collection]);
     for event in [
         Engine::new(a, b).into(),
+        ThreadName::new(a).thread(flags[0].then_some(i)).into(),
+        ReportedKinds::new().deopts(flags[0]).inline_caches(flags[1]).collections(flags[2]).into(),
+        ScriptAuthor::new(a, pick(parts, &[Author::User, Author::Package(b), Author::Runtime]))
+            .into(),
+        KnownCause::new(sign, a, b).why(c).fix(d).into(),
+        CompileAbort::new(place, c)
+            .first_line(m)
+            .last_line(n)
+            .root(flags[3].then_some(function))
+            .time(time)
+            .into(),
+        SideExits::new(place, y).reason(c).time(time).into(),
         Platform::new(a, b).into(),
         ClockOrigin::new(w).into(),
         Library::new(a, CodeAddr(w), CodeAddr(x)).slide(i as i32 as i64).into(),

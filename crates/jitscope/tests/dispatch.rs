@@ -221,3 +221,21 @@ fn listeners_that_join_during_changes_end_with_the_same_map() {
         assert_eq!(starts, live);
     }
 }
+
+#[test]
+fn a_late_listener_hears_the_latest_of_what_the_vm_said_about_itself() {
+    let dispatcher = Dispatcher::with_retained_code();
+    let cause = KnownCause::new(CauseSign::Reason("NYI"), "nyi", "not compiled").why("a").fix("b");
+    let said: [Event<'_>; 5] = [
+        Engine::new("toy", "1").into(),
+        ReportedKinds::new().deopts(true).into(),
+        ScriptAuthor::new("lib/", Author::Package("lib")).into(),
+        cause.into(),
+        ThreadName::new("worker").thread(7).into(),
+    ];
+    dispatcher.emit(|| ThreadName::new("unnamed").thread(7));
+    said.iter().rev().for_each(|&event| dispatcher.emit(|| event));
+    let mut heard = Vec::new();
+    dispatcher.replay(|event| heard.push(format!("{event:?}")));
+    assert_eq!(heard, said.map(|event| format!("{event:?}")));
+}

@@ -17,7 +17,7 @@ use test_support::process::in_fork;
 fn spin_until_a_tick_is_in(folder: &std::path::Path) -> String {
     loop {
         let log = fs::read_to_string(folder.join("v8.log")).unwrap();
-        if log.contains("\ntick,") {
+        if log.matches("\ntick,").count() >= 20 {
             return log;
         }
     }
@@ -34,6 +34,8 @@ fn a_vm_with_no_sampler_is_sampled_anyway() {
     assert!(!dispatcher.is_active());
     let manifest = fs::read_to_string(folder.path().join("jitscope.json")).unwrap();
     assert_eq!(manifest.parse::<Value>().unwrap()["pid"], std::process::id());
+    let symbols = fs::read_to_string(folder.path().join("symbols.json")).unwrap();
+    assert!(symbols.contains(r#""symbols":[{"start":"#), "{symbols}");
 }
 
 #[test]

@@ -339,3 +339,51 @@ fn an_impossible_rate_is_refused() {
     let (_, _, sampler) = start(1000);
     assert!(sampler.demand(Duration::ZERO).unwrap_err().to_string().contains("50 µs"));
 }
+
+#[test]
+fn a_hook_can_give_functions_that_take_the_place_of_the_pc() {
+    /// Each tick as the names and lines of its stack.
+    #[derive(Default)]
+    struct Stacks(Mutex<(jitscope::CodeMap<String>, Vec<String>)>);
+    impl Listener for Stacks {
+        fn on_event(&self, event: &Event<'_>) -> Result<(), ListenerError> {
+            let (code, stacks) = &mut *self.0.lock().unwrap();
+            match event {
+                Event::CodeCreated(new) => {
+                    let name = format!(
+                        "{} {} {:?};",
+                        new.description, new.source.positions[0].source.line, new.tier
+                    );
+                    code.insert(new.addr, new.size, name);
+                }
+                Event::Tick(tick) if tick.state == VmState::Js => {
+                    let name = |&addr| code.find(addr).map_or("address;", |it| it.value);
+                    stacks.push([tick.pc].iter().chain(tick.frames).map(name).collect());
+                }
+                _ => {}
+            }
+            Ok(())
+        }
+    }
+    let (dispatcher, _, sampler) = start(500);
+    let lines = [(8, 21), (0, 20)].map(|(at, line)| Position::new(at, SourcePoint::at_line(line)));
+    dispatcher.declare_function(Function::new(FunctionId(u64::MAX), "by offset"), &lines);
+    dispatcher.declare_function(Function::new(FunctionId(2), "by line"), &[]);
+    let (samples, hook) = counting(|stack, sample| {
+        sample.push_function(FunctionId(u64::MAX), 9, Tier::Optimized);
+        sample.push(CodeAddr(0x10));
+        sample.push_function(FunctionId(2), 9, Tier::Interpreted);
+        sample.push_function(FunctionId(3), 9, Tier::Unknown);
+        sample.is_complete = stack.signal_context().is_null() == cfg!(windows);
+    });
+    let _thread = sampler.sample_this_thread_with(hook).unwrap();
+    // The second listener joins after the frames were first reported.
+    for stacks in [(); 2].map(|()| Arc::new(Stacks::default())) {
+        sampler.flush();
+        dispatcher.add(stacks.clone());
+        spin_until(&samples, 20);
+        sampler.flush();
+        let expected = "by offset 21 Optimized;address;by line 9 Interpreted;(undeclared function 0x3) 0 Unknown;";
+        assert_eq!(stacks.0.lock().unwrap().1.last().unwrap(), expected);
+    }
+}

@@ -3,21 +3,11 @@
 use std::ffi::c_void;
 
 use jitscope::event::CodeAddr;
+use jitscope::listeners::vtune::event_type::*;
 use jitscope::listeners::vtune::{Architecture, LineEnd, Method, MethodId, Segment};
 
 use crate::foreign::{JitscopeText, address, check_length, items, required};
 use crate::status::{Error, JITSCOPE_BAD_VALUE, Result};
-
-const SHUTDOWN: u32 = 2;
-const LOAD: u32 = 13;
-const UNLOAD: u32 = 14;
-const UPDATE: u32 = 15;
-const INLINE_LOAD: u32 = 16;
-const UPDATE_V2: u32 = 17;
-const ENTER: u32 = 19;
-const LEAVE: u32 = 20;
-const LOAD_V2: u32 = 21;
-const LOAD_V3: u32 = 22;
 
 pub(super) enum Notification<'a> {
     Load(Method<'a>),

@@ -5,19 +5,9 @@ use std::ptr;
 
 use jitscope_core::event::CodeAddr;
 
+use super::event_type::*;
 use super::{LineEnd, Method, MethodId, Segment};
 use crate::common::names;
-
-const SHUTDOWN: u32 = 2;
-const LOAD: u32 = 13;
-const UNLOAD: u32 = 14;
-const UPDATE: u32 = 15;
-const INLINE_LOAD: u32 = 16;
-const UPDATE_V2: u32 = 17;
-const ENTER: u32 = 19;
-const LEAVE: u32 = 20;
-const LOAD_V2: u32 = 21;
-const LOAD_V3: u32 = 22;
 
 /// The only environment that the old header names.
 const JITTING_API: u32 = 2;

@@ -17,6 +17,8 @@
 
 mod abi;
 mod collector;
+#[doc(hidden)]
+pub mod event_type;
 mod listener;
 mod method;
 mod mode;

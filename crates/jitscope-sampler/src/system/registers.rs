@@ -10,6 +10,8 @@ pub(crate) struct Registers {
     pub system_call: Option<SystemCall>,
     /// That of the system call, unless its result has replaced it.
     pub first_argument: Option<u64>,
+    /// The address of the `ucontext_t` that the rest was read from, or 0.
+    pub signal_context: usize,
     /// All general registers, by their numbers in unwind tables.
     #[cfg(windows)]
     pub general: [u64; 16],

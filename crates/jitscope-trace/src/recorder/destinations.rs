@@ -38,10 +38,12 @@ impl Dropped {
     }
 }
 
+pub(crate) const DROPS_COUNTER: &str = "trace events";
+
 /// Writes the counter that says how many events a trace lacks.
 pub(super) fn report_loss(sink: &mut dyn Sink, series: &str, count: u64) -> io::Result<()> {
     let args = [Arg::new(series, count)];
-    sink.write(&TraceEvent::new(Phase::Counter, "jitscope", "trace events").args(&args))
+    sink.write(&TraceEvent::new(Phase::Counter, "jitscope", DROPS_COUNTER).args(&args))
 }
 
 impl Destinations {

@@ -27,6 +27,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 use std::{fmt, io};
 
+pub(crate) use destinations::DROPS_COUNTER;
 use jitscope_core::internal::lock;
 
 use super::{Category, Flags, Handle, Sink, Thread, TraceEvent, Tracer, observers, primitives};

@@ -9,6 +9,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 pub use super::manifest::{Exit, FORMAT_VERSION, Manifest};
+pub use super::symbols::{SavedLibrary, SavedSymbol};
 pub use crate::reading::{GAP_PREFIX, LENGTHS_FILE, NOTES_FILE};
 use crate::type_profile::TypeProfile;
 

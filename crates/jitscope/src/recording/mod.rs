@@ -25,6 +25,7 @@ mod log;
 mod manifest;
 #[cfg(has_sampler)]
 mod own_sampler;
+mod symbols;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -33,12 +34,12 @@ use std::time::Duration;
 use std::{env, fmt, io, process};
 
 use jitscope_core::internal::TickDemand;
-use jitscope_trace::internal::OwnTrace;
+use jitscope_trace::internal::SharedTrace;
 
-use format::{Folder, GAP_PREFIX, Manifest, NOTES_FILE, naming};
+use format::{Folder, GAP_PREFIX, Manifest, NOTES_FILE, SYMBOLS_FILE, naming, replace_file};
 use log::Log;
 
-use crate::trace::{JsonWriter, Recorder};
+use crate::trace::JsonWriter;
 use crate::type_profile::TypeCollector;
 use crate::{Dispatcher, clock};
 
@@ -52,6 +53,7 @@ pub struct Options {
     interval: Option<Duration>,
     types: Option<Arc<TypeCollector>>,
     trace: Option<String>,
+    own_ticks: bool,
 }
 
 /// A recording that is being written. Dropping it finishes it.
@@ -62,7 +64,7 @@ pub struct Recording {
     manifest: Manifest,
     log: Arc<Log>,
     demands: Vec<TickDemand>,
-    trace: Option<OwnTrace>,
+    trace: Option<SharedTrace>,
     /// The flag says whether this recording started the collector, and so must stop it.
     types: Option<(Arc<TypeCollector>, bool)>,
 }
@@ -78,13 +80,19 @@ impl Options {
         Self { interval: interval.into(), ..self }
     }
 
+    /// Says that the VM has a profiler of its own, so that no thread is sampled for it. It reports
+    /// [`Sampling`](crate::event::Sampling), and then its ticks.
+    pub fn own_ticks(self, own_ticks: bool) -> Self {
+        Self { own_ticks, ..self }
+    }
+
     /// Starts this collector, and saves its type profile at the end.
     pub fn types(self, collector: impl Into<Option<Arc<TypeCollector>>>) -> Self {
         Self { types: collector.into(), ..self }
     }
 
     /// Records the trace events that this [`Filter`](crate::trace::Filter) chooses. The process has
-    /// one tracer, so this fails if tracing is running.
+    /// one tracer, which recordings share, so this fails if anything else is tracing.
     pub fn trace(self, filter: impl Into<String>) -> Self {
         Self { trace: Some(filter.into()).filter(|filter| !filter.trim().is_empty()), ..self }
     }
@@ -122,7 +130,9 @@ impl Recording {
         if let Some(filter) = &options.trace {
             recording.start_trace(filter)?;
         }
-        recording.start_ticks(options.interval)?;
+        if !options.own_ticks {
+            recording.start_ticks(options.interval)?;
+        }
         recording.types = options.types.map(|types| {
             let was_started = types.is_started();
             types.start();
@@ -147,7 +157,7 @@ impl Recording {
         let writer = JsonWriter::new(File::create(&path).map_err(naming(&path))?);
         // An export makes a timeline's own categories from the log.
         let filter = format!("{filter},-jitscope.*");
-        self.trace = Some(OwnTrace::start(Recorder::stream(writer), &filter)?);
+        self.trace = Some(SharedTrace::join(writer, &filter)?);
         Ok(())
     }
 
@@ -172,8 +182,12 @@ impl Recording {
         self.dispatcher.remove(&self.log);
         let outcomes = [
             self.log.status(),
-            self.trace.take().map_or(Ok(()), |trace| trace.stop().finish()),
+            self.trace.take().map_or(Ok(()), |trace| trace.leave()),
             self.save_types(),
+            replace_file(
+                &self.folder().join(SYMBOLS_FILE),
+                serde_json::to_vec(&self.log.native_names()),
+            ),
             self.folder.line_counts(|_| u64::MAX).map(|it| self.manifest.line_counts = Some(it)),
         ];
         let written = outcomes.into_iter().collect::<io::Result<()>>();

@@ -43,6 +43,17 @@ pub(crate) fn stack_bounds() -> io::Result<Range<u64>> {
     Ok(high.saturating_sub(size)..high)
 }
 
+/// The kernel does the reading, and fails where a load would fault. Safe in a signal handler.
+pub(crate) fn read_unknown_word(address: u64) -> Option<u64> {
+    let mut word = 0_u64;
+    let part = |iov_base| libc::iovec { iov_base, iov_len: size_of::<u64>() };
+    let (into, from) =
+        (part((&raw mut word).cast()), part(std::ptr::without_provenance_mut(address as usize)));
+    // SAFETY: it writes only to `word`.
+    let count = unsafe { libc::process_vm_readv(libc::getpid(), &into, 1, &from, 1, 0) };
+    (count == size_of::<u64>() as isize).then_some(word)
+}
+
 fn main_stack_limit() -> u64 {
     /// The kernel maps nothing else this close below the stack.
     const SMALLEST_GAP: u64 = 128 << 20;

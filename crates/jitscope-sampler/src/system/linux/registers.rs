@@ -25,7 +25,7 @@ pub(in crate::system) unsafe fn registers(context: &libc::ucontext_t) -> Registe
         _ => None,
     };
     let first_argument = system_call.map(|_| register(REG_RDI));
-    Registers { pc, sp, fp, link: None, system_call, first_argument }
+    Registers { pc, sp, fp, link: None, system_call, first_argument, ..Registers::default() }
 }
 
 /// # Safety

@@ -48,5 +48,5 @@ pub(in crate::system) unsafe fn registers(context: &libc::ucontext_t) -> Registe
     };
     let (pc, sp, fp) = (state.__rip, state.__rsp, state.__rbp);
     let first_argument = system_call.map(|_| state.__rdi);
-    Registers { pc, sp, fp, link: None, system_call, first_argument }
+    Registers { pc, sp, fp, link: None, system_call, first_argument, ..Registers::default() }
 }

@@ -32,5 +32,5 @@ pub(crate) unsafe fn registers(
     } else {
         (None, None)
     };
-    Registers { pc, sp, fp, link: Some(link), system_call, first_argument }
+    Registers { pc, sp, fp, link: Some(link), system_call, first_argument, ..Registers::default() }
 }

@@ -126,7 +126,8 @@ unsafe extern "C" fn handle(_: c_int, info: *mut libc::siginfo_t, context: *mut 
                 && (timed.is_some() || slot.is_due.swap(false, Ordering::SeqCst))
                 && let Some(on_signal) = slot.handler.load(Ordering::SeqCst).as_ref()
             {
-                on_signal(&native::registers(&*context.cast()));
+                let signal_context = context.expose_provenance();
+                on_signal(&Registers { signal_context, ..native::registers(&*context.cast()) });
             }
         }
         *native::errno() = errno;

@@ -21,7 +21,7 @@ use object::{
 const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
 
 /// Converts between a log's offsets and the addresses in a library's symbols.
-pub(crate) struct Segments {
+pub struct Segments {
     /// The offsets and the first address of each run of code.
     code: Vec<(Range<u64>, u64)>,
     /// The offsets at which a log of this very build can say that the library ends.
@@ -29,12 +29,13 @@ pub(crate) struct Segments {
 }
 
 impl Segments {
+    /// Those of a whole file.
     pub fn read(file: &ReadCache<std::fs::File>) -> Option<Self> {
         // Every caller parses a range, so that the three parsers are compiled only once.
         Self::of(&File::parse(file.range(0, file.len().ok()?)).ok()?)
     }
 
-    pub fn of<'d, R: ReadRef<'d>>(file: &File<'d, R>) -> Option<Self> {
+    pub(crate) fn of<'d, R: ReadRef<'d>>(file: &File<'d, R>) -> Option<Self> {
         let executable = || file.segments().filter(|segment| segment.permissions().executable());
         let run = |offset: u64, size, address| (offset..offset.saturating_add(size), address);
         let loaded_image = |size: u32| {
@@ -66,12 +67,14 @@ impl Segments {
         self.ends.contains(&end)
     }
 
+    /// The address of the code at an offset.
     pub fn address_of(&self, offset: u64) -> Option<u64> {
         let (offsets, first_address) =
             self.code.iter().find(|(offsets, _)| offsets.contains(&offset))?;
         first_address.checked_add(offset - offsets.start)
     }
 
+    /// The offset of the code at an address.
     pub fn offset_of(&self, address: u64) -> Option<u64> {
         self.code.iter().find_map(|(offsets, first_address)| {
             let offset = offsets.start.checked_add(address.checked_sub(*first_address)?)?;

@@ -2,6 +2,7 @@
 //!
 //! Node has over 100,000 symbols and a profile needs few, so a name is read and demangled only
 //! when it is asked for.
+#![forbid(unsafe_code)]
 
 mod demangle;
 mod layout;
@@ -17,9 +18,10 @@ use object::{
 };
 
 use demangle::demangle;
-pub(crate) use layout::Segments;
+pub use layout::Segments;
 
-pub(crate) struct ObjectFile {
+/// A library on disk.
+pub struct ObjectFile {
     file: ReadCache<fs::File>,
     /// The offset and size of the part of a universal binary that was loaded, or of the whole file.
     slice: (u64, u64),
@@ -92,7 +94,8 @@ impl ObjectFile {
     }
 }
 
-pub(crate) fn open_file(path: &Path) -> Option<ReadCache<fs::File>> {
+/// Opens a regular file for reading in pieces.
+pub fn open_file(path: &Path) -> Option<ReadCache<fs::File>> {
     // A log can name anything, and opening a pipe would block.
     Some(ReadCache::new(fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?))
 }
