@@ -208,7 +208,7 @@ pub struct StartupArgs {
 
 #[derive(Args)]
 pub struct ShowArgs {
-    /// Recording folders, V8 logs (plain, gzip or zstd), .cpuprofile files, traces with IC statistics, or - for standard input [default: the newest recording]
+    /// Recording folders, V8 logs (plain, gzip or zstd), .cpuprofile files, perf.data files, traces with a CPU profile or IC statistics, or - for standard input [default: the newest recording]
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Print the whole report as one JSON object

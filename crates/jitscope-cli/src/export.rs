@@ -24,7 +24,7 @@ pub struct ExportArgs {
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Recording folders, V8 logs, .cpuprofile files, JSON traces, or - for standard input [default: the newest recording]
+    /// Recording folders, V8 logs, .cpuprofile files, perf.data files, JSON traces, or - for standard input [default: the newest recording]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]

@@ -21,6 +21,10 @@ pub(crate) struct File {
     pub time_deltas: Vec<f64>,
     pub start_time: f64,
     pub end_time: f64,
+    /// From the start of the run to `start_time`.
+    pub offset: f64,
+    /// The line of each sample, or 0. Only a trace gives them.
+    pub lines: Vec<i32>,
     pub cut_short: bool,
 }
 

@@ -1,8 +1,10 @@
 //! Reads a `.cpuprofile`, as `node --cpu-prof` and Chrome write it, into [`jitscope`] events.
+//! It also reads the same profile from the chunks of a trace.
 #![forbid(unsafe_code)]
 
 mod error;
 mod file;
+mod in_trace;
 mod replay;
 
 use std::io::Read;
@@ -10,6 +12,7 @@ use std::io::Read;
 use jitscope::Event;
 
 pub use error::ReadError;
+pub use in_trace::{TraceProfile, TraceProfiles};
 pub use replay::Outcome;
 
 /// Passes the code and then the samples of `profile` to `sink`. Idle samples become waits.

@@ -48,7 +48,7 @@ pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Result<Ou
     let cut_short = file.cut_short.then(|| "it ends inside its JSON".into());
     let mut tally = Tally { total: samples.len() as u64, cut_short, ..Tally::default() };
     let delta = |sample: usize| file.time_deltas.get(sample).copied().unwrap_or(interval as f64);
-    let (mut micros, mut frames) = (0.0, Vec::new());
+    let (mut micros, mut frames) = (file.offset, Vec::new());
     for (sample, id) in samples.iter().enumerate() {
         micros += delta(sample);
         let time = Timestamp(micros as u64);
@@ -73,7 +73,8 @@ pub(crate) fn replay(file: &File, mut sink: impl FnMut(&Event<'_>)) -> Result<Ou
             return Err(ReadError::TooDeep);
         }
         let call = &mut calls[index];
-        let offset = call.next_line().and_then(|line| functions[call.function].offset_of(line));
+        let line = file.lines.get(sample).copied().or_else(|| call.next_line());
+        let offset = line.and_then(|line| functions[call.function].offset_of(line));
         sink(
             &Tick::new(address(call.function, offset.unwrap_or(0)), state)
                 .time(time)
@@ -107,6 +108,12 @@ fn link<'f>(
         });
         functions[function].lines.extend(node.position_ticks.iter().map(|it| it.line));
         calls.push(Call { node, parent: None, function, samples_seen: 0 });
+    }
+    for (id, &line) in file.samples.iter().zip(&file.lines).filter(|(_, line)| **line > 0) {
+        index_of
+            .get(id)
+            .into_iter()
+            .for_each(|&call| functions[calls[call].function].lines.push(line));
     }
     for code in &mut functions {
         code.lines.sort_unstable();

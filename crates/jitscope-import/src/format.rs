@@ -24,6 +24,8 @@ pub enum Format {
     Trace,
     /// A `.cpuprofile`.
     CpuProfile,
+    /// What `perf record` wrote.
+    Perf,
     /// What `jitscope check --save-baseline` wrote.
     Baseline,
 }
@@ -55,6 +57,7 @@ impl Format {
             let _ = text.by_ref().take(SNIFFED_BYTES as u64).read_to_end(&mut start);
             let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
             match (marks.next(), marks.next()) {
+                _ if jitscope_perfdata::is_perf_data(&start) => Self::Perf,
                 (Some(b'{'), Some(b'"')) => Self::of_object(start.chain(text)),
                 // V8 also prints text such as `[bailout (kind: …`.
                 (Some(b'['), Some(b'{' | b']')) => Self::Trace,

@@ -10,9 +10,11 @@ use anyhow::{Result, anyhow, bail};
 use jitscope::Event;
 use jitscope::event::Engine;
 use jitscope::reading::Tally;
-use jitscope::trace::TraceEvent;
+use jitscope::trace::{Thread, TraceEvent};
 use jitscope::type_profile::TypeProfile;
 use jitscope_analysis::IsolateStart;
+use jitscope_cpuprofile::TraceProfiles;
+use jitscope_perfdata::PerfData;
 use jitscope_recording::{Extent, LogFile};
 use jitscope_report::Input;
 use jitscope_tracejson::IcStats;
@@ -38,7 +40,7 @@ pub(crate) trait Consumer {
         false
     }
 
-    /// Whether a trace that was named as an input is read for its IC statistics alone.
+    /// Whether a trace that was named as an input is read for its IC statistics and CPU profiles alone.
     fn wants_only_ic_stats(&self) -> bool {
         false
     }
@@ -116,6 +118,7 @@ pub fn describe(sources: &[Source]) -> Result<Input> {
             .try_fold(Duration::ZERO, |sum, time| sum.checked_add(time?)),
         exit: only_manifest.and_then(|manifest| manifest.exit),
         only_traces: true,
+        only_perf: true,
         light: recordings().any(|recording| recording.manifest.light),
         all_flags: recordings().count() == sources.len(),
         notes: recordings().flat_map(|recording| recording.notes.clone()).collect(),
@@ -140,6 +143,7 @@ pub(crate) fn import(
         .collect();
     pipeline.progress.clear();
     let (lookups, mut input) = (lookups?, pipeline.input);
+    input.only_perf &= input.records.total > 0;
     let mut unreadable: Vec<_> = lookups.iter().flat_map(|it| it.symbols.unreadable()).collect();
     unreadable.sort();
     unreadable.dedup();
@@ -198,14 +202,16 @@ impl<C: Consumer> Pipeline<'_, C> {
         let format = Format::of(&mut text);
         self.consumer.accept(format).map_err(|reason| anyhow!("{name} {reason}"))?;
         self.input.only_traces &= format == Format::Trace;
+        self.input.only_perf &= format == Format::Perf;
         let is_loose = isolate.source.recording().is_none();
         let tally = match format {
             Format::Log => self.read_log(text, isolate, &name)?,
             Format::CpuProfile => self.read_profile(text, isolate, &name)?,
             Format::Trace if is_loose && self.consumer.wants_only_ic_stats() => {
-                self.read_ic_stats(text, isolate, &name)?
+                self.read_vm_events(text, isolate, &name)?
             }
             Format::Trace => self.read_trace(text, isolate.source, &name)?,
+            Format::Perf => self.read_perf(text, isolate, &name)?,
             Format::Baseline => bail!("{name} is a baseline, which only `diff` and `check` read"),
         };
         let file = gaps::file_name(&isolate.file.path);
@@ -277,20 +283,56 @@ impl<C: Consumer> Pipeline<'_, C> {
         Ok(outcome.samples)
     }
 
-    /// Each thread's IC statistics become one isolate.
-    fn read_ic_stats(&mut self, text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
-        let stats = IcStats::read(text).map_err(|error| anyhow!("{name} {error}"))?;
+    /// Each process becomes one isolate.
+    fn read_perf(&mut self, text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
+        let data = PerfData::read(text).map_err(|error| anyhow!("{name} {error}"))?;
+        let folder = isolate.file.path.parent().unwrap_or(Path::new(""));
+        data.notes.iter().for_each(|note| self.input.note(note));
+        for process in &data.processes {
+            let isolate = Isolate { pid: Some(process.pid), ..isolate };
+            let notes = self.replay(&isolate, |sink| data.replay(process, folder, sink))?;
+            notes.iter().for_each(|note| self.input.note(note));
+        }
+        Ok(data.records)
+    }
+
+    /// Each CPU profile of a trace becomes one isolate, and so do each thread's IC statistics.
+    fn read_vm_events(&mut self, text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
+        let mut profiles = TraceProfiles::default();
+        let stats = IcStats::read_with_profiles(text, |piece| {
+            profiles.add(
+                (piece.thread.pid, piece.id),
+                piece.starts_on,
+                piece.time_nanos,
+                piece.data,
+            )
+        });
+        let stats = stats.map_err(|error| anyhow!("{name} {error}"))?;
+        let (profiles, mut tally) = (profiles.finish(), stats.records().clone());
+        for profile in &profiles {
+            let isolate = Isolate { pid: Some(profile.pid), ..isolate };
+            let thread_name =
+                profile.thread.and_then(|tid| stats.thread_name(Thread::new(profile.pid, tid)));
+            let samples = match profile.repeats_another {
+                true => profile.all_skipped(),
+                false => self
+                    .replay(&isolate, |sink| profile.replay(thread_name, sink))?
+                    .map_err(|error| anyhow!("{name} {error}"))?,
+            };
+            tally.merge(&samples, "");
+        }
         for thread in stats.threads() {
             let isolate = Isolate { pid: Some(thread.thread().pid), ..isolate };
             self.replay(&isolate, |sink| thread.replay(sink))?;
         }
-        self.input.note(
-            "Of a trace, only the IC statistics are read. They name no property, and are timed by batch.",
-        );
+        self.input.note(match stats.threads().next() {
+            Some(_) => "Of a trace, only the CPU profiles and IC statistics are read. The latter name no property, and are timed by batch.",
+            None => "A trace's CPU profile has no inline caches, deopts, tiers or source text. `jitscope run` records them.",
+        });
         if stats.is_by_v8() {
             self.input.note("V8 never writes its last batch, so up to 4,095 records are missing.");
         }
-        Ok(stats.records().clone())
+        Ok(tally)
     }
 
     fn read_trace(&mut self, text: Text, source: &Source, name: &str) -> Result<Tally> {

@@ -34,7 +34,7 @@ pub fn process_ticks(path: &Path, processor: &mut TickProcessor<'_>) -> Result<V
 
 impl Consumer for TickProcessor<'_> {
     fn accept(&self, format: Format) -> Result<(), &'static str> {
-        let refusal = "is JSON, not a V8 log: `jitscope report` reads profiles and traces";
+        let refusal = "is not a V8 log: `jitscope report` reads profiles and traces";
         if format == Format::Log { Ok(()) } else { Err(refusal) }
     }
 

@@ -59,7 +59,7 @@ pub struct Input {
     pub all_flags: bool,
     /// Whether some of it was recorded without V8's log, and so has no misses, shapes or deopts.
     pub light: bool,
-    /// Whether all of it was traces, of which only the IC statistics are read.
+    /// Whether all of it was traces, of which only the CPU profiles and IC statistics are read.
     pub only_traces: bool,
     /// Whether all of it was recorded by perf, which has only samples and code.
     pub only_perf: bool,

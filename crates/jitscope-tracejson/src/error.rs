@@ -18,9 +18,10 @@ pub enum ReadError {
          wrong type, such as a quoted \"ts\""
     )]
     NoWholeEvent,
-    /// IC statistics were wanted, and it has none.
+    /// IC statistics or CPU profiles were wanted, and it has neither.
     #[error(
-        "is a trace with no {EVENT_NAME} records. V8 writes none for a run with fewer than 4,096; \
+        "is a trace with no {EVENT_NAME} records and no CPU profile. For a profile, trace \
+         disabled-by-default-v8.cpu_profiler. V8 writes no records for a run with fewer than 4,096; \
          `jitscope run` keeps them all"
     )]
     NoIcStats,

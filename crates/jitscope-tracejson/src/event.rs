@@ -54,6 +54,10 @@ impl<'a> JsonEvent<'a> {
         Thread::new(self.pid.0 as u32, self.tid.0 as u32)
     }
 
+    pub fn id(&self) -> Option<u64> {
+        self.id.or(self.id2.local).or(self.id2.global).map(|id| id.0)
+    }
+
     pub fn time_nanos(&self) -> u64 {
         nanos(self.ts)
     }
@@ -82,7 +86,7 @@ impl<'a> JsonEvent<'a> {
             .thread(self.thread())
             .time_nanos(self.time_nanos())
             .duration_nanos(self.dur.filter(|_| phase == Phase::Complete).map(nanos))
-            .id(self.id.or(self.id2.local).or(self.id2.global).map(|id| id.0))
+            .id(self.id())
             .bind_id(bind_id)
             .flow_in(self.flow_in && bind_id.is_some())
             .flow_out(self.flow_out && bind_id.is_some())

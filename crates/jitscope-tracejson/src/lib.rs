@@ -19,6 +19,7 @@
 mod error;
 mod event;
 mod ic_stats;
+mod profile_piece;
 mod split;
 mod strings;
 mod value;
@@ -31,6 +32,7 @@ use jitscope::trace::TraceEvent;
 pub use error::{MAX_EVENT_BYTES, ReadError};
 use event::JsonEvent;
 pub use ic_stats::{IcStats, IcThread};
+pub use profile_piece::ProfilePiece;
 use split::{Piece, Splitter};
 
 // The reasons for which an entry is skipped.

@@ -178,6 +178,7 @@ fn traced_recordings_can_overlap_and_follow_one_another() {
             trace::instant!("a", name);
             trace::instant!("b", name);
         };
+        trace::set_process_name("two VMs");
         let first = start(0, "*,-b");
         say("one");
         let second = start(1, "b");

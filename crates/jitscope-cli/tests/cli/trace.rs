@@ -160,6 +160,7 @@ fn a_trace_reads_the_same_unclosed_compressed_or_with_a_bom() {
     let project = Project::any();
     succeed(&mut project.run(&[], &["node", "-e", "0"]));
     assert!(export(&project, "trace-json", "plain", &[RECORDING]).contains("run --trace v8,"));
+    export(&project, "trace-json", "plain", &[RECORDING, "--without", "jitscope.profile"]);
     assert!(project.refusal(&["ics", "plain"]).contains("plain is a trace with no V8.ICStats"));
 
     export(&project, "trace-json", "plain", &[RECORDING, "--ic-stats", "--without", "jitscope.*"]);

@@ -38,7 +38,7 @@ impl Threads {
     pub fn place(&mut self, isolate: &Isolate<'_>) -> Placement {
         let (log, head) = (isolate.file, SamplesHead::of(isolate.samples_head));
         let manifest = isolate.source.recording().map(|recording| &recording.manifest);
-        let pid = log.pid.unwrap_or_else(|| self.make_up_id());
+        let pid = isolate.pid.unwrap_or_else(|| self.make_up_id());
         let is_main_thread = self.processes.insert(pid);
         let tid = head.tid.unwrap_or_else(|| if is_main_thread { pid } else { self.make_up_id() });
 

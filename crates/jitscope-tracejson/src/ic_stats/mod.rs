@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 
 use crate::event::JsonEvent;
 use crate::split::{Piece, Splitter};
-use crate::{BROKEN_EVENT, BROKEN_IC_RECORD, CUT_OFF, NOT_AN_EVENT, ReadError};
+use crate::{BROKEN_EVENT, BROKEN_IC_RECORD, CUT_OFF, NOT_AN_EVENT, ProfilePiece, ReadError};
 use replay::Batch;
 pub use replay::IcThread;
 use table::Table;
@@ -29,6 +29,7 @@ pub struct IcStats {
     table: Table,
     threads: BTreeMap<Thread, Vec<Batch>>,
     v8_versions: BTreeMap<u32, String>,
+    thread_names: BTreeMap<Thread, String>,
     start_nanos: Option<u64>,
     records: Tally,
 }
@@ -48,12 +49,29 @@ struct BatchData<'a> {
 impl IcStats {
     /// Reads a trace that V8 or jitscope wrote. Of a batch that is cut short, the whole records count.
     pub fn read(trace: impl Read) -> Result<Self, ReadError> {
+        Self::read_with_profiles(trace, |_| false)
+    }
+
+    /// Also offers each piece of a CPU profile to `take`, which says whether it could read it. A
+    /// trace that has such pieces need have no IC statistics.
+    pub fn read_with_profiles(
+        trace: impl Read,
+        mut take: impl FnMut(ProfilePiece<'_>) -> bool,
+    ) -> Result<Self, ReadError> {
         let (mut splitter, mut stats) = (Splitter::new(trace), Self::default());
+        let mut has_profile = false;
+        let mut take = |piece: ProfilePiece<'_>| {
+            let is_taken = take(piece);
+            has_profile |= is_taken;
+            is_taken
+        };
         while let Some((offset, piece)) = splitter.next()? {
             let skipped = match piece {
-                Piece::Whole(text) => stats.add(text, offset).is_none().then_some(BROKEN_EVENT),
+                Piece::Whole(text) => {
+                    stats.add(text, offset, &mut take).is_none().then_some(BROKEN_EVENT)
+                }
                 Piece::CutOff(text) => {
-                    stats.add(text, offset);
+                    stats.add(text, offset, &mut |_| false);
                     Some(CUT_OFF)
                 }
                 Piece::Stray => Some(NOT_AN_EVENT),
@@ -65,7 +83,7 @@ impl IcStats {
         }
         stats.records.cut_short = splitter.cut_short();
         let is_all_damaged = stats.start_nanos.is_none() && stats.records.total > 0;
-        match stats.table.is_empty() {
+        match stats.table.is_empty() && !has_profile {
             false => Ok(stats),
             true if is_all_damaged => Err(ReadError::NoWholeEvent),
             true => Err(ReadError::NoIcStats),
@@ -83,6 +101,11 @@ impl IcStats {
         })
     }
 
+    /// What the trace calls a thread.
+    pub fn thread_name(&self, thread: Thread) -> Option<&str> {
+        self.thread_names.get(&thread).map(String::as_str)
+    }
+
     /// The account of the IC records. An event that could not be read counts as one.
     pub fn records(&self) -> &Tally {
         &self.records
@@ -93,14 +116,23 @@ impl IcStats {
         self.threads.values().flatten().any(|batch| batch.is_by_v8)
     }
 
-    fn add(&mut self, text: &[u8], offset: u64) -> Option<()> {
+    fn add(
+        &mut self,
+        text: &[u8],
+        offset: u64,
+        take: &mut dyn FnMut(ProfilePiece<'_>) -> bool,
+    ) -> Option<()> {
         let event = JsonEvent::parse(text)?;
         if event.is_metadata() {
             self.note_version(&event);
+            self.note_thread_name(&event);
             return Some(());
         }
         let time_nanos = event.time_nanos();
         self.start_nanos = Some(self.start_nanos.unwrap_or(time_nanos).min(time_nanos));
+        if let Some(piece) = ProfilePiece::of(&event) {
+            return take(piece).then_some(());
+        }
         if event.name != EVENT_NAME {
             return Some(());
         }
@@ -117,6 +149,15 @@ impl IcStats {
         let batch = Batch { time_nanos, is_by_v8: event.is_by_v8(), records };
         self.threads.entry(event.thread()).or_default().push(batch);
         Some(())
+    }
+
+    fn note_thread_name(&mut self, metadata: &JsonEvent<'_>) {
+        if metadata.name == "thread_name"
+            && let Some(args) = metadata.args::<serde_json::Value>()
+            && let Some(name) = args["name"].as_str()
+        {
+            self.thread_names.insert(metadata.thread(), name.into());
+        }
     }
 
     fn note_version(&mut self, metadata: &JsonEvent<'_>) {

@@ -1,0 +1,23 @@
+-- Two loops do the same sum, and LuaJIT can compile only the first. The argument scales the work.
+local ITEMS = 1e6 * (tonumber(arg[1]) or 3)
+
+local function plain_total()
+  local total = 0
+  for item = 1, ITEMS * 5 do
+    total = total + item % 7 * 1.2
+  end
+  return total
+end
+
+local function closure_total()
+  local total = 0
+  for item = 1, ITEMS do
+    local with_tax = function(price) return price * 1.2 end -- not compiled
+    for _ = 1, 1 do
+      total = total + with_tax(item % 7) + item % 3 + item % 5 + item % 11 + item % 13
+    end
+  end
+  return total
+end
+
+print(plain_total(), closure_total())
