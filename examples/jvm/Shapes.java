@@ -32,7 +32,7 @@ public class Shapes {
   static void hoard(List<int[]> kept) {
     for (int i = 0; i < 10_000; i++) {
       if (kept.size() < 1_000_000) kept.add(new int[4]);
-      else kept.set((int) (++sink * 7919 % kept.size()), new int[4]);
+      else kept.set(Math.floorMod(++sink * 7919, kept.size()), new int[4]);
     }
   }
 

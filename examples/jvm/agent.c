@@ -51,7 +51,8 @@ static uint32_t tier_at(uintptr_t pc) {
 }
 
 // HotSpot cannot walk from code that has no frame, such as a call stub or a method's first and last
-// instructions. This pretends that the code has returned from the address `slots` words up the stack.
+// instructions. This pretends that the code has returned from the address `slots` words up the
+// stack.
 static bool walk_from_caller(JitscopeSample *sample, JavaStack *stack, int slots, uintptr_t *pc) {
   ucontext_t context = *(ucontext_t *)jitscope_sample_context(sample);
   uint64_t slot = jitscope_sample_sp(sample) + 8 * slots;
@@ -153,7 +154,8 @@ static void JNICALL on_stub(jvmtiEnv *jvmti, const char *name, const void *addre
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
   jvmtiThreadInfo info;
   if (sampled_thread || (*jvmti)->GetThreadInfo(jvmti, thread, &info)) return;
-  jitscope_report_thread_name(dispatcher, 0, info.name);
+  // The main thread comes back under another name, to shut the JVM down.
+  if (strcmp(info.name, "DestroyJavaVM")) jitscope_report_thread_name(dispatcher, 0, info.name);
   (*jvmti)->Deallocate(jvmti, (void *)info.name);
   if (jitscope_thread_attach(sampler, take_sample, jni, &sampled_thread))
     fprintf(stderr, "jitscope: %s\n", jitscope_last_error());

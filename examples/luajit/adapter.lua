@@ -1,5 +1,5 @@
 -- Records an unmodified LuaJIT 2.1: the ticks of its own profiler, its traces, its aborts and its
--- side exits. `record`, beside this file, runs it before the script.
+-- side exits. `record`, beside this file, runs it as LUA_INIT.
 
 -- The adapter's own loops must not be traced, or it would report itself.
 jit.off(true, true)
@@ -69,6 +69,14 @@ local function frame(info, tier)
     function_line = it.line, line = math.max(info.currentline or 0, 0), tier = tier })
 end
 
+-- How often compiled code has been left at each place since the last report.
+local exits = {}
+
+local function report_exits()
+  for place, times in pairs(exits) do C.jitscope_report_exits(dispatcher, place, times, nil) end
+  exits = {}
+end
+
 -- Ticks ---------------------------------------------------------------------------------------
 
 local STATES = {
@@ -84,7 +92,12 @@ local frames = ffi.new("JitscopeFrame[?]", MAX_DEPTH + 1)
 local c_code = ffi.new("char[2]")
 local c_frame = struct("JitscopeFrame", { address = c_code })
 
+-- The trace that is being recorded.
+local recorded
+
 local function on_sample(thread, samples, vm_state)
+  -- A sample aborts that trace, which is no fault of the program.
+  recorded = nil
   local state, tier = unpack(STATES[vm_state])
   local depth = 0
   if vm_state == "C" then frames[0], depth = c_frame, 1 end
@@ -99,6 +112,7 @@ local function on_sample(thread, samples, vm_state)
   if depth == 0 then frames[0], depth = c_frame, 1 end
   local fields = { frames = frames, frame_count = depth, count = samples, state = state }
   C.jitscope_report_tick(dispatcher, struct("JitscopeOwnTick", fields))
+  report_exits()
 end
 
 -- Traces --------------------------------------------------------------------------------------
@@ -134,19 +148,18 @@ local function abort_reason(code, detail)
   return format:format(detail)
 end
 
--- What is known of each trace, by its number: where it starts, and the place of each snapshot.
-local traces, recorded = {}, nil
-local exits = {}
+-- What is known of each trace, by its number: where it starts, and the place of each exit.
+local traces = {}
 
-local function report_exits()
-  for place, times in pairs(exits) do C.jitscope_report_exits(dispatcher, place, times, nil) end
-  exits = {}
-end
-
+-- The last two arguments are a side trace's parent and exit, or an abort's code and detail.
 local function on_trace(what, number, func, pc, code, detail)
   if what == "start" then
-    recorded = { func = func, pc = pc, last = util.funcinfo(func, pc), path = {} }
-    if not recorded.last.source then recorded = nil end
+    recorded = { func = func, pc = pc, last = util.funcinfo(func, pc) }
+    if not recorded.last.source then
+      recorded = nil
+    elseif traces[code] and detail >= 0 then
+      traces[code][detail] = frame(recorded.last)
+    end
   elseif what == "abort" and recorded then
     local root = util.funcinfo(recorded.func, recorded.pc)
     local at = util.funcinfo(func, pc)
@@ -173,15 +186,12 @@ local function on_record(_, func, pc)
   if info and info.source then recorded.last = info end
 end
 
--- This can run millions of times, so it only counts, except at the first exit of its kind.
+-- This can run millions of times, so it only counts. It must not call debug.getinfo, which can crash
+-- here. An exit's line is known once a side trace has been tried there, and is its trace's till then.
 local function on_exit(number, exit)
   local trace = traces[number]
-  if not trace then return end
-  if not trace[exit] then
-    local info = debug.getinfo(2, "Sl")
-    trace[exit] = info and info.what ~= "C" and frame(info) or trace.start
-  end
-  exits[trace[exit]] = (exits[trace[exit]] or 0) + 1
+  local place = trace and (trace[exit] or trace.start)
+  if place then exits[place] = (exits[place] or 0) + 1 end
 end
 
 -- Starting and ending -------------------------------------------------------------------------
@@ -195,7 +205,10 @@ end
 C.jitscope_report_engine(dispatcher, "LuaJIT", jit.version:match("%S+$"))
 C.jitscope_report_kinds(dispatcher, C.JITSCOPE_REPORTS_DEOPTS + C.JITSCOPE_REPORTS_COLLECTIONS)
 C.jitscope_report_thread_name(dispatcher, 0, "main")
-C.jitscope_report_author(dispatcher, os.getenv("JITSCOPE_ADAPTER"), C.JITSCOPE_AUTHOR_RUNTIME, nil)
+C.jitscope_report_author(dispatcher, os.getenv("LUA_INIT"):sub(2), C.JITSCOPE_AUTHOR_RUNTIME, nil)
+for _, folder in ipairs({ "/usr/share/lua", "/usr/local/share/lua" }) do
+  C.jitscope_report_author(dispatcher, folder, C.JITSCOPE_AUTHOR_PACKAGE, folder)
+end
 C.jitscope_report_code(dispatcher, struct("JitscopeCode", { address = c_code, code_size = 2,
   name = "C functions", tag = "Callback" }))
 for _, opcode in ipairs({ "FNEW", "UCLO" }) do
@@ -232,3 +245,9 @@ jit.attach(on_record, "record")
 jit.attach(on_exit, "texit")
 C.jitscope_report_sampling(dispatcher, INTERVAL_MS * 1e6)
 profile.start("li" .. INTERVAL_MS, on_sample)
+
+-- The programs that this one starts are not recorded, and the user's own LUA_INIT still runs.
+local own_init = os.getenv("JITSCOPE_LUA_INIT")
+ffi.cdef("int setenv(const char *name, const char *value, int replace);")
+ffi.C.setenv("LUA_INIT", own_init, 1)
+assert(own_init:sub(1, 1) == "@" and loadfile(own_init:sub(2)) or loadstring(own_init))()

@@ -13,9 +13,7 @@ local function closure_total()
   local total = 0
   for item = 1, ITEMS do
     local with_tax = function(price) return price * 1.2 end -- not compiled
-    for _ = 1, 1 do
-      total = total + with_tax(item % 7) + item % 3 + item % 5 + item % 11 + item % 13
-    end
+    total = total + with_tax(item % 7)
   end
   return total
 end

@@ -16,6 +16,8 @@ use crate::isolate::Catalog;
 use crate::profile::Activity;
 use crate::program::{FunctionIdx, Place, Program};
 
+/// An exit costs microseconds, so a few of them cannot account for a tick.
+const MIN_EXITS_PER_TICK: u64 = 10;
 const ALL_LINES: RangeInclusive<u32> = 0..=u32::MAX;
 
 #[derive(Default)]
@@ -91,8 +93,10 @@ impl Bailouts {
             match site.class() {
                 // Most aborts are followed by an attempt that gets past them.
                 DeoptClass::Abort => tiers.optimised <= tiers.unoptimised,
-                // An exit costs microseconds, so a few of them cannot account for many ticks.
-                _ => site.count >= slow_ticks.get(&function).copied().unwrap_or(0),
+                _ => {
+                    site.count / MIN_EXITS_PER_TICK
+                        >= slow_ticks.get(&function).copied().unwrap_or(0)
+                }
             }
         };
         let live: Vec<_> = self.sites.iter().map(is_live).collect();

@@ -356,7 +356,7 @@ typedef struct JitscopeFrame {
 } JitscopeFrame;
 
 // A sample from the VM's own profiler.
-typedef struct JitscopeTick {
+typedef struct JitscopeOwnTick {
   size_t size;
   // The whole stack, from the code that was running outwards. There is at least one frame.
   const struct JitscopeFrame *frames;
@@ -369,7 +369,7 @@ typedef struct JitscopeTick {
   uint32_t state;
   // Zero.
   uint32_t reserved;
-} JitscopeTick;
+} JitscopeOwnTick;
 
 // The compiler gave up, as when a tracing JIT aborts a trace. Its cost is the time that the
 // abandoned lines, and the function that the compiler had reached, spend in the slow tiers.
@@ -460,6 +460,19 @@ typedef struct JitscopeIcMiss {
   uint32_t line;
   uint32_t column;
 } JitscopeIcMiss;
+
+// One sample. Its addresses refer to the code as reported so far.
+typedef struct JitscopeTick {
+  size_t size;
+  const void *pc;
+  // Return addresses, innermost first.
+  const void *const *frames;
+  size_t frame_count;
+  // A JITSCOPE_STATE_ constant.
+  uint32_t state;
+  // The system's id for the thread.
+  uint32_t thread;
+} JitscopeTick;
 
 // Hears a dispatcher's events. Any callback may be null.
 //
@@ -709,7 +722,7 @@ JitscopeStatus jitscope_report_sampling(const struct JitscopeDispatcher *dispatc
 
 // Reports a sample that the VM's own profiler has just taken. Do not call it in a signal handler.
 JitscopeStatus jitscope_report_tick(const struct JitscopeDispatcher *dispatcher,
-                                    const struct JitscopeTick *tick);
+                                    const struct JitscopeOwnTick *tick);
 
 // Describes a function that a hook will give to jitscope_sample_push_function by its id. Nothing
 // is reported until it is sampled. With `positions`, the hook gives an offset into the function's

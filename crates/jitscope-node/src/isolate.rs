@@ -118,6 +118,7 @@ impl Isolate {
                 self.dispatcher.emit(|| code);
             }),
             CodeEvent::Moved { from, to } => {
+                lock(&self.translator).follow_move(from, to);
                 let moved = CodeMove::new(from, to);
                 if let Some(listing) = &mut *lock(&self.listing) {
                     listing.push(Listed::Move(moved));

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use jitscope::CodeMap;
 use jitscope::event::{
-    Code, CodeAddr, CodeTag, Description, Function, FunctionId, Position, ScriptId, SourceInfo,
-    SourcePoint, Tier, UnwindInfo,
+    Code, CodeAddr, CodeTag, Description, Function, FunctionId, Inlining, Position, ScriptId,
+    SourceInfo, SourcePoint, Tier, UnwindInfo,
 };
 
 use crate::code_name::{self, Ending, FunctionName};
-use crate::positions::Tables;
+use crate::heap::Object;
+use crate::positions::{Layout, Tables};
 use crate::v8::{self, Added, CodeKind, Script};
 
 /// V8 says nothing of unwinding, but its code keeps a frame pointer. These say that the frame
@@ -30,9 +32,22 @@ pub(crate) struct Named<'n> {
 #[derive(Default)]
 pub(crate) struct Translator {
     script_names: HashMap<ScriptId, Box<str>>,
+    /// By its bytecode, whose moves V8 reports, each function that optimised code may inline.
+    functions: CodeMap<KnownFunction>,
+}
+
+struct KnownFunction {
+    id: FunctionId,
+    name: Box<str>,
+    script: Box<str>,
+    line: u32,
 }
 
 impl Translator {
+    pub(crate) fn follow_move(&mut self, from: CodeAddr, to: CodeAddr) {
+        self.functions.relocate(from, to);
+    }
+
     pub(crate) fn with_code(&mut self, added: &Added<'_>, use_code: impl FnOnce(Code<'_>)) {
         let id = added.script.map(Script::id);
         let script = id.map(|id| (id, self.script_names.get(&id).map(|name| &**name)));
@@ -49,9 +64,18 @@ impl Translator {
                 return None;
             };
             let has_lines = code.tier >= Tier::Baseline && function.line != 0;
-            let positions = has_lines.then(|| lines(added, code.tier, script)).flatten();
-            let positions = positions.as_deref().unwrap_or_default();
-            use_code(code.source(SourceInfo::new().script(id).positions(positions)));
+            let found = has_lines.then(|| lines(added, code.tier, script, &self.functions));
+            let (positions, inlinings) = found.flatten().unwrap_or_default();
+            use_code(
+                code.source(
+                    SourceInfo::new().script(id).positions(&positions).inlinings(&inlinings),
+                ),
+            );
+            if added.kind == CodeKind::Bytecode && function.line != 0 {
+                let (name, script) = (function.name.into(), function.script.into());
+                let known = KnownFunction { id: function.id, name, script, line: function.line };
+                self.functions.insert(code.addr, code.size, known);
+            }
             // A nameless function, such as a script's top level, shows its script's name for certain.
             (function.name.is_empty() && !function.script.is_empty())
                 .then(|| function.script.into())
@@ -100,13 +124,44 @@ pub(crate) fn with_code<R>(
     use_code(code)
 }
 
-/// Inlined code gets the line of its call, since only this script's lines can be asked for.
-fn lines(code: &Added<'_>, tier: Tier, script: Script<'_>) -> Option<Vec<Position>> {
+/// Inlined code gets the lines of its own script. Where its function is not known, it gets none, and
+/// listeners then take that of the call.
+#[allow(unsafe_code)]
+fn lines<'t>(
+    code: &Added<'_>,
+    tier: Tier,
+    script: Script<'_>,
+    functions: &'t CodeMap<KnownFunction>,
+) -> Option<(Vec<Position>, Vec<Inlining<'t>>)> {
     let positions = Tables::of(code, tier)?.decode()?;
-    let point = |offset| SourcePoint::at_offset(offset).line(script.line_at(offset));
-    let with_line = |entry: &Position| {
-        let offset = positions.outermost(entry.source).offset;
-        Position::new(entry.code_offset, offset.map(point).unwrap_or_default())
+    let known = |function| {
+        let bytecode = Layout::get()?.bytecode_of(&Object::at(function)?)?;
+        Some((function, functions.get(bytecode)?.value))
     };
-    Some(positions.entries.iter().map(with_line).collect())
+    let callees: Vec<_> = positions.inlinings.iter().map(|call| known(call.callee)).collect();
+    let with_line = |point: SourcePoint| {
+        let line = point.offset.and_then(|offset| match point.inlining {
+            None => Some(script.line_at(offset)),
+            Some(index) => {
+                let (function, _) = (*callees.get(index as usize)?)?;
+                // SAFETY: the new code keeps it alive, and its bytecode was reported with a line.
+                Some(unsafe { script.line_in_script_of(function, offset) })
+            }
+        });
+        point.line(line.unwrap_or(0))
+    };
+    // No function has the last id.
+    let unknown = Function::new(FunctionId(u64::MAX), "");
+    let inlinings = positions.inlinings.iter().zip(&callees).map(|(call, callee)| {
+        Inlining::new(callee.map_or(unknown, |(_, known)| known.borrow()), with_line(call.site))
+    });
+    let entries =
+        positions.entries.iter().map(|it| Position::new(it.code_offset, with_line(it.source)));
+    Some((entries.collect(), inlinings.collect()))
+}
+
+impl KnownFunction {
+    fn borrow(&self) -> Function<'_> {
+        Function::new(self.id, &self.name).script(&self.script).line(self.line)
+    }
 }

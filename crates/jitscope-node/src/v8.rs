@@ -239,6 +239,19 @@ impl Script<'_> {
         let line = unsafe { (self.api.line_number)(self.handle, offset as c_int) };
         u32::try_from(line).map_or(0, |line| line + 1)
     }
+
+    /// The line in the script of another function, as for [`line_at`](Self::line_at). To V8, an
+    /// `UnboundScript` is any `SharedFunctionInfo` of that script, and a handle is a word that points
+    /// to one.
+    ///
+    /// # Safety
+    ///
+    /// `function` must be the address of a live one, whose name V8 has reported with a line.
+    pub(crate) unsafe fn line_in_script_of(self, function: u64, offset: u32) -> u32 {
+        const POINTER_TAG: u64 = 1;
+        let mut slot = function + POINTER_TAG;
+        Script { handle: (&raw mut slot).cast(), ..self }.line_at(offset)
+    }
 }
 
 unsafe extern "C" fn handle<R: Receiver>(raw: *const RawEvent) {

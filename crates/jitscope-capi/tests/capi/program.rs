@@ -13,7 +13,7 @@ pub type Build = (&'static [&'static str], &'static str);
 pub const C_SHARED: Build = (&["cc", "-std=c11"], "jitscope");
 pub const CPP_STATIC: Build = (&["c++", "-std=c++11", "-xc++"], "jitscope-static");
 
-static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
     let prefix = Path::new(env!("CARGO_TARGET_TMPDIR")).join("c-library");
     let beside_this_test = std::env::current_exe().unwrap().with_file_name("");
     run(Command::new(format!("{CRATE}/install")).arg(&prefix).arg("--built").arg(beside_this_test));

@@ -25,6 +25,7 @@ mod long_runs;
 mod native_tools;
 mod object_files;
 mod page;
+mod perf_data;
 mod planted;
 mod process_tree;
 mod prof_process;

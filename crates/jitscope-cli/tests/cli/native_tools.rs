@@ -31,7 +31,11 @@ fn vtune_receives_ids_names_sizes_and_only_true_lines() {
     for project in Project::each() {
         let received = received(&project, &[], "hot.js");
         let loads = received.iter().filter(|event| event.number("event") == 13);
-        assert!(loads.clone().zip(1000..).all(|(load, id)| load.number("id") == id));
+        let inlined = || received.iter().filter(|event| event.number("event") == 16);
+        assert!(inlined().any(|it| it.text("file").ends_with("/inlined here.js")));
+        let ids = BTreeSet::from_iter(loads.clone().chain(inlined()).map(|load| load.number("id")));
+        assert!(ids.into_iter().zip(1000..).all(|(id, expected)| id == expected));
+        assert!(loads.clone().map(|load| load.number("id")).is_sorted_by(|a, b| a < b));
         assert!(loads.clone().any(|load| load.text("name") == "ArrayPrototypePush"));
         assert_eq!(received.last().unwrap().0, "event=2");
 
@@ -102,7 +106,7 @@ fn perf_shows_names_lines_and_callers() {
         let profile = Profile::record(&project.path(""), &["-g"], run.arg("5000")).inject();
         let rows = profile.lines("hot.js:3");
         assert!(rows[0].symbol.starts_with("hot /") && rows[0].symbol.ends_with("[optimized]"));
-        assert_eq!(rows[0].line, "hot.js:8", "{rows:#?}");
+        assert_eq!(rows[0].line, "inlined here.js:4", "{rows:#?}");
         if options.contains(&"--no-log") {
             profile.assert_called_by("hot.js:3", "driver /");
         } else {

@@ -16,14 +16,3 @@ pub(crate) struct InlinedCall {
     /// The address of the callee's `SharedFunctionInfo`, which is its id in V8's log.
     pub callee: u64,
 }
-
-impl Positions {
-    /// The place in the function's own source that stands for `point`: itself, or the outermost call
-    /// that it was inlined at.
-    pub fn outermost(&self, mut point: SourcePoint) -> SourcePoint {
-        while let Some(call) = point.inlining.and_then(|it| self.inlinings.get(it as usize)) {
-            point = call.site;
-        }
-        point
-    }
-}

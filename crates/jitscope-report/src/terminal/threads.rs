@@ -31,7 +31,7 @@ pub(super) fn render(report: &Report, page: &mut Page) {
 /// One line for a summary, whose other figures are of all these threads together.
 pub(super) fn sum_up(report: &Report, page: &mut Page) {
     let mut threads = busiest_first(report);
-    threads.retain(|(_, info)| info.ticks > 0);
+    threads.retain(|(_, info)| info.ticks * 100 > report.analysis.profile.ticks.total);
     if threads.len() > 1 {
         let named = |&(index, info): &_| {
             format!("{} {}", report.thread_name(index), share(report, info, 0))

@@ -1,0 +1,113 @@
+//! The adapters in `examples/`, on the real JVM and the real LuaJIT.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+use test_support::process::run;
+use test_support::{jitscope, report, workspace};
+
+use crate::program::{CRATE, PREFIX};
+
+fn record(vm: &str, folder: &TempDir, arguments: &[&str]) -> Value {
+    let mut record = Command::new(workspace().join(format!("examples/{vm}/record")));
+    record.env("JITSCOPE_PREFIX", &*PREFIX).current_dir(workspace().join("examples").join(vm));
+    run(record.arg(folder.path().join("recording")).args(arguments));
+    let report = report(&folder.path().join("recording"));
+    assert_eq!(report["complete"], true, "{}", report["gaps"]);
+    report
+}
+
+fn show(folder: &TempDir, arguments: &[&str]) -> String {
+    run(jitscope().arg("report").arg(folder.path().join("recording")).args(arguments))
+}
+
+#[track_caller]
+fn row<'r>(list: &'r Value, field: &str, value: &str) -> &'r Value {
+    let found = list.as_array().unwrap().iter().find(|row| row[field] == value);
+    found.unwrap_or_else(|| panic!("no {value} in {list:#}"))
+}
+
+fn marked_line(example: &str, marker: &str) -> usize {
+    let text = std::fs::read_to_string(workspace().join("examples").join(example)).unwrap();
+    text.lines().position(|line| line.ends_with(marker)).unwrap() + 1
+}
+
+#[test]
+fn java_has_lines_tiers_threads_collections_and_megamorphic_calls() {
+    let folder = tempfile::tempdir().unwrap();
+    let (classes, line) =
+        (folder.path().to_str().unwrap(), |it| marked_line("jvm/Shapes.java", it));
+    run(Command::new("javac")
+        .args(["-d", classes])
+        .arg(workspace().join("examples/jvm/Shapes.java")));
+    let quiet = "-XX:CompileCommand=quiet";
+    let interpreted = "-XX:CompileCommand=exclude,Shapes::hoard";
+    let flags = ["-Xmx64m", "-XX:+UseSerialGC", quiet, interpreted];
+    let report =
+        record("jvm", &folder, &[&flags[..], &["-cp", classes, "Shapes", "1200"]].concat());
+
+    let call = row(&report["findings"], "diagnosis", "megamorphic-call");
+    assert_eq!(
+        (&call["script"], &call["line"]),
+        (&"Shapes.java".into(), &line("// megamorphic").into())
+    );
+    assert!(call["fix"].as_str().unwrap().contains("two classes"));
+    let inlined = row(&report["functions"], "name", "Shapes.scramble");
+    assert_eq!(inlined["lines"][0]["line"], line("// inlined"));
+    assert!(inlined["tiers"]["optimized"].as_u64() > inlined["tiers"]["interpreted"].as_u64());
+    let hoard = row(&report["functions"], "name", "Shapes.hoard");
+    assert_eq!(hoard["tiers"].as_object().unwrap().keys().collect::<Vec<_>>(), ["interpreted"]);
+    assert!(
+        row(&report["findings"], "diagnosis", "garbage-collection")["share"].as_f64() > Some(0.1)
+    );
+    row(&report["packages"], "name", "(runtime)");
+    assert!(row(&report["isolates"], "name", "counter")["ticks"].as_u64() > Some(10));
+
+    let tree = show(&folder, &["--view", "top-down", "--thread", "scrambler"]);
+    let count = |name| tree.matches(name).count();
+    assert_eq!(
+        (count("Shapes.scrambleAll "), count("Shapes.scramble "), count("countSides")),
+        (1, 1, 0),
+        "{tree}"
+    );
+    let each = show(&folder, &["--view", "functions", "--by-thread"]);
+    let counters = each.split("── ").find(|part| part.starts_with("counter (")).unwrap();
+    assert!(counters.contains("countSides") && !counters.contains("Shapes.scramble"), "{each}");
+    let summary = show(&folder, &[]);
+    assert!(
+        summary.contains("HotSpot") && summary.contains("Deopts: not reported by this VM."),
+        "{summary}"
+    );
+    assert!(
+        ["V8", "npm", "isolate", "JS", "frame pointers"].iter().all(|word| !summary.contains(word)),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_lua_loop_that_cannot_be_compiled_is_the_top_finding() {
+    let folder = tempfile::tempdir().unwrap();
+    let report = record("luajit", &folder, &["prices.lua"]);
+    let top = &report["findings"][0];
+    assert_eq!(top["diagnosis"], "closure-in-loop", "{}", report["findings"]);
+    assert_eq!(top["line"], marked_line("luajit/prices.lua", "-- not compiled"));
+    assert!(top["title"].as_str().unwrap().contains("NYI: bytecode FNEW"));
+    assert!(
+        row(&report["functions"], "name", "plain_total")["tiers"]["optimized"].as_u64() > Some(0)
+    );
+    let summary = show(&folder, &[]);
+    assert!(summary.contains("│ local with_tax") && !summary.contains('^'), "{summary}");
+}
+
+#[test]
+fn side_exits_are_counted_in_their_function() {
+    let (folder, script) =
+        (tempfile::tempdir().unwrap(), Path::new(CRATE).join("tests/capi/exits.lua"));
+    let report = record("luajit", &folder, &[script.to_str().unwrap()]);
+    let is_counts = |it: &&Value| it["class"] == "side-exit" && it["function"] == "count";
+    let exits = report["deopts"].as_array().unwrap().iter().filter(is_counts);
+    let count: u64 = exits.map(|it| it["count"].as_u64().unwrap()).sum();
+    assert!(count >= 190, "{}", report["deopts"]);
+}
