@@ -1,4 +1,4 @@
-//! The adapters in `examples/`, on the real JVM and the real LuaJIT.
+//! The adapters in `examples/`, on the real JVM and the real LuaJIT, and the example of a hook.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use test_support::process::run;
 use test_support::{jitscope, report, workspace};
 
-use crate::program::{CRATE, PREFIX};
+use crate::program::{C_SHARED, CRATE, PREFIX, Program};
 
 fn record(vm: &str, folder: &TempDir, arguments: &[&str]) -> Value {
     let mut record = Command::new(workspace().join(format!("examples/{vm}/record")));
@@ -110,4 +110,18 @@ fn side_exits_are_counted_in_their_function() {
     let exits = report["deopts"].as_array().unwrap().iter().filter(is_counts);
     let count: u64 = exits.map(|it| it["count"].as_u64().unwrap()).sum();
     assert!(count >= 190, "{}", report["deopts"]);
+}
+
+#[test]
+fn the_example_with_threads_has_no_false_frames() {
+    let program = Program::build("examples/threads.c", C_SHARED, &[]);
+    run(&mut program.command(&[]));
+    let report = report(&program.file("recording"));
+    let (add, total) = (&report["functions"][0], report["ticks"]["total"].as_u64().unwrap());
+    assert_eq!((&add["name"], &add["lines"][0]["line"]), (&"add".into(), &2.into()));
+    assert!(add["selfTicks"].as_u64() > Some(total * 9 / 10), "{add}");
+    assert_eq!(row(&report["functions"], "name", "main")["totalTicks"], add["totalTicks"]);
+    for name in ["first", "second"] {
+        assert!(row(&report["isolates"], "name", name)["ticks"].as_u64() > Some(total / 4));
+    }
 }
