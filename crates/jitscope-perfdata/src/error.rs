@@ -15,6 +15,8 @@ pub enum ReadError {
     BigEndian,
     #[error("is a perf.data file with no samples")]
     NoSamples,
+    #[error("has no samples in the part that can be read: {0}")]
+    NoSamplesBefore(String),
     #[error("has more samples than fit in the limit of {} GiB of memory", MAX_HELD_BYTES >> 30)]
     TooLong,
 }

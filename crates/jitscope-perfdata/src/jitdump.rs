@@ -19,6 +19,8 @@ const HEADER_BYTES: usize = 40;
 const PREFIX_BYTES: usize = 16;
 const ENTRY_BYTES: usize = 16;
 const USES_CYCLE_COUNTER: u64 = 1;
+/// As a file's name, this stands for that of the entry before.
+const SAME_FILE: u8 = 0xff;
 const LOAD: u32 = 0;
 const MOVE: u32 = 1;
 const LINES: u32 = 2;
@@ -102,9 +104,12 @@ impl Load {
         for _ in 0..long(&self.lines, 8)? {
             let offset = long(rest, 0)?.checked_sub(self.start)?.saturating_sub(bias);
             let offset = u32::try_from(offset).ok().filter(|&offset| offset <= self.size)?;
-            let file = file_at(rest.get(ENTRY_BYTES..)?)?;
+            let (file, length) = match (rest.get(ENTRY_BYTES..)?, lines.last()) {
+                ([SAME_FILE, 0, ..], Some(&Line { file, .. })) => (file, 1),
+                (name, _) => file_at(name).map(|file| (file, file.len()))?,
+            };
             lines.push(Line { offset, line: short(rest, 8)?, column: short(rest, 12)?, file });
-            rest = rest.get(ENTRY_BYTES + file.len() + 1..)?;
+            rest = rest.get(ENTRY_BYTES + length + 1..)?;
         }
         lines.sort_by_key(|line| line.offset);
         // No more than padding may be left.

@@ -86,7 +86,10 @@ impl PerfData {
         let lost = data.processes.iter().map(|it| it.lost).fold(0, u64::saturating_add);
         data.processes.retain(|process| !process.frames.is_empty());
         data.processes.iter_mut().for_each(|process| process.lost = 0);
-        data.processes.first_mut().ok_or(ReadError::NoSamples)?.lost = lost;
+        let none = || {
+            data.records.cut_short.clone().map_or(ReadError::NoSamples, ReadError::NoSamplesBefore)
+        };
+        data.processes.first_mut().ok_or_else(none)?.lost = lost;
         Ok(data)
     }
 

@@ -1,18 +1,22 @@
 //! The adapters in `examples/`, on the real JVM and the real LuaJIT, and the example of a hook.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
 use test_support::process::run;
-use test_support::{jitscope, report, workspace};
+use test_support::{jitscope, report};
 
 use crate::program::{C_SHARED, CRATE, PREFIX, Program};
 
+fn example(path: &str) -> PathBuf {
+    Path::new(CRATE).join("../../examples").join(path)
+}
+
 fn record(vm: &str, folder: &TempDir, arguments: &[&str]) -> Value {
-    let mut record = Command::new(workspace().join(format!("examples/{vm}/record")));
-    record.env("JITSCOPE_PREFIX", &*PREFIX).current_dir(workspace().join("examples").join(vm));
+    let mut record = Command::new(example(vm).join("record"));
+    record.env("JITSCOPE_PREFIX", &*PREFIX).current_dir(example(vm));
     run(record.arg(folder.path().join("recording")).args(arguments));
     let report = report(&folder.path().join("recording"));
     assert_eq!(report["complete"], true, "{}", report["gaps"]);
@@ -29,8 +33,8 @@ fn row<'r>(list: &'r Value, field: &str, value: &str) -> &'r Value {
     found.unwrap_or_else(|| panic!("no {value} in {list:#}"))
 }
 
-fn marked_line(example: &str, marker: &str) -> usize {
-    let text = std::fs::read_to_string(workspace().join("examples").join(example)).unwrap();
+fn marked_line(file: &str, marker: &str) -> usize {
+    let text = std::fs::read_to_string(example(file)).unwrap();
     text.lines().position(|line| line.ends_with(marker)).unwrap() + 1
 }
 
@@ -39,9 +43,7 @@ fn java_has_lines_tiers_threads_collections_and_megamorphic_calls() {
     let folder = tempfile::tempdir().unwrap();
     let (classes, line) =
         (folder.path().to_str().unwrap(), |it| marked_line("jvm/Shapes.java", it));
-    run(Command::new("javac")
-        .args(["-d", classes])
-        .arg(workspace().join("examples/jvm/Shapes.java")));
+    run(Command::new("javac").args(["-d", classes]).arg(example("jvm/Shapes.java")));
     let quiet = "-XX:CompileCommand=quiet";
     let interpreted = "-XX:CompileCommand=exclude,Shapes::hoard";
     let flags = ["-Xmx64m", "-XX:+UseSerialGC", quiet, interpreted];

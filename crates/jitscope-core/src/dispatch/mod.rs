@@ -3,6 +3,7 @@
 //! The list of listeners is replaced, never edited, so delivery takes no lock and a callback may
 //! change the list.
 
+mod addresses;
 mod declarations;
 mod listener;
 mod retained;

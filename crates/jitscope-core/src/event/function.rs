@@ -1,7 +1,7 @@
 //! The functions of the program that a VM runs.
 
+use super::FunctionId;
 use super::macros::record;
-use super::{FunctionId, Tier};
 
 record! {
     /// A function of the program.
@@ -18,21 +18,5 @@ record! {
         line: u32,
         /// From 1; 0 is unknown.
         column: u32,
-    }
-}
-
-record! {
-    /// A place in a function, for a VM that has no address for it.
-    pub struct SourceFrame<'a> {
-        /// The function. Describe it in the same way wherever it is reported.
-        function: Function<'a>,
-    }
-    defaults {
-        /// From 1; 0 is unknown.
-        line: u32,
-        /// From 1; 0 is unknown.
-        column: u32,
-        /// How the function is being run, if this is a frame of a stack.
-        tier: Tier,
     }
 }

@@ -28,6 +28,7 @@ mod owned;
 mod process;
 mod shape;
 mod source;
+mod source_frame;
 mod tag;
 mod tick;
 
@@ -44,6 +45,7 @@ pub use owned::*;
 pub use process::*;
 pub use shape::*;
 pub use source::*;
+pub use source_frame::*;
 pub use tag::*;
 pub use tick::*;
 

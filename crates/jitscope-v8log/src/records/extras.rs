@@ -6,7 +6,7 @@ use std::time::Duration;
 use jitscope::Event;
 use jitscope::event::*;
 
-use super::{about, activity, ic};
+use super::{activity, ic};
 use crate::fields::Fields;
 use crate::parser::{Parser, Reader};
 use crate::state::extras::{CodeExtras, DeoptExtras, ExactCode, OwnedFunction};
@@ -82,7 +82,7 @@ pub(super) fn reader_for(kind: &[u8]) -> Option<Reader> {
             p.extras.code.0.as_mut()?.unwind = Some((hex::decode(f.long()?).ok()?, f.number()?));
             Some(())
         },
-        _ => return about::reader_for(kind).or_else(|| super::host::reader_for(kind)),
+        _ => return super::host::reader_for(kind),
     })
 }
 

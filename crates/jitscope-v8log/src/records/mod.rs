@@ -66,6 +66,9 @@ pub(crate) fn reader_for(kind: &[u8]) -> Option<Reader> {
 
         // V8 has added kinds of inline cache before, all with the same fields.
         [b'A'..=b'Z', .., b'I', b'C'] if kind.iter().all(u8::is_ascii_alphabetic) => ic::transition,
-        _ => return extras::reader_for(kind.strip_prefix(b"jitscope-")?),
+        _ => {
+            let own = kind.strip_prefix(b"jitscope-")?;
+            extras::reader_for(own).or_else(|| about::reader_for(own))?
+        }
     })
 }
