@@ -168,7 +168,9 @@ fn a_log_that_ulimit_cut_while_it_was_written() {
 #[test]
 fn a_killed_program_and_a_window_are_whole() {
     let project = Project::any();
-    let killed = format!("require({:?}); process.kill(process.pid, 9)", program("two-sites.js"));
+    // Node's own `process.kill` would end the recording in good order.
+    let kill = "require('child_process').execSync(`kill -9 ${process.pid}`)";
+    let killed = format!("require({:?}); {kill}", program("two-sites.js"));
     project.run(&[], &["node", "-e", &killed, "", "100"]).output().unwrap();
     assert_whole(&project, RECORDING);
     // A kill can come in the middle of a line.
