@@ -27,7 +27,7 @@ def start(command: Command, folder: str) -> subprocess.Popen[bytes]:
 
 
 def child_of(pid: int) -> int:
-    return int(subprocess.check_output(["pgrep", "--newest", "--parent", str(pid)]))
+    return int(subprocess.check_output(["pgrep", "--parent", str(pid), "--full", "service"]))
 
 
 def resident_mib(pid: int) -> int:
@@ -41,7 +41,7 @@ def main() -> None:
         light = start([JITSCOPE, "run", "--light", "-o", "light", "--", *SERVER], folder)
         plain, served = start(SERVER, folder), start(SERVER, folder)
         command: Command = [JITSCOPE, "attach", str(served.pid), "-o", "attached"]
-        attach = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        attach = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
         watched = {
             "unrecorded server": plain.pid,
             "light, server": child_of(light.pid),
