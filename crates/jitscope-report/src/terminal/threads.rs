@@ -34,7 +34,10 @@ pub(super) fn sum_up(report: &Report, page: &mut Page) {
     threads.retain(|(_, info)| info.ticks * 100 > report.analysis.profile.ticks.total);
     if threads.len() > 1 {
         let named = |&(index, info): &_| {
-            format!("{} {}", report.thread_name(index), share(report, info, 0))
+            let name = report.thread_name(index);
+            // A path outside the working folder would fill the line.
+            let file = name.strip_prefix('/').and_then(|path| path.rsplit('/').next());
+            format!("{} {}", file.unwrap_or(&name), share(report, info, 0))
         };
         let list = format!("  {}", some_of(threads.iter().map(named), NAMED_IN_SUMMARY));
         page.line_with_aside(&[(BOLD, "Threads"), (PLAIN, &list)], "--by-thread");
