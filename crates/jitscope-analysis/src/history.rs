@@ -16,6 +16,8 @@ pub struct History {
     pub timelines: Vec<Timeline>,
     /// Every piece of code, in the order reported.
     pub versions: Vec<CodeVersion>,
+    /// What the ticks were put down to. Each [`Sample`] has an index into these.
+    pub blames: Vec<Blame>,
     /// The timeline of the present isolate's first thread.
     first_timeline: usize,
 }
@@ -42,6 +44,17 @@ pub struct Sample {
     pub activity: Activity,
     /// The tier of the program's innermost frame.
     pub tier: Tier,
+    /// An index into the history's `blames`.
+    pub blame: u32,
+}
+
+/// What a tick was put down to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Blame {
+    /// An index into the analysis's `causes`.
+    pub cause: usize,
+    /// An index into its `findings`, if the tick counts for one.
+    pub finding: Option<usize>,
 }
 
 /// One compilation of a function.
@@ -117,7 +130,7 @@ impl History {
         self.timeline(0).deopts.push((now, site));
     }
 
-    pub(crate) fn add_tick(&mut self, tick: &Charged, thread: usize, now: Duration) {
+    pub(crate) fn add_tick(&mut self, tick: &Charged, cost: usize, thread: usize, now: Duration) {
         let runs_the_program =
             matches!(tick.activity, Activity::Js | Activity::InlineCaches | Activity::Native);
         let owner = tick.owner.filter(|_| runs_the_program);
@@ -129,6 +142,7 @@ impl History {
             stack: tick.stack,
             activity: tick.activity,
             tier: owner.map_or(Tier::Unknown, |owner| owner.tier),
+            blame: cost as u32,
         });
     }
 

@@ -1,5 +1,7 @@
 //! The one interface through which the analysis learns about an engine.
 
+use rustc_hash::FxHashSet;
+
 use crate::cause::Verdict;
 use crate::costs::Cost;
 use crate::deopts::DeoptSite;
@@ -19,6 +21,12 @@ pub trait Knowledge: Notation {
     /// The words that reports use for this engine's things.
     fn vocabulary(&self) -> Vocabulary {
         Vocabulary { language: "program", packages: "packages", is_javascript: false }
+    }
+
+    /// The identifiers in a source: its words outside literals and comments. `None` if the language
+    /// is not known.
+    fn identifiers(&self, _script: &str, _text: &str) -> Option<FxHashSet<Box<str>>> {
+        None
     }
 
     /// What to call a shape that is no ordinary object, such as that of an array or a string.

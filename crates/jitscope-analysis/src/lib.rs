@@ -61,7 +61,7 @@ pub use findings::{
     PlacePrecision, Subject,
 };
 pub use helper_work::{HelperKind, HelperWork};
-pub use history::{CodeVersion, History, Sample, Timeline};
+pub use history::{Blame, CodeVersion, History, Sample, Timeline};
 pub use ics::{Diagnosis, IcSite, Precision, StateChange};
 pub use isolate::{IsolateInfo, Lookup, NativeLibrary, Symbols, ThreadChoice};
 pub use knowledge::{Advice, Evidence, Knowledge, KnowledgeOf, Vocabulary};
@@ -72,7 +72,7 @@ pub use profile::{
 };
 pub use program::{
     FunctionIdx, FunctionInfo, FunctionKind, Place, Program, ScriptIdx, ScriptInfo, ScriptPlace,
-    SourceMap, SourceMaps, SourceText,
+    SourceMap, SourceMaps, SourceText, trailing_directive,
 };
 pub use role::{Access, Role};
 pub use shapes::{Shape, ShapeProperty, ShapeStep};

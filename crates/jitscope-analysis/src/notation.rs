@@ -19,6 +19,11 @@ pub trait Notation: Debug + Send + Sync {
         Origin::User
     }
 
+    /// The name that a script's text declares, if that says more than the engine's name for it.
+    fn declared_name<'a>(&self, _script: &str, _text: &'a str) -> Option<&'a str> {
+        None
+    }
+
     /// The role of code that the VM generated for itself.
     fn role_of_generated(&self, tag: CodeTag<'_>, name: &str) -> Role {
         Role::of_tagged(tag, name)

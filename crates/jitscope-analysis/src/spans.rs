@@ -6,6 +6,8 @@ use std::time::Duration;
 use jitscope::trace::{Phase, Thread, TraceEvent, Value};
 use rustc_hash::FxHashMap;
 
+use crate::analyzer::TimeRange;
+
 /// How many spans are kept one by one.
 pub const MAX_SPANS: usize = 20_000;
 
@@ -56,6 +58,7 @@ pub struct Span {
 /// Takes trace events, with those of each thread in order.
 #[derive(Default)]
 pub struct SpanCollector {
+    range: TimeRange,
     spans: Spans,
     kinds: FxHashMap<(String, String), usize>,
     threads: FxHashMap<Thread, usize>,
@@ -70,6 +73,11 @@ enum Pairing {
 }
 
 impl SpanCollector {
+    /// A collector that keeps only the part of each span that lies in `range`.
+    pub fn within(range: TimeRange) -> Self {
+        Self { range, ..Self::default() }
+    }
+
     /// Takes the next event. The run started at `origin_nanos` on its clock.
     pub fn add(&mut self, event: &TraceEvent<'_>, origin_nanos: u64) {
         let Some(id) = event.thread else { return };
@@ -135,6 +143,11 @@ impl SpanCollector {
     }
 
     fn keep(&mut self, span: Span) {
+        let start = span.start.max(self.range.from.unwrap_or_default());
+        let end =
+            span.start.saturating_add(span.duration).min(self.range.to.unwrap_or(Duration::MAX));
+        let Some(duration) = end.checked_sub(start) else { return };
+        let span = Span { start, duration, ..span };
         let kind = &mut self.spans.kinds[span.kind];
         kind.count += 1;
         kind.total = kind.total.saturating_add(span.duration);

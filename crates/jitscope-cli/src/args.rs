@@ -138,6 +138,9 @@ pub struct TypesArgs {
     /// Print TypeScript declarations
     #[arg(long)]
     pub dts: bool,
+    /// Show the code that ran, not the files that it was compiled from
+    #[arg(long)]
+    pub no_source_maps: bool,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -155,11 +158,14 @@ pub struct TypesArgs {
 #[derive(Args)]
 #[command(group(
     ArgGroup::new("text").multiple(true).conflicts_with("page")
-        .args(["json", "view", "script", "function", "top", "charge_callers", "min_percent", "all_frames", "by_thread"])
+        .args(["json", "view", "script", "function", "top", "charge_callers", "min_percent", "all_frames", "by_thread", "markdown"])
 ))]
 pub struct ReportArgs {
     #[command(flatten)]
     pub show: ShowArgs,
+    /// Print the findings as Markdown, for a pull request or a job's summary
+    #[arg(long, conflicts_with_all = ["json", "view", "by_thread"])]
+    pub markdown: bool,
     /// What to show
     #[arg(long, value_enum, default_value_t = ViewName::Summary)]
     pub view: ViewName,

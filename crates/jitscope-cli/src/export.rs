@@ -52,6 +52,8 @@ enum Format {
     Speedscope,
     /// Stacks as lines of text, for flamegraph.pl and inferno
     Folded,
+    /// The findings, for editors and code scanning
+    Sarif,
     /// A timeline in Perfetto's own format, for ui.perfetto.dev
     Perfetto,
     /// A timeline as trace-event JSON, for Chrome DevTools' Performance panel and for Perfetto
@@ -82,6 +84,7 @@ fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<V
         Format::Firefox => |report, out| firefox::write(report, out).map(|()| None),
         Format::Speedscope => |report, out| speedscope::write(report, out).map(|()| None),
         Format::Folded => |report, out| folded::write(report, out).map(|()| None),
+        Format::Sarif => |report, out| jitscope_report::sarif::write(report, out).map(|()| None),
         _ if reading.range != TimeRange::default() || args.charge_callers => {
             bail!("--from, --to and --charge-callers are not for perfetto and trace-json")
         }
@@ -102,7 +105,8 @@ fn write(args: &ExportArgs, sources: &[Source], out: &mut dyn Write) -> Result<V
         "--ic-stats and --without are only for perfetto and trace-json"
     );
     let charge = crate::show::charge(args.charge_callers);
-    let report = Report { charge, ..analyse(sources, Reading { history: true, ..reading })? };
+    let history = !matches!(args.format, Format::Sarif);
+    let report = Report { charge, ..analyse(sources, Reading { history, ..reading })? };
     if let Some(reason) = report.why_no_ticks() {
         bail!("nothing to export. {reason}");
     }

@@ -22,7 +22,7 @@ pub struct PageArgs {
     /// Open that page in a browser. Without --html, it goes into the recording
     #[arg(long, group = "page")]
     open: bool,
-    /// Leave the scripts' text out of the page, for sharing
+    /// Let no source, literal or data into the page, for sharing. Names of files, functions and properties remain
     #[arg(long, requires = "page")]
     no_source: bool,
 }
@@ -33,7 +33,7 @@ impl PageArgs {
     }
 }
 
-pub fn write(report: &Report, sources: &[Source], args: &PageArgs) -> Result<()> {
+pub fn write(report: &mut Report, sources: &[Source], args: &PageArgs) -> Result<()> {
     let path = match (&args.html, sources) {
         (Some(path), _) => path.clone(),
         (None, [Source::Recording(recording)]) => recording.folder.join(PAGE_FILE),

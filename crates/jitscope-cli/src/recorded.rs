@@ -38,7 +38,7 @@ pub fn sum_up(recording: Recording, recorder: &Recorder, page: &PageArgs) -> Res
     let folder = recorder.folder().to_string_lossy();
     let _ = writeln!(anstream::stderr(), "\n{summary}Recorded in {}", terminal::printable(&folder));
     if page.is_wanted() {
-        crate::page::write(&report, &sources, page)?;
+        crate::page::write(&mut report, &sources, page)?;
     }
     saved
 }

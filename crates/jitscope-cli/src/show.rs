@@ -22,18 +22,20 @@ struct Details {
     charge: Charge,
     all_frames: bool,
     least_stall: Option<Duration>,
+    markdown: bool,
 }
 
-const PLAIN: Details = Details { charge: Charge::Itself, all_frames: false, least_stall: None };
+const PLAIN: Details =
+    Details { charge: Charge::Itself, all_frames: false, least_stall: None, markdown: false };
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {
     if args.page.is_wanted() {
         let sources = Source::all(&args.show.inputs)?;
-        let report = analyse(
+        let mut report = analyse(
             &sources,
             Reading { history: true, spans: true, ..args.show.range.checked()? },
         )?;
-        page::write(&report, &sources, &args.page)?;
+        page::write(&mut report, &sources, &args.page)?;
         return Ok(leave(report));
     }
     let view = match args.view {
@@ -51,7 +53,7 @@ pub fn report(args: &ReportArgs) -> Result<ExitCode> {
         ViewName::BottomUp => View::Tree(Direction::BottomUp, args.min_percent / 100.0),
     };
     let (charge, all_frames) = (charge(args.charge_callers), args.all_frames);
-    show(&args.show, view, Details { charge, all_frames, ..PLAIN })
+    show(&args.show, view, Details { charge, all_frames, markdown: args.markdown, ..PLAIN })
 }
 
 pub fn charge(to_callers: bool) -> Charge {
@@ -76,7 +78,7 @@ pub fn startup(args: &StartupArgs) -> Result<ExitCode> {
 }
 
 fn show(args: &ShowArgs, view: View, details: Details) -> Result<ExitCode> {
-    let Details { charge, all_frames, least_stall } = details;
+    let Details { charge, all_frames, least_stall, markdown } = details;
     let sources = Source::all(&args.inputs)?;
     let filter = Filter {
         script: args.script.clone(),
@@ -103,6 +105,8 @@ fn show(args: &ShowArgs, view: View, details: Details) -> Result<ExitCode> {
         };
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         json::write(&report, tree, &mut out).and_then(|()| out.flush())
+    } else if markdown {
+        io::stdout().write_all(jitscope_report::markdown::render(&report).as_bytes())
     } else {
         print("", &report, view)
     })?;

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use jitscope_analysis::{Analyzer, TimeRange};
-use jitscope_import::{Source, describe};
+use jitscope_import::{Source, describe, describe_with_originals};
 use jitscope_report::terminal::{self, View};
 use jitscope_report::{Filter, Report, json};
 use jitscope_typings::{Project, Written, declarations, jsdoc_patch};
@@ -25,7 +25,9 @@ pub fn types(args: &TypesArgs) -> Result<ExitCode> {
         ..Filter::default()
     };
     let analysis = Analyzer::new(TimeRange::default(), jitscope_v8::knowledge_of).finish();
-    let report = Report { filter, ..Report::new(analysis, describe(&sources)?) };
+    // Declarations are for the files that other code imports, which are those that ran.
+    let read = if args.no_source_maps || args.dts { describe } else { describe_with_originals };
+    let report = Report { filter, ..Report::new(analysis, read(&sources)?) };
     let file = args.output.as_deref().filter(|&path| path != Path::new("-"));
     let text = if args.jsdoc || args.dts {
         let text = typings(args, &report)?;

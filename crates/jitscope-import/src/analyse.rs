@@ -48,7 +48,8 @@ pub fn analyse_with(sources: &[Source], reading: Reading) -> Result<(Report, Vec
     let analyzer = Analyzer::new(range, jitscope_v8::knowledge_of).with_history(reading.history);
     let analyzer = analyzer.with_threads(reading.threads.clone());
     let analyzer = analyzer.with_least_stall(reading.least_stall.unwrap_or(USUAL_STALL));
-    let mut analysing = Analysing { reading: reading.clone(), analyzer, spans: None };
+    let mut analysing =
+        Analysing { reading: Reading { range, ..reading.clone() }, analyzer, spans: None };
     let (mut input, lookups) = import(sources, &mut analysing)?;
     if range != reading.range {
         let [from, to] = [(range.from, "the start"), (range.to, "the end")]
@@ -58,6 +59,10 @@ pub fn analyse_with(sources: &[Source], reading: Reading) -> Result<(Report, Vec
     // The command's CPU time is known only for the whole of it.
     let is_whole = range == TimeRange::default() && reading.threads == ThreadChoice::All;
     input.cpu_time.take_if(|_| !is_whole || !input.gaps.is_empty());
+    input.range = range;
+    if !reading.no_source_maps {
+        crate::types::move_to_originals(&mut input, &lookups);
+    }
     input.spans = analysing.spans.map(SpanCollector::finish);
     let report = Report::new(analysing.analyzer.finish(), input);
     if let (ThreadChoice::Matching(text), 0) = (reading.threads, report.chosen_threads().count()) {
@@ -98,7 +103,8 @@ impl Consumer for Analysing {
 
     fn trace_event(&mut self, event: &TraceEvent<'_>, source: &Source) -> io::Result<()> {
         let origin = source.recording().and_then(|it| it.manifest.started_at_monotonic);
-        self.spans.get_or_insert_default().add(event, origin.unwrap_or(0));
+        let spans = self.spans.get_or_insert_with(|| SpanCollector::within(self.reading.range));
+        spans.add(event, origin.unwrap_or(0));
         Ok(())
     }
 }

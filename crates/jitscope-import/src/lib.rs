@@ -14,6 +14,7 @@ mod progress;
 mod source;
 mod ticks;
 pub mod timeline;
+mod types;
 
 pub use analyse::{Reading, analyse, analyse_with};
 pub use format::Format;
@@ -21,3 +22,4 @@ pub use lookups::{Lookups, unreadable_note};
 pub use pipeline::describe;
 pub use source::{Source, name_of};
 pub use ticks::process_ticks;
+pub use types::describe_with_originals;

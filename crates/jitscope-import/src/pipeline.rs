@@ -118,6 +118,7 @@ pub fn describe(sources: &[Source]) -> Result<Input> {
             .try_fold(Duration::ZERO, |sum, time| sum.checked_add(time?)),
         exit: only_manifest.and_then(|manifest| manifest.exit),
         only_traces: true,
+        only_profiles: recordings().count() == 0,
         only_perf: true,
         light: recordings().any(|recording| recording.manifest.light),
         all_flags: recordings().count() == sources.len(),
@@ -202,6 +203,7 @@ impl<C: Consumer> Pipeline<'_, C> {
         let format = Format::of(&mut text);
         self.consumer.accept(format).map_err(|reason| anyhow!("{name} {reason}"))?;
         self.input.only_traces &= format == Format::Trace;
+        self.input.only_profiles &= format == Format::CpuProfile;
         self.input.only_perf &= format == Format::Perf;
         let is_loose = isolate.source.recording().is_none();
         let tally = match format {

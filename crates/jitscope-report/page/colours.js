@@ -15,24 +15,16 @@ export const GC_ACTIVITY = 2;
 /** The activities from here on are no part of the program's time. */
 export const FIRST_APART_ACTIVITY = 5;
 
-const OWNER_COLOURS = new Map([
+export const OWNER_COLOURS = new Map([
   ['(your code)', '--yours'],
   ['(runtime)', '--runtime'],
   ['(engine)', '--engine'],
 ]);
-const PACKAGE_COLOUR_COUNT = 6;
+export const HUE_COUNT = 10;
 
-/**
- * @param {string} name
- * @param {number} index
- */
-export function packageColour(name, index) {
-  return OWNER_COLOURS.get(name) ?? spanColour(index);
-}
-
-/** @param {number} kind */
-export function spanColour(kind) {
-  return `--package-${kind % PACKAGE_COLOUR_COUNT}`;
+/** @param {number} index */
+export function hue(index) {
+  return `--hue-${index % HUE_COUNT}`;
 }
 
 /** @param {number} tier */

@@ -51,7 +51,10 @@ export function remark(text) {
 
 /** @param {string} sentence With commands in backticks. */
 export function withCode(sentence) {
-  return sentence.split('`').map((part, index) => (index % 2 === 1 ? h('code', '', part) : part));
+  const parts = sentence.split('`');
+  return (parts.length % 2 === 1 ? parts : [sentence]).map((part, index) =>
+    index % 2 === 1 ? h('code', '', part) : part,
+  );
 }
 
 /**

@@ -2,6 +2,7 @@
 import { run } from './data/run.js';
 import { h, panel, remark, withCode } from './dom.js';
 import { counted, formatTime } from './format.js';
+import { restoreSpot, saveSpot } from './restore.js';
 import { currentRoute, hrefTo } from './route.js';
 import { cpuView } from './views/cpu.js';
 import { deoptView, deoptsView } from './views/deopts.js';
@@ -16,6 +17,7 @@ import { stallView, stallsView } from './views/stalls.js';
 import { startupView } from './views/startup.js';
 import { traceView } from './views/trace.js';
 import { typesView } from './views/types.js';
+import { editorChoice } from './widgets/editor.js';
 
 /** @typedef {(id: number) => import('./dom.js').Child[] | undefined} View */
 
@@ -41,11 +43,12 @@ const TABS = [
 
 const tabBar = h('nav', { 'aria-label': 'Views' });
 const viewArea = h('main', { tabindex: -1 });
+let shownPath = '';
 
 function showRoute() {
   const { view, id } = currentRoute();
   const current = TABS.find((tab) => Object.hasOwn(tab.views, view));
-  const focused = document.activeElement?.id;
+  saveSpot();
   const links = TABS.filter((tab) => tab.isShown).map((tab) => {
     const path = Object.keys(tab.views)[0];
     return h(
@@ -59,7 +62,8 @@ function showRoute() {
     panel('Not found', null, remark('This run has nothing at that address.')),
   ];
   viewArea.replaceChildren(...h('div', '', content).children);
-  ((focused && document.getElementById(focused)) || viewArea).focus({ preventScroll: true });
+  restoreSpot(shownPath === `${view}/${id}`);
+  shownPath = `${view}/${id}`;
 }
 
 const engines = [...new Set(run.isolates.map((isolate) => isolate.engine))].filter(Boolean);
@@ -74,8 +78,12 @@ const runTitle = h(
   h('code', '', run.title),
   h('span', 'faint', runFacts.filter(Boolean).join(' · ')),
 );
-document.body.prepend(h('header', 'top', h('b', '', 'jitscope'), tabBar, runTitle), viewArea);
+document.body.prepend(
+  h('header', 'top', h('b', '', 'jitscope'), tabBar, runTitle, editorChoice(showRoute)),
+  viewArea,
+);
 if (run.warning) viewArea.before(h('p', { class: 'note incomplete', role: 'alert' }, withCode(run.warning)));
+if (run.narrowing) viewArea.before(h('p', { class: 'note narrowing', role: 'note' }, run.narrowing));
 addEventListener('hashchange', showRoute);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', showRoute);
 showRoute();

@@ -1,7 +1,9 @@
 //! What a report lacks or cannot be sure of, and what would supply it.
 
 use jitscope::reading::GAP_PREFIX;
-use jitscope_analysis::{Activity, Analysis, Cause, CauseTotal, IsolateInfo, MIN_TICKS, Origin};
+use jitscope_analysis::{
+    Activity, Analysis, Cause, CauseTotal, IsolateInfo, MIN_TICKS, Origin, ScriptIdx, TimeRange,
+};
 use rustc_hash::FxHashSet;
 
 use crate::names::{counted, duration, number, some_of};
@@ -31,7 +33,7 @@ pub fn gap_warning(gaps: &[String]) -> Option<String> {
 }
 
 /// A sentence on the scripts whose source maps could not be used, each given with the reason.
-fn source_map_note(problems: &[(String, String)]) -> Option<String> {
+pub fn source_map_note(problems: &[(String, String)]) -> Option<String> {
     let ((script, problem), others) = problems.split_first()?;
     let others = match others.len() as u64 {
         0 => String::new(),
@@ -69,6 +71,8 @@ impl Report {
             crate::types::PROBES_DISTURB
         } else if !self.input.gaps.is_empty() && (sampled || self.input.all_flags) {
             "No ticks are in the part that could be read."
+        } else if self.input.only_profiles {
+            "No ticks: the profile has no samples."
         } else if sampled {
             "No ticks: nothing was running when the samples were due."
         } else if self.input.all_flags {
@@ -94,6 +98,8 @@ impl Report {
                 "A light recording has no misses."
             } else if self.input.only_perf {
                 "Inline caches: perf does not record them."
+            } else if self.input.only_profiles {
+                "A .cpuprofile has no inline caches."
             } else if !self.is_javascript() && !self.any_isolate(|it| it.kinds.inline_caches) {
                 "Inline caches: not reported by this VM."
             } else if self.input.all_flags || !self.is_javascript() {
@@ -111,6 +117,8 @@ impl Report {
             "A light recording has no deopts."
         } else if self.input.only_perf {
             "Deopts: perf does not record them."
+        } else if self.input.only_profiles {
+            "A .cpuprofile has no deopts."
         } else if !self.is_javascript() && !self.any_isolate(|it| it.kinds.deopts) {
             "Deopts: not reported by this VM."
         } else if self.input.all_flags || !self.is_javascript() {
@@ -173,24 +181,39 @@ impl Report {
         }
     }
 
+    /// A sentence on the part of the run that was asked for, unless that is all of it.
+    pub(crate) fn narrowing(&self) -> Option<String> {
+        let TimeRange { from, to } = self.input.range;
+        let (chosen, all) = (self.chosen_threads().count(), self.analysis.isolates.len());
+        let parts = [
+            from.map(|it| format!("from {it:?}")),
+            to.map(|it| format!("up to {it:?}")),
+            (chosen < all)
+                .then(|| format!("in {chosen} of {}", counted(all as u64, self.thread_noun()))),
+        ];
+        let parts = Vec::from_iter(parts.into_iter().flatten()).join(" ");
+        (!parts.is_empty()).then(|| format!("This shows only what happened {parts}."))
+    }
+
     /// Sentences on what could not be read or used.
     pub fn input_notes(&self) -> Vec<String> {
         self.input.all_notes().into_iter().chain(self.source_map_note()).collect()
     }
 
-    /// Many packages are published without their maps, so those count only if they were sampled.
+    /// A package that is published without its maps has only the files that ran, so nothing is amiss.
+    /// Its other problems matter only where a finding points at it.
     fn source_map_note(&self) -> Option<String> {
-        let Analysis { program, profile, .. } = &self.analysis;
-        let mut scripts: Vec<_> =
-            program.scripts().filter(|&it| program[it].map_problem.is_some()).collect();
-        if scripts.is_empty() {
-            return None;
-        }
-        let sampled = program.functions().filter(|&function| !profile.lines(function).is_empty());
-        let sampled: FxHashSet<_> =
-            sampled.filter_map(|function| program[function].script).collect();
-        scripts
-            .retain(|script| program[*script].origin == Origin::User || sampled.contains(script));
+        let Analysis { program, findings, .. } = &self.analysis;
+        let places = findings.iter().flat_map(|finding| &finding.places);
+        let found: FxHashSet<_> =
+            places.filter_map(|it| program[it.place.function].script).collect();
+        let matters = |&script: &ScriptIdx| {
+            program[script].map_problem.as_ref().is_some_and(|problem| {
+                program[script].origin == Origin::User
+                    || (found.contains(&script) && problem != "is missing")
+            })
+        };
+        let mut scripts: Vec<_> = program.scripts().filter(matters).collect();
         scripts.sort_by_key(|&script| &program[script].origin);
         let problem =
             |&script| Some((self.script_name(script), program[script].map_problem.clone()?));
@@ -212,7 +235,8 @@ impl Report {
             let cure = if self.is_javascript() { ": record with --log-code" } else { "" };
             caveats.push(format!("No code records, so nothing can be placed in the source{cure}."));
         } else if ticks.unresolved * 50 > ticks.total {
-            let cure = if !self.is_javascript() || self.input.only_perf {
+            let cure = if !self.is_javascript() || self.input.only_perf || self.input.only_profiles
+            {
                 ""
             } else if ticks.without_address * 2 > ticks.unresolved {
                 ": V8 gave no address for most of them"
@@ -292,7 +316,7 @@ impl Report {
         &self,
         mut sites: impl Iterator<Item = &'a jitscope_analysis::IcSite>,
     ) -> Option<&'static str> {
-        if self.input.light || self.input.only_perf {
+        if self.input.light || self.input.only_perf || self.input.only_profiles {
             return None;
         }
         if !self.any_isolate(|isolate| isolate.has_shapes) {

@@ -8,9 +8,11 @@ pub mod export;
 mod filter;
 pub mod html;
 pub mod json;
+pub mod markdown;
 mod names;
 pub mod prof_process;
 pub mod reference;
+pub mod sarif;
 mod selection;
 pub mod terminal;
 mod threads;
@@ -18,13 +20,13 @@ mod types;
 
 use std::time::Duration;
 
-pub use caveats::gap_warning;
+pub use caveats::{gap_warning, source_map_note};
 pub use cpu::{CpuTime, Spender};
 pub use explain::Explained;
 pub use filter::Filter;
 use jitscope::reading::Tally;
 use jitscope::recording::format::Exit;
-use jitscope_analysis::{Analysis, Charge, Spans, TreeRow};
+use jitscope_analysis::{Analysis, Charge, Spans, TimeRange, TreeRow};
 
 /// The deepest level of callers in a bottom-up tree.
 const MAX_CALLERS: usize = 8;
@@ -61,6 +63,10 @@ pub struct Input {
     pub light: bool,
     /// Whether all of it was traces, of which only the CPU profiles and IC statistics are read.
     pub only_traces: bool,
+    /// Whether all of it was `.cpuprofile` files, which have only samples.
+    pub only_profiles: bool,
+    /// The part of the run that was looked at.
+    pub range: TimeRange,
     /// Whether all of it was recorded by perf, which has only samples and code.
     pub only_perf: bool,
     /// What became of the records.

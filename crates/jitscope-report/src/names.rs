@@ -22,9 +22,36 @@ impl Report {
     }
 
     pub(crate) fn short_path(&self, name: &str) -> String {
+        // webpack names a module by its path from the project's folder.
+        if let Some((_, path)) = name.split_once("/./").filter(|_| name.starts_with("webpack")) {
+            return path.into();
+        }
         let path = script_path::of(name);
         let below_cwd = self.input.cwd.as_ref().and_then(|cwd| script_path::below(&path, cwd));
         below_cwd.unwrap_or_else(|| path.into())
+    }
+
+    /// Where a script's file was when it ran, with slashes, if its name is that of a file.
+    pub(crate) fn file_of(&self, name: &str) -> Option<String> {
+        let path = script_path::of(name);
+        if script_path::is_absolute(&path) {
+            return Some(script_path::with_slashes(&path).into());
+        }
+        let path = self.short_path(name);
+        // In JavaScript, any other such name is one that generated code gave itself.
+        let is_file = match self.is_javascript() {
+            true => name.starts_with("webpack") && path != name,
+            false => path.contains('.') && !path.contains([':', '<', '[']),
+        };
+        Some(self.root_folder().filter(|_| is_file)? + &path)
+    }
+
+    /// The folder that the command ran in, with slashes and ending in one.
+    pub(crate) fn root_folder(&self) -> Option<String> {
+        Some(
+            script_path::with_slashes(self.input.cwd.as_ref()?).trim_end_matches('/').to_owned()
+                + "/",
+        )
     }
 
     /// `script:line:column`, as far as they are known.

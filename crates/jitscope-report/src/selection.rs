@@ -7,8 +7,9 @@ use crate::Report;
 impl Report {
     pub(crate) fn keeps(&self, function: Option<FunctionIdx>) -> bool {
         let function = function.map(|function| &self.analysis.program[function]);
-        let name_matches =
-            |wanted: &String| function.is_some_and(|function| function.name.contains(wanted));
+        let name_matches = |wanted: &String| {
+            function.is_some_and(|function| function.display_name().contains(wanted))
+        };
         self.filter.function.as_ref().is_none_or(name_matches)
             && self.keeps_script(function.and_then(|function| function.script))
     }

@@ -19,6 +19,7 @@ use std::borrow::Cow;
 pub use causes::all_causes;
 use jitscope::event::{CodeTag, ShapeChange, Tier};
 use jitscope_analysis::*;
+use rustc_hash::FxHashSet;
 
 /// The knowledge for the engine of this name. Old V8 logs and `.cpuprofile` files name none.
 pub fn knowledge_of(engine: Option<&str>) -> &'static dyn Knowledge {
@@ -35,6 +36,10 @@ pub struct V8;
 impl Notation for V8 {
     fn origin_of(&self, script: &str) -> Origin {
         origin::of_script(script)
+    }
+
+    fn declared_name<'a>(&self, script: &str, text: &'a str) -> Option<&'a str> {
+        origin::declared_name(script, text)
     }
 
     fn role_of_generated(&self, tag: CodeTag<'_>, name: &str) -> Role {
@@ -118,6 +123,10 @@ impl Notation for V8 {
 impl Knowledge for V8 {
     fn vocabulary(&self) -> Vocabulary {
         Vocabulary { language: "JS", packages: "npm packages", is_javascript: true }
+    }
+
+    fn identifiers(&self, script: &str, text: &str) -> Option<FxHashSet<Box<str>>> {
+        Some(syntax::identifiers(script, text))
     }
 
     fn shape_label(&self, shape: &Shape) -> Option<String> {

@@ -1,6 +1,15 @@
 //! Whose a script is, by its name.
 
-use jitscope_analysis::Origin;
+use jitscope_analysis::{Origin, script_path, trailing_directive};
+
+/// A file on disk keeps its path, which is what an editor opens.
+pub fn declared_name<'a>(script: &str, text: &'a str) -> Option<&'a str> {
+    if script_path::is_absolute(&script_path::of(script)) || is_runtime(script) {
+        return None;
+    }
+    // webpack ends its names with an empty query.
+    trailing_directive(text, "sourceURL").map(|url| url.trim_end_matches('?'))
+}
 
 pub fn of_script(name: &str) -> Origin {
     let mut segments = name.split(['/', '\\']).peekable();
@@ -16,8 +25,14 @@ pub fn of_script(name: &str) -> Origin {
     match package {
         _ if is_runtime(name) => Origin::Runtime,
         Some(package) => Origin::Package(package.into()),
+        None if is_webpacks_own(name) => Origin::Package("webpack".into()),
         None => Origin::User,
     }
+}
+
+/// The user's modules are `webpack://app/./a.js`, and its own `webpack://app/webpack/bootstrap`.
+fn is_webpacks_own(name: &str) -> bool {
+    name.starts_with("webpack://") && name.contains("/webpack/") && !name.contains("./")
 }
 
 fn is_runtime(name: &str) -> bool {
@@ -45,6 +60,9 @@ mod tests {
         for (script, expected) in [
             ("/app/src/a.js", Origin::User),
             ("https://example.com/app.js", Origin::User),
+            ("webpack://app/./webpack/config.js", Origin::User),
+            ("webpack://app/./node_modules/x/i.js", package("x")),
+            ("webpack://app/webpack/runtime/define property getters", package("webpack")),
             ("node:internal/deps/undici/undici", Origin::Runtime),
             ("/app/node_modules/acorn/dist/acorn.js", package("acorn")),
             ("file:///app/node_modules/a/node_modules/@b/c/d.mjs", package("@b/c")),

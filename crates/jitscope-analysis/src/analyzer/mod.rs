@@ -416,6 +416,7 @@ impl Analyzer {
             findings.add_collections(self.own_causes.collection, &scale);
         }
         self.storms.mark(&mut findings);
+        self.history.iter_mut().for_each(|history| findings.blame_ticks(history, &costs, &ics));
         for (cost, judgement) in costs.iter().zip(&findings.judgements) {
             cost.import
                 .into_iter()
@@ -479,7 +480,7 @@ impl Analyzer {
             self.storms.note(StormKind::Code, charged.owner, 0);
         }
         if let Some(history) = &mut self.history {
-            history.add_tick(&charged, thread, now);
+            history.add_tick(&charged, cost.as_usize(), thread, now);
         }
     }
 
@@ -529,14 +530,16 @@ impl Analyzer {
         threads.get(thread).ticks += info.pause_ticks;
         for time in times {
             let charged = self.profile.add_pause(&mut self.tables);
-            self.costs.add_tick(
+            let cost = self.costs.add_tick(
                 &charged,
                 self.profile.stack(charged.top),
                 None,
                 None,
                 &self.tables,
             );
-            self.history.iter_mut().for_each(|history| history.add_tick(&charged, thread, time));
+            self.history
+                .iter_mut()
+                .for_each(|history| history.add_tick(&charged, cost.as_usize(), thread, time));
         }
         Some(thread)
     }

@@ -63,6 +63,8 @@ pub struct FindingPlace {
     pub called_from: Option<Place>,
     /// If the expression is not known, those that it may be, likeliest first.
     pub suspects: Vec<Place>,
+    /// The indexes of the costs that it adds up.
+    pub(crate) costs: Vec<usize>,
 }
 
 /// How well a [`FindingPlace`] is known, best first.

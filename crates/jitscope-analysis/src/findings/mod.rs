@@ -3,6 +3,7 @@
 //! A cost goes to the first that can explain it: a cause that the engine's knowledge recognises, a
 //! slow inline cache, a deopt, or one of the causes that hold for any VM.
 
+mod blame;
 mod collections;
 mod expenses;
 mod finding;
@@ -94,7 +95,9 @@ impl Findings {
             .collect();
         let mut causes = BTreeMap::new();
         let (mut by_site, mut slowed, mut others) = (BTreeMap::<_, Vec<_>>::new(), vec![], vec![]);
-        for (cost, Judgement { verdict, site }) in costs.iter().zip(&judgements) {
+        for (index, (cost, Judgement { verdict, site })) in
+            costs.iter().zip(&judgements).enumerate()
+        {
             let name = verdict.cause.diagnosis();
             let diagnosis = site.and_then(|site| ics[site].diagnosis.as_ref());
             let total = causes.entry(diagnosis.map(|it| it.name()).or(name));
@@ -106,7 +109,7 @@ impl Findings {
             });
             total.ticks += cost.ticks;
 
-            let item = Item { cost, verdict, time: scale.time(cost.ticks, cost.waited) };
+            let item = Item { index, cost, verdict, time: scale.time(cost.ticks, cost.waited) };
             let is_slowed = name == Some(Cause::OWN_CODE.name) || verdict.cause.kind.is_none();
             match site {
                 Some(site) => by_site.entry(*site).or_default().push(item),

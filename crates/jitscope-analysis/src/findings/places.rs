@@ -17,6 +17,8 @@ const MINIFIED_LINE: usize = 500;
 /// A cost with its cause.
 #[derive(Clone, Copy)]
 pub(super) struct Item<'a> {
+    /// The cost's place in their list.
+    pub index: usize,
     pub cost: &'a Cost,
     pub verdict: &'a Verdict,
     /// Its ticks and its wait together.
@@ -86,6 +88,7 @@ impl<'a> Line<'a> {
             generated: None,
             called_from: commonest(calls).filter(|&call| call != self.place),
             suspects: costs().flat_map(|cost| &cost.suspects).copied().collect(),
+            costs: self.items.iter().map(|item| item.index).collect(),
         }
     }
 }

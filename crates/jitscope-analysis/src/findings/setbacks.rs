@@ -67,6 +67,7 @@ fn finding(
         generated: None,
         called_from,
         suspects,
+        costs: items.iter().map(|item| item.index).collect(),
     }];
     (scale.is_costly(ticks) && program.origin_of(place.function).is_editable()).then_some(Finding {
         storm: None,

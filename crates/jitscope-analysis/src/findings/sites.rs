@@ -128,6 +128,7 @@ impl<'a> Slow<'a> {
             generated: None,
             called_from: commonest(calls),
             suspects: Vec::new(),
+            costs: items.iter().map(|item| item.index).collect(),
         };
         (site.precision != Precision::None && site.is_notable()).then_some(Self {
             index,

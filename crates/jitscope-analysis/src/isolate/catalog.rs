@@ -30,7 +30,9 @@ struct Instance {
 
 impl Catalog {
     pub fn add_script(&mut self, script: &Script<'_>, program: &mut Program) {
-        let index = program.add_script(script.name, Some(script.source));
+        let declared = program.notation.declared_name(script.name, script.source);
+        let index = program.add_script(declared.unwrap_or(script.name), Some(script.source));
+        self.scripts_by_name.extend(declared.map(|name| (name.into(), index)));
         self.scripts_by_id.insert(script.id, index);
         if !script.name.is_empty() {
             self.scripts_by_name.insert(script.name.into(), index);

@@ -1,6 +1,7 @@
 //! The scripts and functions of a run. Code that was loaded twice, or in several isolates, has one
 //! entry.
 
+mod directive;
 mod originals;
 mod positions;
 mod source_text;
@@ -10,6 +11,7 @@ use std::hash::BuildHasher;
 use std::ops::Index;
 use std::sync::Arc;
 
+pub use directive::trailing_directive;
 use jitscope::event::{Author, ScriptAuthor};
 use jitscope_core::internal::Heading;
 pub(crate) use originals::{Originals, ScriptMaps};
@@ -177,6 +179,21 @@ impl Program {
     /// Every script, in the order of its index.
     pub fn scripts(&self) -> impl Iterator<Item = ScriptIdx> + use<> {
         (0..self.scripts.len() as u32).map(ScriptIdx)
+    }
+
+    /// Changes what a script is called. Whose it is stays as it was.
+    pub fn rename_script(&mut self, script: ScriptIdx, name: &str) {
+        self.scripts[script.as_usize()].name = name.into();
+    }
+
+    /// Drops the reason for which a script's map could not be used.
+    pub fn forget_map_problem(&mut self, script: ScriptIdx) {
+        self.scripts[script.as_usize()].map_problem = None;
+    }
+
+    /// Changes what a function is called.
+    pub fn rename_function(&mut self, function: FunctionIdx, name: &str) {
+        self.functions[function.as_usize()].name = name.into();
     }
 
     pub(crate) fn function_count(&self) -> usize {

@@ -9,6 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{FunctionIdx, FunctionInfo, Place, Program, ScriptIdx, ScriptPlace};
 use crate::notation::Origin;
 
+/// The package of a file that is on its map's `ignoreList`, unless its path names one.
+const IGNORED: &str = "(third party)";
+
 /// Finds source maps.
 pub trait SourceMaps: Send + Sync {
     /// The map of a script, if it names one. An error says in a few words why it cannot be used.
@@ -19,6 +22,11 @@ pub trait SourceMaps: Send + Sync {
 pub trait SourceMap: Send {
     /// The name and text of each original file.
     fn files(&self) -> &[(String, Option<Arc<str>>)];
+
+    /// Whether the map says that this file is not the author's own.
+    fn is_ignored(&self, _file: usize) -> bool {
+        false
+    }
 
     /// An index into the files, with a line and column. A column of 0 is unknown.
     fn original(&self, line: u32, column: u32) -> Option<(usize, u32, u32)>;
@@ -42,6 +50,15 @@ pub(crate) struct ScriptMaps {
 struct Mapped {
     map: Box<dyn SourceMap>,
     scripts: Vec<ScriptIdx>,
+    /// The line and column that the VM gives to the map's first position.
+    start: (u32, u32),
+}
+
+impl Mapped {
+    fn maps_own(&self, line: u32, column: u32) -> Option<(u32, u32)> {
+        let before = if line == self.start.0 && column > 0 { self.start.1 - 1 } else { 0 };
+        Some((line.checked_sub(self.start.0 - 1)?, column.checked_sub(before)?))
+    }
 }
 
 /// Moves the results of an analysis that has ended.
@@ -59,22 +76,28 @@ impl ScriptMaps {
         if !self.searched.insert(script) || info.origin == Origin::Runtime {
             return;
         }
-        match finder.find(&info.name, info.source.as_ref().map(|source| source.text())) {
+        let (text, start) = info.source.as_ref().map(|source| source.mapped_part()).unzip();
+        match finder.find(&info.name, text) {
             Ok(None) => {}
             Err(problem) => program.scripts[script.as_usize()].map_problem = Some(problem),
             Ok(Some(map)) => {
                 let owner = info.origin.clone();
-                let add = |(name, text): &(String, Option<Arc<str>>)| {
+                let add = |(index, (name, text)): (usize, &(String, Option<Arc<str>>))| {
                     let file = program.add_script(name, text.as_deref());
                     // A package's map may name its files by a made-up URL.
                     if program[file].origin == Origin::User {
-                        program.scripts[file.as_usize()].origin = owner.clone();
+                        program.scripts[file.as_usize()].origin = match &owner {
+                            Origin::User if map.is_ignored(index) => {
+                                Origin::Package(IGNORED.into())
+                            }
+                            _ => owner.clone(),
+                        };
                     }
                     file
                 };
-                let scripts: Vec<_> = map.files().iter().map(add).collect();
+                let scripts: Vec<_> = map.files().iter().enumerate().map(add).collect();
                 self.searched.extend(&scripts);
-                self.maps.insert(script, Mapped { map, scripts });
+                self.maps.insert(script, Mapped { map, scripts, start: start.unwrap_or((1, 1)) });
             }
         }
     }
@@ -86,16 +109,17 @@ impl ScriptMaps {
         line: u32,
         column: u32,
     ) -> Option<(ScriptIdx, u32, u32)> {
-        let Mapped { map, scripts } = self.maps.get(&script)?;
+        let mapped @ Mapped { map, scripts, .. } = self.maps.get(&script)?;
+        let (line, column) = mapped.maps_own(line, column)?;
         let (file, line, column) = map.original(line, column)?;
         Some((scripts[file], line, column))
     }
 
     /// A generated function as it was written.
     pub fn function(&self, generated: &FunctionInfo) -> Option<FunctionInfo> {
-        let Mapped { map, scripts } = self.maps.get(&generated.script?)?;
-        let (file, line, column, name) =
-            map.original_function(&generated.name, generated.line, generated.column)?;
+        let mapped @ Mapped { map, scripts, .. } = self.maps.get(&generated.script?)?;
+        let (line, column) = mapped.maps_own(generated.line, generated.column)?;
+        let (file, line, column, name) = map.original_function(&generated.name, line, column)?;
         let (name, script) = (name.into(), Some(scripts[file]));
         Some(FunctionInfo { name, script, line, column, ..generated.clone() })
     }

@@ -77,6 +77,15 @@ impl SourceText {
         Some((line.try_into().ok()?, column.try_into().ok()?))
     }
 
+    /// The part that a source map describes, with the line and column at which the VM has it start.
+    /// A script is given a negative offset so that its wrapper does not count.
+    pub(crate) fn mapped_part(&self) -> (&str, (u32, u32)) {
+        match self.start().filter(|&(line, column)| line > 0 && column > 0) {
+            Some(start) => (&self.text, start),
+            None => (&self.text[self.byte_at(1, 1).unwrap_or(0)..], (1, 1)),
+        }
+    }
+
     pub(crate) fn anchor_once(&mut self, offset: u32, line: u32, column: u32) {
         self.anchor.get_or_insert((offset, line, column));
     }

@@ -5,11 +5,23 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 
+export function onPath(...programs) {
+  const folders = process.env.PATH.split(path.delimiter);
+  const candidates = programs.flatMap((program) => folders.map((folder) => path.join(folder, program)));
+  return candidates.find(existsSync) ?? assert.fail(`${programs[0]} is missing; scripts/test installs it`);
+}
+
 export function launch() {
-  const candidates = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, 'chromium'));
-  const executablePath =
-    candidates.find(existsSync) ?? assert.fail('chromium is missing; scripts/test installs it');
-  return chromium.launch({ executablePath, args: ['--disable-quic'] });
+  return chromium.launch({ executablePath: onPath('chromium'), args: ['--disable-quic'] });
+}
+
+export const panel = (page, name) => page.getByRole('region', { name, exact: true });
+
+/** Does something that draws another view, and waits for that. */
+export async function navigate(page, action) {
+  const before = await page.$('main > *');
+  await action();
+  await page.waitForFunction((element) => !element.isConnected, before);
 }
 
 export async function withPage(browser, file, fragment, use, options = {}) {

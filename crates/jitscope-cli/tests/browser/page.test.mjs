@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
-import { launch, withPage } from './browser.mjs';
+import { launch, navigate, panel, withPage } from './browser.mjs';
 
 const browser = await launch();
 after(() => browser.close());
@@ -23,17 +23,10 @@ const lineOf = (marker) => 1 + lines.findIndex((line) => line.endsWith(`// ${mar
 
 const pageTest = (name, fragment, use, file = 'page.html', options = {}) =>
   test(name, () => withPage(browser, file, fragment, use, options));
-const panel = (page, name) => page.getByRole('region', { name, exact: true });
 async function cells(page, name) {
   const rows = panel(page, name).locator('.rows [role=row]');
   await rows.first().waitFor();
   return rows.evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.textContent)));
-}
-/** Does something that draws another view, and waits for that. */
-async function navigate(page, action) {
-  const before = await page.$('main > *');
-  await action();
-  await page.waitForFunction((element) => !element.isConnected, before);
 }
 const follow = (page, link) => navigate(page, () => link.first().click());
 const tab = (page, name) => follow(page, page.getByRole('navigation').getByRole('link', { name }));
@@ -50,7 +43,7 @@ async function assertFunctionsMatch(page, expected) {
   assert.equal(await panel(page, 'Functions').getByRole('status').textContent(), String(sampled.length));
 }
 
-pageTest('the first screen has the findings, the timeline and the tables', '', async (page) => {
+pageTest('the first screen has the findings, the timeline and the tables', '#/?builtins=1', async (page) => {
   const findings = page.locator('.findings li');
   assert.deepEqual(
     await findings.locator('h3 > a').allTextContents(),
@@ -63,7 +56,7 @@ pageTest('the first screen has the findings, the timeline and the tables', '', a
   assert.equal(await findings.locator('.mark.here').first().textContent(), 'size');
   assert.equal(await page.locator('.isolate canvas').count(), report.isolates.length);
   assert.ok(
-    (await page.locator('.legend').textContent()).includes(
+    (await panel(page, 'Timeline').locator('.legend').textContent()).includes(
       `inline caches${share(report.ticks.byActivity.inlineCaches)}`,
     ),
   );
@@ -91,32 +84,36 @@ pageTest('the first screen has the findings, the timeline and the tables', '', a
   );
 });
 
-pageTest('dragging narrows the profile, and the back button undoes it', '#/functions', async (page) => {
-  await assertFunctionsMatch(page, report);
-  const { x, y, width } = await page.locator('.isolate canvas').first().boundingBox();
-  await page.mouse.move(x + 0.3 * width, y + 9);
-  await page.mouse.down();
-  await page.mouse.move(x + 0.7 * width, y + 9);
-  await navigate(page, () => page.mouse.up());
-  const [from, to] = /range=(\d+)-(\d+)/.exec(page.url()).slice(1).map(Number);
-  const narrowed = reportWith('--from', `${from}ms`, '--to', `${1000 * to - 1}us`);
-  assert.ok(narrowed.ticks.total > 0 && narrowed.ticks.total < report.ticks.total);
-  await assertFunctionsMatch(page, narrowed);
-  await navigate(page, () => page.goBack());
-  await navigate(page, () => page.getByLabel('Charge builtins to callers').click());
-  await assertFunctionsMatch(page, reportWith('--charge-callers'));
-  await follow(page, page.getByRole('link', { name: 'Isolate 2' }));
-  assert.ok((await panel(page, 'Timeline').textContent()).includes(`${report.isolates[1].ticks} ticks`));
-});
+pageTest(
+  'dragging narrows the profile, and the back button undoes it',
+  '#/functions?builtins=1',
+  async (page) => {
+    await assertFunctionsMatch(page, report);
+    const { x, y, width } = await page.locator('.isolate canvas').first().boundingBox();
+    await page.mouse.move(x + 0.3 * width, y + 9);
+    await page.mouse.down();
+    await page.mouse.move(x + 0.7 * width, y + 9);
+    await navigate(page, () => page.mouse.up());
+    const [from, to] = /range=(\d+)-(\d+)/.exec(page.url()).slice(1).map(Number);
+    const narrowed = reportWith('--from', `${from}ms`, '--to', `${1000 * to - 1}us`);
+    assert.ok(narrowed.ticks.total > 0 && narrowed.ticks.total < report.ticks.total);
+    await assertFunctionsMatch(page, narrowed);
+    await navigate(page, () => page.goBack());
+    await navigate(page, () => page.getByLabel('Show builtins apart').click());
+    await assertFunctionsMatch(page, reportWith('--charge-callers'));
+    await follow(page, page.locator('.isolate b a').nth(1));
+    assert.ok((await panel(page, 'Timeline').textContent()).includes(`${report.isolates[1].ticks} ticks`));
+  },
+);
 
-pageTest('the flame graph searches, inverts, zooms and recolours', '#/flame', async (page) => {
+pageTest('the flame graph searches, inverts, zooms and recolours', '#/flame?builtins=1', async (page) => {
   await page.getByLabel('Search').fill('weigh page.js');
   await page.getByText(`${share(named('weigh').totalTicks)} in or under a match`).waitFor();
   await page.getByLabel('Search').fill('');
   await follow(page, page.getByRole('button', { name: 'Inverted' }));
   const hottest = report.functions.find((row) => row.name !== '(logging)');
   await navigate(page, () => page.locator('#flame').click({ position: { x: 5, y: 28 } }));
-  assert.match(page.url(), /zoom=\d+$/);
+  assert.match(page.url(), /zoom=\d+/);
   assert.equal(await page.locator('.details b').textContent(), share(hottest.selfTicks));
   const picture = () => page.locator('#flame').screenshot();
   const byPackage = await picture();
@@ -132,7 +129,7 @@ pageTest('the flame graph searches, inverts, zooms and recolours', '#/flame', as
 
 pageTest(
   'a function shows its relatives, versions and marked source',
-  '#/functions?filter-function=weigh',
+  '#/functions?builtins=1&filter-function=weigh',
   async (page) => {
     const weigh = named('weigh');
     await follow(page, page.getByRole('link', { name: 'weigh', exact: true }));
@@ -177,14 +174,17 @@ pageTest('a site opens to its history, its shapes and where they were built', ''
   ]);
   await follow(page, page.getByRole('link', { name: 'load of .size' }));
   assert.equal(await panel(page, 'State history').locator('tbody tr').count(), site.history.length);
-  const shapes = await page.$$eval('.shape ol', (all) =>
-    all.map((list) => [...list.children].map((it) => it.textContent)),
+  const shapes = await page.$$eval('.shape', (all) =>
+    all.map((card) =>
+      [...card.querySelectorAll('li')].sort((a, b) => a.value - b.value).map((it) => it.textContent),
+    ),
   );
   assert.deepEqual(
     shapes,
     site.shapes.map((shape) => shape.properties),
   );
-  assert.match(await page.locator('.shape li.partial').textContent(), /^<\/script><img/);
+  assert.match(await page.locator('.shape li.partial:first-child').textContent(), /^<\/script><img/);
+  assert.match(await panel(page, 'State history').textContent(), /more shapes or keys than it can cache/);
   assert.equal(await page.locator('.shape li.moved').count(), 3 * shapes.length);
   assert.equal(await panel(page, 'Transitions').locator('.badge').count(), shapes.length);
   await follow(page, page.locator('.shape p a', { hasText: `page.js:${lineOf('built')}:` }));
@@ -220,6 +220,7 @@ pageTest('names and source stay text', '#/functions?filter-function=injected', a
   await follow(page, page.getByRole('link', { name: '<b id="injected">;' }));
   assert.equal(await page.locator('h1').textContent(), '<b id="injected">;');
   await follow(page, page.locator('.heading a.place'));
+  await page.locator('.listing').press('Home');
   assert.equal(await page.locator('.listing code').first().textContent(), lines[0]);
   assert.match(await page.title(), /<\/title><b id="injected">/);
 });
@@ -268,7 +269,7 @@ pageTest(
   '',
   async (page) => {
     const id = (await cells(page, 'Types')).find((row) => row[1] === 'label' && row[2] === 'id');
-    assert.deepEqual(id, ['2', 'label', 'id', 'mixed number ×1 | string ×1', 'shop.js:17']);
+    assert.deepEqual(id, ['2', 'label', 'id', 'mixed number ×1 | string ×1', 'shop.js:17 Edit']);
     await follow(page, page.getByRole('link', { name: 'label' }));
     const line = page.locator('.listing .target');
     assert.equal(await line.locator('.mark.mixed').textContent(), 'id');

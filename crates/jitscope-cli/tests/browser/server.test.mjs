@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, test } from 'node:test';
-import { launch, withPage } from './browser.mjs';
+import { launch, panel, withPage } from './browser.mjs';
 
 const browser = await launch();
 after(() => browser.close());
@@ -10,7 +10,6 @@ after(() => browser.close());
 const report = JSON.parse(
   execFileSync(process.env.JITSCOPE, ['report', '--json', 'recording'], { maxBuffer: 1 << 30 }),
 );
-const panel = (page, name) => page.getByRole('region', { name, exact: true });
 async function column(page, name, index) {
   const rows = panel(page, name).locator('.rows [role=row]');
   await rows.first().waitFor();
@@ -48,6 +47,6 @@ test('a mark on the timeline leads to its stall, and each tab has the figures of
 
 test('a page without sources has no path of a request', () =>
   withPage(browser, 'shared.html', '#/stalls', async (page) => {
-    assert.ok((await column(page, 'Stalls', 3)).includes('POST'));
+    assert.ok((await column(page, 'Stalls', 3)).includes('POST request'));
     for (const name of await column(page, 'Routes', 0)) assert.match(name, /^(GET|POST) route \d$/);
   }));

@@ -30,6 +30,7 @@ mod planted;
 mod process_tree;
 mod prof_process;
 mod sampling;
+mod sharing;
 mod signals;
 mod source_maps;
 mod stacks;

@@ -1,4 +1,4 @@
-//! `--html` and `--open`. The page itself is tested in Chromium, by `tests/browser/page.test.mjs`.
+//! `--html` and `--open`. The page itself is tested in browsers, by the scripts in `tests/browser`.
 
 use std::fmt::Write;
 use std::fs;
@@ -32,10 +32,26 @@ fn every_view_works_in_chromium_and_agrees_with_the_json() {
     project.write("long.log", long_log());
     project.show(&["report", "long.log", "--html", "long.html"]);
 
-    let mut tests = project.command("node");
-    let output =
-        tests.arg(browser_script("page.test.mjs")).env("JITSCOPE", JITSCOPE).output().unwrap();
+    run_in_browser(&project, "page.test.mjs");
+}
+
+fn run_in_browser(project: &Project, script: &str) {
+    let output = project
+        .command("node")
+        .arg(browser_script(script))
+        .env("JITSCOPE", JITSCOPE)
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{}{}", text(&output.stdout), text(&output.stderr));
+}
+
+#[test]
+fn the_page_leads_to_the_edit_in_chromium_and_firefox() {
+    let project = Project::any();
+    let options = ["--trace", "node.console", "--html", "page.html"];
+    succeed(&mut project.run(&options, &["node", &program("edits/main.js")]));
+    project.show(&["report", RECORDING, "--html", "part.html", "--to", "1ms"]);
+    run_in_browser(&project, "edits.test.mjs");
 }
 
 #[test]

@@ -124,7 +124,8 @@ fn tsx_and_nodes_own_type_stripping() {
     let project = project_with_sources(24);
     for runner in [npm_file(".bin/tsx").to_str().unwrap(), "node"] {
         assert_original(&project.record(&[runner, NATIVES, "src/main.ts"]));
-        assert!(project.show(&["report", RECORDING]).contains("as Sized).size"), "{runner}");
+        let findings = project.show(&["report", RECORDING, "--view", "findings"]);
+        assert!(findings.contains("as Sized).size"), "{runner}");
     }
 }
 
@@ -176,4 +177,110 @@ fn a_missing_stale_broken_or_remote_map_gives_a_note_and_the_generated_place() {
         assert!(in_script(site(&report), "/out/shapes.js"));
         project.write(file, content);
     }
+}
+
+/// The script of the function with this name that has ticks of its own.
+fn script_of<'r>(report: &'r Value, name: &str) -> &'r str {
+    let mut hot = rows(&report["functions"]).iter().filter(|it| number(&it["selfTicks"]) >= 3);
+    let found = hot.find(|it| it["name"] == name);
+    found.unwrap_or_else(|| panic!("no {name} in {:#}", report["functions"]))["script"]
+        .as_str()
+        .unwrap()
+}
+
+#[test]
+fn functions_have_the_names_that_they_were_written_with() {
+    let project = Project::any();
+    project.write("src/main.ts", fs::read(program("mapped/names.ts")).unwrap());
+    for minify in ["", " --minify"] {
+        build(
+            &project,
+            "esbuild",
+            &format!("--bundle --target=es2016 --sourcemap --outfile=out.cjs{minify}"),
+        );
+        let report = project.record(&["node", "out.cjs"]);
+        for name in ["Store", "loadAll", "sumUp"] {
+            assert!(script_of(&report, name).ends_with("/src/main.ts"), "{name}{minify}");
+        }
+    }
+
+    succeed(&mut project.run(&["--types"], &["node", "out.cjs"]));
+    let report = project.report(&[RECORDING]);
+    let typed = row_with(&report["types"], "function", "sumUp");
+    assert!(in_script(typed, "/src/main.ts"), "{typed}");
+    assert_eq!((&typed["line"], &typed["parameters"][0]["name"]), (&json!(16), &json!("rounds")));
+    fs::remove_file(project.path("out.cjs.map")).unwrap();
+    assert!(project.show(&["types", RECORDING]).contains("function sumUp(rounds: number)"));
+    assert!(!project.show(&["types", RECORDING, "--no-source-maps"]).contains("sumUp"));
+}
+
+/// One line for each of these functions, which each run for a while.
+fn busy_functions(names: &[&str]) -> String {
+    let body = "{ let s = 0; for (let i = 0; i < 2e7; i++) s = (s * 31 + i) | 0; return s; }";
+    names.iter().map(|name| format!("(function {name}() {body})();\n")).collect()
+}
+
+#[test]
+fn urls_null_sources_ignore_lists_offsets_and_declared_names() {
+    let project = Project::any();
+    let map = r#"{"version": 3, "sources": ["src/%C3%A9/o.js", null, "vendor.js"], "ignoreList": [2],
+        "sourcesContent": ["'\ud800 \\ud800'", null, ""], "mappings": "AAAA;ACAA;ACAA"}"#;
+    project.write("a.map", map);
+    project.write(
+        "a.js",
+        busy_functions(&["encoded", "unsourced", "ignored"]) + "//#sourceMappingURL=a.map",
+    );
+    project.write(
+        "b.map",
+        r#"{"version": 3, "sources": ["b.ts"], "sourcesContent": [""], "mappings": "AAMA"}"#,
+    );
+    let shifted = json!(busy_functions(&["shifted"]) + "//# sourceMappingURL=b.map");
+    let declared =
+        |name: &str, url: &str| json!(format!("{}//# sourceURL={url}", busy_functions(&[name])));
+    let (template, bundled) = (
+        declared("template", "views/list.ejs"),
+        declared("bundled", "webpack://app/./node_modules/dep/i.js?"),
+    );
+    project.write(
+        "node_modules/plain/index.js",
+        busy_functions(&["published"]) + "//# sourceMappingURL=gone.map",
+    );
+    project.write("main.js", format!(
+        "require('./a.js'); require('plain'); new Function({template})(); eval({bundled});\n\
+         require('vm').runInThisContext({shifted}, {{ filename: __dirname + '/b.js', lineOffset: 100, columnOffset: 9 }});"
+    ));
+    let report = project.record(&["node", "main.js"]);
+    for (name, script) in [
+        ("encoded", "/src/é/o.js"),
+        ("unsourced", "/a.js"),
+        ("shifted", "/b.ts"),
+        ("template", "views/list.ejs"),
+    ] {
+        assert!(script_of(&report, name).ends_with(script), "{name}");
+    }
+    assert_eq!(row_with(&report["functions"], "name", "shifted")["line"], 7);
+    for package in ["(third party)", "dep"] {
+        assert!(number(&row_with(&report["packages"], "name", package)["selfTicks"]) >= 3);
+    }
+    assert!(!has_note(&report, "source map"), "{}", report["notes"]);
+}
+
+/// This runs the module as Vitest 5.1 does, and lays out its cache in the same way.
+#[test]
+fn the_map_of_a_module_that_vitest_ran_comes_from_its_cache() {
+    let project = Project::any();
+    let code = format!("\n\n{}\n//# vitestCache=W10=", busy_functions(&["tested"]));
+    let map =
+        r#"{"version": 3, "sources": ["a.js"], "sourcesContent": [""], "mappings": ";;AAIA"}"#;
+    project.write("node_modules/.vitest-cache/0a", format!("{code}\n//# vitestSourceMap={map}"));
+    let wrapper = "'use strict';async (__vite_ssr_exports__)=>{{";
+    let (wrapped, offset) = (json!(format!("{wrapper}{code}\n}}}}")), wrapper.len());
+    let main = format!(
+        "vm.runInThisContext({wrapped}, {{ filename: path.resolve('src/a.js'), columnOffset: -{offset} }})()"
+    );
+    let report = project.record(&["node", "-e", &main]);
+    assert_eq!(row_with(&report["functions"], "name", "tested")["line"], 5);
+    fs::remove_dir_all(project.path("node_modules")).unwrap();
+    assert_eq!(project.report(&[RECORDING]), report);
+    assert!(has_note(&project.record(&["node", "-e", &main]), "src/a.js is missing: Vitest"));
 }

@@ -54,6 +54,15 @@ impl Files {
         known.get(name).cloned().ok_or_else(|| MISSING.into())
     }
 
+    /// The text that is saved under this name, or else what `find` makes of the disk.
+    pub fn found_as(&self, name: &str, find: impl FnOnce() -> Option<String>) -> Option<Arc<str>> {
+        let mut known = self.known();
+        if !self.is_saved && !known.contains_key(name) {
+            known.insert(name.into(), find()?.into());
+        }
+        known.get(name).cloned()
+    }
+
     fn known(&self) -> MutexGuard<'_, BTreeMap<String, Arc<str>>> {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -2,41 +2,52 @@
 //! fetched.
 
 mod files;
+mod json;
 mod mapping;
 mod stripped;
 mod units;
+mod urls;
+mod vitest;
+mod written;
 
 use std::env;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use data_url::DataUrl;
 pub use files::MAX_SOURCE_MAP_BYTES;
 use files::{Files, MISSING};
-use jitscope_analysis::{SourceMap, SourceMaps, script_path};
+use jitscope_analysis::{SourceMap, SourceMaps, trailing_directive};
+use json::flat_map;
 use mapping::Mapping;
-use percent_encoding::percent_decode_str;
-use sourcemap::DecodedMap;
+use rustc_hash::FxBuildHasher;
+use urls::{Target, without_query};
 
 use crate::RecordingError;
 
 /// A script with such a name is not the text of its file.
 const COMPILED_IN_MEMORY: [&str; 5] = ["ts", "mts", "cts", "tsx", "jsx"];
 
+const NOT_IN_VITESTS_CACHE: &str = "is missing: Vitest keeps one only in its cache of modules";
+
 /// Finds source maps, and remembers the files that it read for them.
 #[derive(Default)]
-pub struct SourceMapFiles(Files);
+pub struct SourceMapFiles {
+    files: Files,
+    vitest: vitest::Caches,
+}
 
 impl SourceMapFiles {
     /// Uses the files that the recording in `folder` has saved, or the disk if it has saved none.
     pub fn saved_in(folder: &Path) -> Result<Self, RecordingError> {
-        Files::saved_in(folder).map(Self)
+        Ok(Self { files: Files::saved_in(folder)?, ..Self::default() })
     }
 
     /// Saves every file that was read, so that the recording needs none of them again. If that
     /// would take `room` bytes or more, it saves none and returns false.
     pub fn save_in(&self, folder: &Path, room: u64) -> Result<bool, RecordingError> {
-        self.0.save_in(folder, room)
+        self.files.save_in(folder, room)
     }
 
     /// Deno gives V8 the compiled text without its map, and keeps both in its cache.
@@ -49,60 +60,93 @@ impl SourceMapFiles {
             .or(cache.map(|cache| cache.join("deno")))
             .unwrap_or_default();
         let name = format!("gen/file{path}.js");
-        self.0.read_as(&format!("deno:{name}"), &home.join(name)).ok()
+        self.files.read_as(&format!("deno:{name}"), &home.join(name)).ok()
     }
 
-    fn load(&self, path: &str, text: &str, url: &str) -> Result<Box<dyn SourceMap>, String> {
-        let (map, map_path) = self.decode(path, url)?;
-        let files = (0..map.get_source_count()).map(|index| {
-            let name = map.get_source(index).unwrap_or_default();
-            let file = is_local(name).then(|| script_path::resolve(&map_path, name));
-            let text = map.get_source_contents(index).map(Into::into);
-            let text = text.or_else(|| self.0.read(file.as_ref()?).ok());
-            (file.unwrap_or_else(|| name.into()), text)
-        });
-        let files = files.collect();
-        Ok(Box::new(Mapping::new(map, text, files)?))
+    fn compiled_by_vitest(
+        &self,
+        script: &Target,
+        code: &str,
+    ) -> Result<Box<dyn SourceMap>, String> {
+        // One run may see several versions of a file, as in watch mode.
+        let name = format!("vitest:{}:{:x}", script.name(), FxBuildHasher.hash_one(code));
+        let json = self.files.found_as(&name, || self.vitest.map_of(script.file()?.as_ref(), code));
+        self.parse(json.ok_or(NOT_IN_VITESTS_CACHE)?.as_bytes(), script, script, code)
     }
 
-    fn decode(&self, script: &str, url: &str) -> Result<(sourcemap::SourceMap, String), String> {
-        let broken = |error: &dyn std::fmt::Debug| format!("is broken ({error:?})");
-        let (bytes, path) = match DataUrl::process(url) {
-            Ok(inline) => {
-                (inline.decode_to_vec().map_err(|error| broken(&error))?.0, script.into())
+    fn load(&self, script: &Target, text: &str, url: &str) -> Result<Box<dyn SourceMap>, String> {
+        if let Ok(inline) = DataUrl::process(url) {
+            let (json, _) =
+                inline.decode_to_vec().map_err(|error| format!("is broken ({error:?})"))?;
+            return self.parse(&json, script, script, text);
+        }
+        let map = script.join(without_query(url));
+        let json =
+            self.files.read(map.file().ok_or("is not on disk, and maps are never fetched")?)?;
+        self.parse(json.as_bytes(), &map, script, text)
+    }
+
+    /// The map's sources are relative to `base`.
+    fn parse(
+        &self,
+        json: &[u8],
+        base: &Target,
+        script: &Target,
+        text: &str,
+    ) -> Result<Box<dyn SourceMap>, String> {
+        let map = flat_map(json).map_err(|error| format!("is broken ({error})"))?;
+        let file = |index| {
+            let url = map.get_source(index).unwrap_or_default();
+            let content: Option<Arc<str>> = map.get_source_contents(index).map(Into::into);
+            // A null source is read as empty, and then gets the `sourceRoot`.
+            if url.is_empty() || url.ends_with('/') {
+                let name =
+                    content.as_ref().map(|_| format!("{} (source {})", script.name(), index + 1));
+                return (name.unwrap_or_default(), content);
             }
-            Err(_) if !is_local(url) => {
-                return Err("is not on disk, and maps are never fetched".into());
-            }
-            Err(_) => {
-                let url = url.split(['?', '#']).next().unwrap_or(url);
-                let path =
-                    script_path::resolve(script, &percent_decode_str(url).decode_utf8_lossy());
-                (self.0.read(&path)?.as_bytes().into(), path)
-            }
+            let target = base.join(url);
+            let read = |it: &Target| Some((it.name(), Some(self.files.read(it.file()?).ok()?)));
+            let on_disk = || read(&target).or_else(|| read(&base.join_as_written(url)));
+            content.is_none().then(on_disk).flatten().unwrap_or((target.name(), content))
         };
-        Ok((flat_map(&bytes).map_err(|error| format!("is broken ({error})"))?, path))
+        let files = (0..map.get_source_count()).map(file).collect();
+        Ok(Box::new(Mapping::new(map, text, files)?))
     }
 }
 
 impl SourceMaps for SourceMapFiles {
-    fn find(&self, script: &str, text: Option<&str>) -> Result<Option<Box<dyn SourceMap>>, String> {
-        let path = script_path::of(script);
+    fn find(&self, name: &str, text: Option<&str>) -> Result<Option<Box<dyn SourceMap>>, String> {
+        let script = Target::of_script(name);
+        let from_disk = || self.files.read(script.file()?).ok();
         // A profile has no text, so the script on disk must do.
-        let on_disk = text.is_none().then(|| self.0.read(&path).ok()).flatten();
+        let on_disk = text.is_none().then(from_disk).flatten();
         let Some(text) = text.or(on_disk.as_deref()) else { return Ok(None) };
+        let unwrapped = vitest::unwrapped(text);
+        let text = unwrapped.unwrap_or(text);
+        if unwrapped.is_some() && map_url(text).is_none_or(|url| !url.starts_with("data:")) {
+            return self.compiled_by_vitest(&script, text).map(Some);
+        }
+        let is_webpacks_module =
+            ["webpack://", "webpack-internal://"].iter().any(|it| name.starts_with(it));
         if let Some(url) = map_url(text) {
-            return self.load(&path, text, url).map(Some);
+            // webpack puts a brace before each module that it evaluates, and leaves that out of the map.
+            let in_braces = text.strip_prefix('{').filter(|_| is_webpacks_module);
+            let unbraced = |problem| self.load(&script, in_braces.ok_or(problem)?, url);
+            return self.load(&script, text, url).or_else(unbraced).map(Some);
         }
-        if !path.rsplit_once('.').is_some_and(|(_, ending)| COMPILED_IN_MEMORY.contains(&ending)) {
-            return Ok(None);
+        if is_webpacks_module {
+            return Err(MISSING.into());
         }
-        match self.0.read(&path).ok() {
+        let is_compiled = |path: &&str| {
+            path.rsplit_once('.').is_some_and(|it| COMPILED_IN_MEMORY.contains(&it.1))
+        };
+        let Some(path) = script.file().filter(is_compiled) else { return Ok(None) };
+        match from_disk() {
             Some(written) if stripped::is_stripped(&written, text) => {
-                Ok(Some(stripped::map(script, written)))
+                Ok(Some(stripped::map(name, written)))
             }
-            written => match self.compiled_by_deno(&path).as_deref().and_then(map_url) {
-                Some(url) => self.load(&path, text, url).map(Some),
+            written => match self.compiled_by_deno(path).as_deref().and_then(map_url) {
+                Some(url) => self.load(&script, text, url).map(Some),
                 None => written.map_or(Ok(None), |_| Err(MISSING.into())),
             },
         }
@@ -117,25 +161,6 @@ pub fn parse_source_map(json: &str) -> Result<(Box<dyn SourceMap>, Option<String
     Ok((Box::new(Mapping::unchecked(map)), script))
 }
 
-fn flat_map(json: &[u8]) -> Result<sourcemap::SourceMap, sourcemap::Error> {
-    match sourcemap::decode_slice(json)? {
-        DecodedMap::Regular(map) => Ok(map),
-        DecodedMap::Index(sections) => sections.flatten(),
-        DecodedMap::Hermes(map) => Ok((*map).clone()),
-    }
-}
-
-/// Only the comments at the end count: a compiler has such text in its strings too.
 fn map_url(text: &str) -> Option<&str> {
-    let lines = text.lines().rev().map(str::trim).filter(|line| !line.is_empty());
-    lines.take(4).find_map(|line| {
-        let (before, url) = line.rsplit_once("sourceMappingURL=")?;
-        let url = url.trim_end_matches("*/").trim_end();
-        let is_comment = ["//# ", "//@ ", "/*# "].iter().any(|start| before.ends_with(start));
-        (is_comment && !url.is_empty() && !url.contains(['"', '\'', '`'])).then_some(url)
-    })
-}
-
-fn is_local(name: &str) -> bool {
-    name.starts_with("file://") || !name.contains("://")
+    trailing_directive(text, "sourceMappingURL")
 }

@@ -12,7 +12,9 @@ pub(super) fn is_stripped(written: &str, ran: &str) -> bool {
     let fits = |(written, ran): (u16, u16)| {
         written == ran || !char::from_u32(ran.into()).is_some_and(char::is_alphanumeric)
     };
-    written.encode_utf16().zip(ran.trim_start_matches('\u{feff}').encode_utf16()).all(fits)
+    // A compiler's output is seldom as long as its input, even if it starts alike.
+    ran.encode_utf16().count() >= written.trim_end().encode_utf16().count()
+        && written.encode_utf16().zip(ran.trim_start_matches('\u{feff}').encode_utf16()).all(fits)
 }
 
 pub(super) fn map(script: &str, written: Arc<str>) -> Box<dyn SourceMap> {

@@ -109,7 +109,7 @@ export function chosenProfile() {
   const [slices, isolate, chargeCallers] = [
     chosenSlices(),
     Number(param('isolate')),
-    param('callers') !== '',
+    param('builtins') === '',
   ];
   const key = String([slices, isolate, chargeCallers]);
   if (lastChosen?.key !== key) {
@@ -127,7 +127,7 @@ const wholeProgramTicks = stacks.samples.reduce(
 );
 
 /**
- * For what is not narrowed: findings, sites, deopts and lines.
+ * For what is not narrowed: sites, deopts and lines.
  * @param {number} ticks
  */
 export function shareOfRun(ticks) {

@@ -4,7 +4,9 @@ import { run } from './run.js';
 import { tokenize } from './tokens.js';
 
 const LONGEST_WHOLE_LINE = 600;
-const PIECE_LENGTH = 96;
+/** About what fits the source's panel, which takes all the width of a phone and otherwise over half. */
+const PIECE_LENGTH = Math.max(30, Math.floor(((innerWidth > 760 ? 0.56 : 1) * innerWidth - 140) / 7.3));
+const WORD_START = /[\w$]{1,20}$/;
 
 export class Source {
   #text;
@@ -29,7 +31,7 @@ export class Source {
     for (let line = firstLine, start = 0; start <= text.length; line++) {
       const next = lineEnd.test(text) ? lineEnd.lastIndex : text.length + 1;
       const step = next - start > LONGEST_WHOLE_LINE ? PIECE_LENGTH : Infinity;
-      for (let at = start; at < next; at += step) {
+      for (let at = start; at < next; at = this.#pieceEnd(at + step, next)) {
         this.#starts.push(at);
         this.#lines.push(line);
         this.#columns.push(at - start + (start === 0 ? this.#firstColumn : 1));
@@ -64,6 +66,30 @@ export class Source {
     return { text, tokens, isPiece, line: this.#lines[index], column: this.#columns[index] };
   }
 
+  /**
+   * A row, with the pieces of its line that come just before and after it.
+   * @param {number} index
+   */
+  rowInContext(index) {
+    const pieces = [-1, 0, 1, 2]
+      .map((step) => index + step)
+      .filter((it) => this.#lines[it] === this.#lines[index]);
+    const text = pieces.map((it) => this.#rowText(it)).join('');
+    const { tokens } = tokenize(text, this.#openAt(pieces[0]));
+    return { ...this.row(pieces[0]), text, tokens, isPiece: false };
+  }
+
+  /**
+   * A word goes to the next piece whole, so that it can be marked.
+   * @param {number} latest
+   * @param {number} lineEnd
+   */
+  #pieceEnd(latest, lineEnd) {
+    return latest >= lineEnd
+      ? latest
+      : latest - (WORD_START.exec(this.#text.slice(latest - 20, latest))?.[0].length ?? 0);
+  }
+
   /** @param {number} index */
   #rowText(index) {
     return this.#text.slice(this.#starts[index], this.#starts[index + 1]).replace(/[\n\r\u2028\u2029]+$/, '');
@@ -94,6 +120,10 @@ export function loadSource(script) {
     );
   }
   return loadedSources.get(script);
+}
+
+export function sourcesLoaded() {
+  return Promise.all(loadedSources.values());
 }
 
 export function whyNoSource() {

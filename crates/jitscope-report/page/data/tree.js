@@ -41,7 +41,16 @@ function readStacks() {
     }
     return { length, slice, stack, activity, tier, ticks };
   });
-  return { count, parent, frame, samples };
+  const blames = run.isolates.map(() => {
+    let slice = 0;
+    return Array.from({ length: next() }, () => ({
+      slice: (slice += next()),
+      cause: next(),
+      finding: next() - 1,
+      ticks: next(),
+    }));
+  });
+  return { count, parent, frame, samples, blames };
 }
 
 export const stacks = readStacks();

@@ -2,6 +2,7 @@
 import { run } from '../data/run.js';
 import { h, panel, remark, smallTable } from '../dom.js';
 import { formatShare, formatTime } from '../format.js';
+import { editLink } from '../widgets/editor.js';
 import { functionLink, placeLink } from '../widgets/links.js';
 import { excerpt } from '../widgets/listing.js';
 import { meter } from '../widgets/meter.js';
@@ -31,7 +32,7 @@ export function cpuView() {
 
 /** @param {import('../data/schema').Cpu['pool'][0]} task */
 function taskItem([name, time, [call, ...others]]) {
-  const where = call && h('span', 'where', functionLink(call[0]), placeLink(call));
+  const where = call && h('span', 'where', functionLink(call[0]), placeLink(call), editLink(call));
   const more =
     others.length > 0 &&
     h(

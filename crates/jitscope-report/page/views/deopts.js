@@ -4,6 +4,7 @@ import { run } from '../data/run.js';
 import { h, panel, remark, smallTable } from '../dom.js';
 import { counted, formatTime } from '../format.js';
 import { hrefTo } from '../route.js';
+import { advice } from '../widgets/advice.js';
 import { functionLink, placeLink } from '../widgets/links.js';
 import { excerpt } from '../widgets/listing.js';
 import { tablePanel } from '../widgets/table.js';
@@ -42,6 +43,7 @@ export function deoptsView() {
         },
         {
           title: 'Class',
+          isMinor: true,
           width: '92px',
           text: (index) => deopts[index].class,
           cell: (index) => badge(deopts[index].class),
@@ -52,9 +54,10 @@ export function deoptsView() {
           text: reason,
           cell: (index) => h('a', { href: hrefTo(`deopt/${index}`) }, reason(index)),
         },
-        { title: 'Count', width: '64px', number: (index) => deopts[index].count },
+        { title: 'Count', isMinor: true, width: '64px', number: (index) => deopts[index].count },
         {
           title: 'First at',
+          isMinor: true,
           width: '76px',
           number: (index) => -deopts[index].first,
           cell: (index) => formatTime(deopts[index].first),
@@ -73,7 +76,7 @@ export function deoptView(index) {
     'div',
     'scrolls padded',
     excerpt(deopt.place, 6),
-    deopt.cause && h('p', 'cause', deopt.cause),
+    advice(deopt),
     h('p', '', badge(deopt.class), ' ', DEOPT_CLASSES.get(deopt.class)),
     deopt.inlinedAt.map((call) =>
       h('p', '', 'Inlined into ', functionLink(call[0]), ' at ', placeLink(call)),

@@ -1,6 +1,7 @@
 // The flame graph, from callers down or from the sampled functions up.
-import { packageColour, tierColour } from '../colours.js';
+import { tierColour } from '../colours.js';
 import { Box } from '../data/boxes.js';
+import { packageColour } from '../data/packages.js';
 import { chosenProfile } from '../data/profile.js';
 import { run } from '../data/run.js';
 import { h, panel, remark, styled } from '../dom.js';
@@ -8,12 +9,14 @@ import { counted } from '../format.js';
 import { changeParams, param } from '../route.js';
 import { drawLabel, liveCanvas } from '../widgets/canvas.js';
 import { choice, matcherFor, searchBox } from '../widgets/controls.js';
+import { editLink } from '../widgets/editor.js';
 import { functionLink, placeLink, placeText, shortName, startOf } from '../widgets/links.js';
 import { legendEntry, timelinePanel } from '../widgets/timeline.js';
 
 const BOX_HEIGHT = 19;
 const THINNEST_BOX = 1;
-const FLAME_KEYS = 'Click a box to zoom. Arrow keys move, Enter zooms, Escape goes back out.';
+const FLAME_KEYS =
+  'Click a box to zoom and get its links. Arrow keys move, Enter zooms, Escape goes back out.';
 
 class Flame {
   /** @type {{box: Box, x: number, width: number}[]} */
@@ -22,6 +25,7 @@ class Flame {
   #matches;
   #deepest = 0;
   #depthGauge = h('div', '');
+  tip = h('p', { class: 'tip', hidden: true });
   found = h('span', { class: 'faint', role: 'status' });
   details = h('p', { class: 'details', role: 'status' });
 
@@ -38,7 +42,8 @@ class Flame {
     this.redraw = redraw;
     this.element = h('div', 'flame', canvas, this.#depthGauge);
     this.element.addEventListener('scroll', redraw, { passive: true });
-    canvas.addEventListener('pointermove', (event) => this.#choose(this.#boxAt(event)));
+    canvas.addEventListener('pointermove', (event) => this.#showTip(event));
+    canvas.addEventListener('pointerleave', () => (this.tip.hidden = true));
     canvas.addEventListener('click', (event) => this.#zoomTo(this.#boxAt(event)));
     canvas.addEventListener('keydown', (event) => this.#onKey(event));
     this.#deepest = zoomed.depth;
@@ -87,11 +92,7 @@ class Flame {
       if (y < -BOX_HEIGHT || y > height) continue;
       /** @type {[number, number, number, number]} */
       const area = [x, y, wide - Math.min(1, wide / 3), BOX_HEIGHT - 1];
-      const colour = !info
-        ? '--engine'
-        : byTier
-          ? tierColour(box.tier)
-          : packageColour(run.packages[info.package], info.package);
+      const colour = !info ? '--engine' : byTier ? tierColour(box.tier) : packageColour(info.package);
       const isFaint = this.#matches ? !this.#matches[box.fn] : box.depth < this.zoomed.depth;
       fillWith(isFaint ? '--lane' : colour);
       pen.fillRect(...area);
@@ -109,6 +110,24 @@ class Flame {
     const depth = Math.floor((offsetY + this.element.scrollTop) / BOX_HEIGHT);
     return this.#drawn.find(({ box, x, width }) => box.depth === depth && offsetX >= x && offsetX < x + width)
       ?.box;
+  }
+
+  /**
+   * The footer stays with the chosen box, so that the pointer can get to its links.
+   * @param {PointerEvent} event
+   */
+  #showTip(event) {
+    const box = this.#boxAt(event);
+    this.tip.hidden = !box || box.fn < 0;
+    if (!box || box.fn < 0) return;
+    const where = h('span', 'faint', placeText(startOf(box.fn)));
+    this.tip.replaceChildren(
+      h('b', '', box.profile.share(box.ticks)),
+      ` ${shortName(run.functions[box.fn].name)} `,
+      where,
+    );
+    const left = Math.max(0, Math.min(event.clientX + 12, innerWidth - this.tip.offsetWidth - 8));
+    styled(this.tip, { left: `${left}px`, top: `${event.clientY + 18}px` });
   }
 
   /** @param {Box | undefined} box */
@@ -133,6 +152,7 @@ class Flame {
             h('b', '', profile.share(ticks)),
             functionLink(fn),
             placeLink(startOf(fn)),
+            editLink(startOf(fn)) ?? '',
             h('span', 'faint', counted(ticks, 'tick')),
           ];
     this.details.replaceChildren(...parts, h('span', 'faint', tier > 0 && `mostly ${run.tiers[tier]}`));
@@ -200,7 +220,7 @@ export function flameView() {
       : profile
           .by('package')
           .slice(0, 8)
-          .map(({ key }) => legendEntry(packageColour(run.packages[key], key), run.packages[key]));
+          .map(({ key }) => legendEntry(packageColour(key), run.packages[key]));
   const footer = h('footer', '', flame.details, h('p', 'legend', h('span', '', colours)));
-  return [timelinePanel(), panel('Flame graph', tools, flame.element, footer)];
+  return [timelinePanel(), panel('Flame graph', tools, flame.element, footer, flame.tip)];
 }

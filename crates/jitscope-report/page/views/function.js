@@ -1,13 +1,16 @@
 // One function: its source, its compiled versions, its callers and its callees.
 import { tierColour } from '../colours.js';
-import { chosenProfile, isNarrowed, shareOfRun } from '../data/profile.js';
+import { hottestPlace } from '../data/hottest.js';
+import { chosenProfile, shareOfRun } from '../data/profile.js';
 import { run } from '../data/run.js';
 import { h, styled } from '../dom.js';
 import { counted, formatSize, formatTime } from '../format.js';
-import { hrefTo, hrefWith } from '../route.js';
+import { hrefTo } from '../route.js';
+import { builtinsCheckbox } from '../widgets/controls.js';
 import { FUNCTION_COLUMNS, shareColumn } from '../widgets/costs.js';
 import { packageSwatch, placeText, startOf, swatch } from '../widgets/links.js';
 import { sourcePanel } from '../widgets/listing.js';
+import { wholeRunLink } from '../widgets/range.js';
 import { tablePanel } from '../widgets/table.js';
 
 /** @typedef {import('../data/schema').Version} Version */
@@ -33,7 +36,7 @@ export function functionView(fn) {
     h('span', { class: 'figure', title: counted(total, 'tick') }, h('b', '', profile.share(total)), ' total'),
     unplaced !== undefined &&
       h('span', 'faint', `${shareOfRun(unplaced)} is on no line: the engine gave no position`),
-    isNarrowed() && h('a', { href: hrefWith({ range: '', isolate: '' }) }, 'Narrowed: show the whole run'),
+    h('span', 'tools', wholeRunLink(), builtinsCheckbox()),
   );
   const callers = relativesPanel('Callers', (node) =>
     tree.fn[node] === fn && tree.parent[node] !== 0 ? tree.fn[tree.parent[node]] : -1,
@@ -43,7 +46,8 @@ export function functionView(fn) {
   );
   if (info.script === null) return [heading, h('div', 'split even', callers, callees)];
   const side = h('div', 'column sized', versionsPanel(fn), callers, callees);
-  return [heading, h('div', 'split', sourcePanel(info.script, [info.line, info.column]), side)];
+  const start = hottestPlace((other) => other === fn) ?? [info.line, info.column];
+  return [heading, h('div', 'split', sourcePanel(info.script, start), side)];
 }
 
 /**
@@ -80,7 +84,13 @@ function versionsPanel(fn) {
         text: tierName,
         cell: (it) => [swatch(tierColour(it.tier)), tierName(it)],
       },
-      { title: 'Size', width: '66px', number: (it) => it.size, cell: (it) => formatSize(it.size) },
+      {
+        title: 'Size',
+        isMinor: true,
+        width: '66px',
+        number: (it) => it.size,
+        cell: (it) => formatSize(it.size),
+      },
       { title: 'Lifetime', width: '126px', number: (it) => -it.created, cell: lifetime },
       {
         title: 'Ended by',

@@ -1,7 +1,6 @@
 // Every sampled function.
 import { run } from '../data/run.js';
-import { h } from '../dom.js';
-import { hrefWith, param } from '../route.js';
+import { param, paramLink } from '../route.js';
 import { costPanel } from '../widgets/costs.js';
 import { timelinePanel } from '../widgets/timeline.js';
 
@@ -10,14 +9,19 @@ export function functionsView() {
   const table = costPanel('function', {
     keeps: (fn) => only === undefined || run.functions[fn].package === only,
     before: [
-      { title: 'Self ticks', width: '84px', number: (cost) => cost.self },
-      { title: 'Total ticks', width: '84px', number: (cost) => cost.total },
+      { title: 'Self ticks', isMinor: true, width: '84px', number: (cost) => cost.self },
+      { title: 'Total ticks', isMinor: true, width: '84px', number: (cost) => cost.total },
     ],
-    after: [{ title: 'Package', width: '1fr', text: ({ key }) => run.packages[run.functions[key].package] }],
+    after: [
+      {
+        title: 'Package',
+        isMinor: true,
+        width: '1fr',
+        text: ({ key }) => run.packages[run.functions[key].package],
+      },
+    ],
     controls:
-      only === undefined
-        ? []
-        : [`Only ${run.packages[only]}`, h('a', { href: hrefWith({ package: '' }) }, 'Show all')],
+      only === undefined ? [] : [`Only ${run.packages[only]}`, paramLink({ package: '' }, 'Show all')],
   });
   return [timelinePanel(), table];
 }

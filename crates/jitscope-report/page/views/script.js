@@ -1,4 +1,5 @@
 // One script, and its sampled functions.
+import { hottestPlace } from '../data/hottest.js';
 import { run } from '../data/run.js';
 import { h } from '../dom.js';
 import { costPanel } from '../widgets/costs.js';
@@ -10,8 +11,6 @@ export function scriptView(script) {
   const functions =
     !run.remarks.ticks && costPanel('function', { keeps: (fn) => run.functions[fn].script === script });
   const heading = h('div', 'heading', h('h1', '', run.scripts[script].name));
-  return [
-    heading,
-    functions ? h('div', 'split', sourcePanel(script, [0]), functions) : sourcePanel(script, [0]),
-  ];
+  const source = sourcePanel(script, hottestPlace((fn) => run.functions[fn].script === script) ?? [0]);
+  return [heading, functions ? h('div', 'split', source, functions) : source];
 }

@@ -7,6 +7,11 @@ import { placeLink, placeText } from '../widgets/links.js';
 
 /** @typedef {import('../data/schema').Shape} Shape */
 
+/** A shape with no more properties than this folds none. */
+const ALWAYS_SHOWN = 6;
+/** A run of steps that is longer than this folds its start. */
+const LAST_STEPS = 8;
+
 /** @param {import('../data/schema').Site} site */
 export function shapesPanel(site) {
   const shapes = site.shapes.map((shape) => run.shapes[shape]);
@@ -51,11 +56,7 @@ export function shapesPanel(site) {
         h('span', kindsDiffer ? 'retyped' : '', shape.kind),
       ),
       h('p', '', shape.place ? ['built at ', placeLink(shape.place)] : h('span', 'faint', 'origin unknown')),
-      h(
-        'ol',
-        '',
-        shape.properties.map((property) => propertyItem(property, difference)),
-      ),
+      propertyLists(shape, difference),
     ),
   );
   const key = [
@@ -79,17 +80,34 @@ function whyNoShapes({ place, notable }) {
 }
 
 /**
- * @param {number} index
+ * What sets the shape apart comes first, and what all have alike is folded.
+ * @param {Shape} shape
  * @param {(name: string) => string} difference
  */
-function propertyItem(index, difference) {
+function propertyLists({ properties }, difference) {
+  const items = properties.map((property, position) => propertyItem(property, position, difference));
+  const ofKind = (/** @type {string} */ kind) => items.filter((item) => item.className === kind);
+  const alike = ofKind('');
+  const summary = h('summary', 'faint', `${alike.length} alike in all`);
+  return [
+    h('ol', '', ['partial', 'retyped', 'moved'].flatMap(ofKind)),
+    alike.length > 0 && h('details', { open: items.length <= ALWAYS_SHOWN }, summary, h('ol', '', alike)),
+  ];
+}
+
+/**
+ * @param {number} index
+ * @param {number} position
+ * @param {(name: string) => string} difference
+ */
+function propertyItem(index, position, difference) {
   const { name, stored, place } = run.properties[index];
   const text = stored ? `${name}: ${stored}` : name;
   const link = place && {
     href: hrefTo(`function/${place[0]}`, { at: `${place[1]}.${place[2]}` }),
     title: `Added at ${placeText(place)}`,
   };
-  return h('li', difference(name), link ? h('a', link, text) : text);
+  return h('li', { class: difference(name), value: position + 1 }, link ? h('a', link, text) : text);
 }
 
 /** @param {import('../data/schema').Site} site */
@@ -112,16 +130,15 @@ export function transitionsPanel(site) {
       steps.push(last);
     }
     const labels = steps.map((step) => run.steps[step].label);
-    const shown =
-      labels.length > 7
-        ? [...labels.slice(0, 3), `… ${labels.length - 6} more`, ...labels.slice(-3)]
-        : labels;
+    const folded = labels.slice(0, -LAST_STEPS);
     const { place } = run.steps[last];
     const reached = ends.includes(last) && h('span', 'badge', `shape ${ends.indexOf(last) + 1}`);
     return h(
       'li',
       '',
-      h('code', { title: labels.join(' ') }, shown.join('  ')),
+      folded.length > 0 &&
+        h('details', '', h('summary', 'faint', counted(folded.length, 'earlier step')), stepList(folded)),
+      stepList(labels.slice(folded.length)),
       ' ',
       reached,
       ' ',
@@ -139,4 +156,9 @@ export function transitionsPanel(site) {
       h('div', 'scrolls tree', fork(null)),
     )
   );
+}
+
+/** @param {string[]} labels */
+function stepList(labels) {
+  return labels.flatMap((label) => [h('code', '', label), ' ']);
 }

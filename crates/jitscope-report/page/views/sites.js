@@ -2,10 +2,10 @@
 import { isNarrowed } from '../data/profile.js';
 import { run } from '../data/run.js';
 import { h } from '../dom.js';
-import { hrefTo, hrefWith, param } from '../route.js';
+import { hrefTo, param, paramLink } from '../route.js';
 import { checkbox } from '../widgets/controls.js';
 import { functionLink, placeLink, placeOf, placeText } from '../widgets/links.js';
-import { siteCost } from '../widgets/marks.js';
+import { siteCost, siteTone } from '../widgets/marks.js';
 import { tablePanel } from '../widgets/table.js';
 
 /**
@@ -22,18 +22,27 @@ export function whereColumns(list) {
   return [
     {
       title: 'Function',
+      isMinor: true,
       width: '2fr',
       text: ifPlaced(([fn]) => run.functions[fn].name),
       cell: ifPlaced(([fn]) => functionLink(fn)),
     },
     { title: 'Where', width: '2fr', text: ifPlaced(placeText), cell: (index) => placeLink(placeAt(index)) },
-    { title: 'Package', width: '1fr', text: ifPlaced(([fn]) => run.packages[run.functions[fn].package]) },
+    {
+      title: 'Package',
+      isMinor: true,
+      width: '1fr',
+      text: ifPlaced(([fn]) => run.packages[run.functions[fn].package]),
+    },
   ];
 }
 
-/** @param {string} name An inline cache's state, or a deopt's class. */
-export function badge(name) {
-  return h('span', `badge ${name}`, name);
+/**
+ * @param {string} name An inline cache's state, or a deopt's class.
+ * @param {string} tone
+ */
+export function badge(name, tone = name) {
+  return h('span', `badge ${tone}`, name);
 }
 
 export function wholeRunRemark() {
@@ -54,7 +63,7 @@ export function sitesView() {
   const rows =
     finding?.sites ?? [...sites.keys()].filter((index) => isOfInterest(sites[index]) || param('all') !== '');
   const controls = finding
-    ? [`Only: ${finding.title}`, h('a', { href: hrefWith({ finding: '' }) }, 'Show all')]
+    ? [`Only: ${finding.title}`, paramLink({ finding: '' }, 'Show all')]
     : [sites.length > 0 && checkbox('all', 'Fast sites and the runtime’s own too')];
   const title = (/** @type {number} */ index) =>
     sites[index].title.replace(`${sites[index].state} `, '').replace(/ \([\d,]+ shapes\)$/, '');
@@ -77,9 +86,10 @@ export function sitesView() {
         },
         {
           title: 'State',
+          isMinor: true,
           width: '116px',
           text: (index) => sites[index].state,
-          cell: (index) => badge(sites[index].state),
+          cell: (index) => badge(sites[index].state, siteTone(sites[index])),
         },
         {
           title: 'Access',
@@ -87,8 +97,8 @@ export function sitesView() {
           text: title,
           cell: (index) => h('a', { href: hrefTo(`site/${index}`) }, title(index)),
         },
-        { title: 'Shapes', width: '68px', number: (index) => sites[index].shapeCount },
-        { title: 'Misses', width: '76px', number: (index) => sites[index].misses },
+        { title: 'Shapes', isMinor: true, width: '68px', number: (index) => sites[index].shapeCount },
+        { title: 'Misses', isMinor: true, width: '76px', number: (index) => sites[index].misses },
         ...whereColumns(sites),
       ],
     }),

@@ -1,13 +1,15 @@
 // The longest turns of the event loop, the lengths of all, and a server's routes.
 import { run } from '../data/run.js';
+import { withoutFolders } from '../data/scripts.js';
 import { h, panel, smallTable } from '../dom.js';
 import { formatCount, formatTime } from '../format.js';
 import { hrefTo } from '../route.js';
-import { functionLink, placeLink, placeOf, startOf, whereText, withoutFolders } from '../widgets/links.js';
+import { advice } from '../widgets/advice.js';
+import { functionLink, placeLink, placeOf, startOf, whereText } from '../widgets/links.js';
 import { excerpt } from '../widgets/listing.js';
 import { meter } from '../widgets/meter.js';
+import { rangeParam } from '../widgets/range.js';
 import { tablePanel } from '../widgets/table.js';
-import { rangeParam } from '../widgets/timeline.js';
 import { explainedHeading } from './site.js';
 
 /** @typedef {import('../data/schema').EventLoops} EventLoops */
@@ -30,12 +32,16 @@ export function stallView(index) {
     Math.floor(stall.start / run.sliceMs),
     Math.ceil((stall.start + stall.duration) / run.sliceMs),
   ]);
-  const flame = h('a', { href: hrefTo('flame', { range, isolate: stall.isolate + 1 }) }, 'Its flame graph');
+  const flame = h(
+    'a',
+    { href: hrefTo('flame', { range, isolate: stall.isolate + 1 }), 'data-own-range': true },
+    'Its flame graph',
+  );
   const about = h(
     'div',
     'scrolls padded',
     excerpt(stall.place, 6),
-    stall.cause && h('p', 'cause', stall.cause),
+    advice(stall),
     h('p', '', stall.parts),
     h('p', '', flame),
   );
@@ -74,12 +80,19 @@ function stallsPanel({ stalls, stallCount, leastStall, whyNone }) {
       },
       {
         title: 'At',
+        isMinor: true,
         width: '68px',
         number: (it) => -stalls[it].start,
         cell: (it) => formatTime(stalls[it].start),
       },
-      { title: 'GC', width: '64px', number: (it) => stalls[it].gc, cell: (it) => formatTime(stalls[it].gc) },
-      { title: 'Request', width: '2fr', text: (it) => stalls[it].request ?? '' },
+      {
+        title: 'GC',
+        isMinor: true,
+        width: '64px',
+        number: (it) => stalls[it].gc,
+        cell: (it) => formatTime(stalls[it].gc),
+      },
+      { title: 'Request', isMinor: true, width: '2fr', text: (it) => stalls[it].request ?? '' },
       {
         title: 'Cause',
         width: '3fr',
@@ -112,6 +125,7 @@ function routesPanel({ routes, routeRemarks }) {
   /** @type {(title: string, index: number) => RouteColumn} */
   const percentile = (title, index) => ({
     title,
+    isMinor: index < 2,
     width: '76px',
     number: (it) => it.percentiles[index],
     cell: (it) => formatTime(it.percentiles[index]),
@@ -122,18 +136,19 @@ function routesPanel({ routes, routeRemarks }) {
       slow[index] / (slow[0] + slow[1] + slow[2] || 1);
     return {
       title,
+      isMinor: true,
       width: '76px',
       number: share,
       cell: (it) => meter(`${Math.round(100 * share(it))}%`, share(it), 1),
     };
   };
   const meaning =
-    'The last three columns divide the slowest 5% into their own work, waiting behind other work, and awaiting.';
+    'Own, Others and Await divide the slowest 5% into their own work, waiting behind other work, and awaiting.';
   return tablePanel({
     title: 'Routes',
     key: '-route',
     rows: routes,
-    note: [meaning, ...routeRemarks].join(' ').replaceAll('`', ''),
+    note: [meaning, ...routeRemarks].join(' '),
     empty: '',
     columns: [
       { title: 'Route', width: '1fr', text: (it) => it.name },

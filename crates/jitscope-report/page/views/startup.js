@@ -1,8 +1,10 @@
 // The tree of imports, with what each cost.
 import { run } from '../data/run.js';
-import { h, panel, styled, withCode } from '../dom.js';
+import { h, panel, styled } from '../dom.js';
 import { formatTime } from '../format.js';
 import { param } from '../route.js';
+import { advice } from '../widgets/advice.js';
+import { editLink } from '../widgets/editor.js';
 import { placeLink, placeText } from '../widgets/links.js';
 import { excerpt } from '../widgets/listing.js';
 import { meter } from '../widgets/meter.js';
@@ -28,18 +30,19 @@ export function startupView() {
 
 /** @param {Module} module */
 function importItem({ verdict, total, at }) {
-  const heading = h('h3', '', verdict?.title, h('span', 'where', placeLink(at)));
+  const heading = h('h3', '', verdict?.title, h('span', 'where', placeLink(at), editLink(at)));
   return h(
     'li',
     '',
     h('b', 'cost', formatTime(total)),
-    h('div', '', heading, excerpt(at, 0), h('p', '', withCode(verdict?.cause ?? ''))),
+    h('div', '', heading, excerpt(at, 0), verdict && advice(verdict)),
   );
 }
 
 /** @type {import('../widgets/table.js').Column<{times: number[]}>[]} */
 const STEP_COLUMNS = STEPS.map((title, step) => ({
   title,
+  isMinor: true,
   width: '68px',
   number: ({ times }) => times[step],
   cell: ({ times }) => formatTime(Math.round(times[step])),
@@ -72,6 +75,7 @@ function treePanel(modules) {
       { title: 'Module', width: '3fr', text: (it) => it.name, cell: name },
       {
         title: 'Imported at',
+        isMinor: true,
         width: '1fr',
         text: ({ at }) => (at ? placeText(at) : ''),
         cell: ({ at }) => at && placeLink(at),

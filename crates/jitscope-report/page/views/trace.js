@@ -1,20 +1,20 @@
 // The spans of the run's trace.
-import { spanColour } from '../colours.js';
+import { hue } from '../colours.js';
 import { run } from '../data/run.js';
 import { h, panel, remark, styled } from '../dom.js';
 import { counted, formatCount, formatTime } from '../format.js';
 import { hrefTo } from '../route.js';
 import { drawLabel, liveCanvas } from '../widgets/canvas.js';
 import { swatch } from '../widgets/links.js';
-import { Rows } from '../widgets/rows.js';
+import { rangeParam } from '../widgets/range.js';
 import { tablePanel } from '../widgets/table.js';
-import { rangeParam, timeAxis } from '../widgets/timeline.js';
+import { timeAxis } from '../widgets/timeline.js';
 
 /** @typedef {import('../data/schema').Trace} Trace */
 
 const SPAN_HEIGHT = 16;
-const SPAN_LEVELS = 4;
-const THREADS_IN_VIEW = 3.4;
+const MOST_LEVELS = 12;
+const TALLEST_CHART = 240;
 
 export function traceView() {
   const { trace } = run;
@@ -28,14 +28,20 @@ export function traceView() {
     columns: [
       { title: 'Total', width: '76px', number: (kind) => kind[3], cell: (kind) => formatTime(kind[3]) },
       { title: 'Count', width: '64px', number: (kind) => kind[2] },
-      { title: 'Longest', width: '76px', number: (kind) => kind[4], cell: (kind) => formatTime(kind[4]) },
+      {
+        title: 'Longest',
+        isMinor: true,
+        width: '76px',
+        number: (kind) => kind[4],
+        cell: (kind) => formatTime(kind[4]),
+      },
       {
         title: 'Name',
         width: '3fr',
         text: (kind) => kind[0],
-        cell: (kind) => [swatch(spanColour(trace.kinds.indexOf(kind))), kind[0]],
+        cell: (kind) => [swatch(hue(trace.kinds.indexOf(kind))), kind[0]],
       },
-      { title: 'Category', width: '2fr', text: (kind) => kind[1] },
+      { title: 'Category', isMinor: true, width: '2fr', text: (kind) => kind[1] },
     ],
   });
   const count = trace.kinds.reduce((sum, kind) => sum + kind[2], 0);
@@ -44,7 +50,7 @@ export function traceView() {
       Math.floor(start / run.sliceMs),
       Math.floor((start + length) / run.sliceMs) + 1,
     ]);
-    return h('a', { href: hrefTo('flame', { range }) }, trace.kinds[kind][0]);
+    return h('a', { href: hrefTo('flame', { range }), 'data-own-range': true }, trace.kinds[kind][0]);
   };
   const spans = tablePanel({
     title: 'Longest spans',
@@ -56,43 +62,65 @@ export function traceView() {
       { title: 'Length', width: '76px', number: (span) => span[3], cell: (span) => formatTime(span[3]) },
       { title: 'Start', width: '76px', number: (span) => -span[2], cell: (span) => formatTime(span[2]) },
       { title: 'Name', width: '3fr', text: (span) => trace.kinds[span[0]][0], cell: profileOf },
-      { title: 'Thread', width: '2fr', text: (span) => trace.threads[span[1]] },
+      { title: 'Thread', isMinor: true, width: '2fr', text: (span) => trace.threads[span[1]] },
     ],
   });
   return [threadsPanel(trace), h('div', 'split even', kinds, spans)];
 }
 
+/**
+ * Each span takes the first level that has room for it, so the longest are always drawn.
+ * @param {Trace['spans']} spans Longest first.
+ */
+function intoLevels(spans) {
+  /** @type {Trace['spans'][]} Each in the order of time. */
+  const levels = [];
+  for (const span of spans) {
+    const [, , start, length] = span;
+    for (let depth = 0; depth < MOST_LEVELS; depth++) {
+      const level = (levels[depth] ??= []);
+      let [at, end] = [0, level.length];
+      while (at < end) {
+        const middle = (at + end) >> 1;
+        if (level[middle][2] + level[middle][3] <= start) at = middle + 1;
+        else end = middle;
+      }
+      if (at < level.length && level[at][2] < start + length) continue;
+      level.splice(at, 0, span);
+      break;
+    }
+  }
+  return levels;
+}
+
 /** @param {Trace} trace */
 function threadsPanel({ threads, kinds, spans }) {
   const busy = [...new Set(spans.map(([, thread]) => thread))];
-  const height = SPAN_LEVELS * SPAN_HEIGHT + 6;
-  const rows = new Rows({ role: 'list', 'aria-label': 'Threads' }, height, (index) => {
-    const own = spans.filter(([, thread]) => thread === busy[index]).sort((a, b) => a[2] - b[2]);
-    const { canvas } = liveCanvas(
-      { role: 'img', 'aria-label': 'Its spans over time' },
-      ({ pen, width, fillWith }) => {
-        const [scale, ends] = [width / (run.slices * run.sliceMs), /** @type {number[]} */ ([])];
-        for (const [kind, , start, length] of own) {
-          const level = [...ends, 0].findIndex((end) => end <= start);
-          if (level >= SPAN_LEVELS) continue;
-          ends[level] = start + length;
+  const charts = busy.map((thread) => intoLevels(spans.filter((span) => span[1] === thread)));
+  const rows = charts.map((levels, index) => {
+    const label = `${counted(levels.flat().length, 'span')} on ${counted(levels.length, 'level')}`;
+    const { canvas } = liveCanvas({ role: 'img', 'aria-label': label }, ({ pen, width, fillWith }) => {
+      const scale = width / (run.slices * run.sliceMs);
+      levels.forEach((level, depth) => {
+        for (const [kind, , start, length] of level) {
           /** @type {[number, number, number, number]} */
-          const area = [start * scale, 3 + level * SPAN_HEIGHT, Math.max(length * scale, 1), SPAN_HEIGHT - 1];
-          fillWith(spanColour(kind));
+          const area = [start * scale, 3 + depth * SPAN_HEIGHT, Math.max(length * scale, 1), SPAN_HEIGHT - 1];
+          fillWith(hue(kind));
           pen.fillRect(...area);
           fillWith('--on-colour');
           drawLabel(pen, kinds[kind][0], area);
         }
-      },
-    );
+      });
+    });
+    styled(canvas, { height: `${levels.length * SPAN_HEIGHT + 6}px` });
     return h('div', { role: 'listitem', class: 'thread' }, h('div', '', threads[busy[index]]), canvas);
   });
-  rows.fill(busy.length);
-  styled(rows.element, { height: `${height * Math.min(busy.length, THREADS_IN_VIEW)}px` });
+  const list = h('div', { class: 'scrolls', role: 'list', 'aria-label': 'Threads', tabindex: 0 }, rows);
+  const hidden = spans.length - charts.flat(2).length;
   const section = panel(
     'Threads',
-    h('span', 'faint', `the outer ${SPAN_LEVELS} levels of spans`),
-    h('div', 'timeline', timeAxis(), rows.element),
+    hidden > 0 && h('span', 'faint', `${counted(hidden, 'short span')} below level ${MOST_LEVELS} not drawn`),
+    h('div', 'timeline', timeAxis(), styled(list, { 'max-height': `${TALLEST_CHART}px` })),
   );
   section.classList.add('fitted');
   return section;

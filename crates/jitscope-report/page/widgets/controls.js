@@ -12,6 +12,10 @@ export function checkbox(name, label) {
   return h('label', '', input, label);
 }
 
+export function builtinsCheckbox() {
+  return checkbox('builtins', 'Show builtins apart');
+}
+
 /**
  * @param {string} name
  * @param {string} label

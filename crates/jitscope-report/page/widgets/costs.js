@@ -1,10 +1,11 @@
 // Tables of time by function, script and package.
 import { chosenProfile } from '../data/profile.js';
 import { run } from '../data/run.js';
+import { scriptLabel } from '../data/scripts.js';
 import { h, styled } from '../dom.js';
 import { counted } from '../format.js';
 import { hrefTo } from '../route.js';
-import { functionLink, packageSwatch, placeLink, placeText, startOf, withoutFolders } from './links.js';
+import { functionLink, packageSwatch, placeLink, placeText, startOf } from './links.js';
 import { tablePanel } from './table.js';
 
 /** @typedef {import('./table.js').Column<import('../data/profile.js').Cost>} CostColumn */
@@ -48,9 +49,7 @@ const SCRIPT_COLUMN = {
   width: '1fr',
   text: ({ key }) => run.scripts[key]?.name ?? NO_SCRIPT,
   cell: ({ key }) =>
-    key < run.scripts.length
-      ? h('a', { href: hrefTo(`script/${key}`) }, withoutFolders(run.scripts[key].name))
-      : NO_SCRIPT,
+    key < run.scripts.length ? h('a', { href: hrefTo(`script/${key}`) }, scriptLabel(key)) : NO_SCRIPT,
 };
 
 /** @type {CostColumn} */
@@ -74,7 +73,7 @@ const PACKAGE_COLUMN = {
  */
 export function costPanel(kind, { keeps = () => true, before = [], after = [], controls } = {}) {
   const names = { function: FUNCTION_COLUMNS, script: [SCRIPT_COLUMN], package: [PACKAGE_COLUMN] }[kind];
-  const shares = [shareColumn('Self', 'self'), shareColumn('Total', 'total')];
+  const shares = [shareColumn('Self', 'self'), { ...shareColumn('Total', 'total'), isMinor: true }];
   return tablePanel({
     title: `${names[0].title}s`,
     key: `-${kind}`,

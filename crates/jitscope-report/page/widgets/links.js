@@ -1,6 +1,7 @@
 // Names of things, as links to them.
-import { packageColour } from '../colours.js';
+import { packageColour } from '../data/packages.js';
 import { run } from '../data/run.js';
+import { scriptLabel } from '../data/scripts.js';
 import { h, styled } from '../dom.js';
 import { hrefTo } from '../route.js';
 
@@ -13,7 +14,7 @@ export function swatch(colour) {
 
 /** @param {number} index */
 export function packageSwatch(index) {
-  return swatch(packageColour(run.packages[index], index));
+  return swatch(packageColour(index));
 }
 
 /** @param {number} fn */
@@ -32,7 +33,7 @@ export function shortName(name) {
  * @returns {Place}
  */
 export function startOf(fn) {
-  return [fn, run.functions[fn].line, 0];
+  return [fn, run.functions[fn].line, run.functions[fn].column];
 }
 
 /** @param {Place} place */
@@ -41,21 +42,16 @@ export function placeText([fn, line, column]) {
   return script === null ? home : [run.scripts[script].name, line, line && column].filter(Boolean).join(':');
 }
 
-/** @param {string} path */
-export function withoutFolders(path) {
-  const file = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
-  return path.startsWith('node:') && file !== path ? `node:…/${file}` : file;
-}
-
 /** @param {Place | null} place */
 export function placeLink(place) {
   if (!place) return h('span', 'faint', 'not placed');
   const [[fn, line, column], text] = [place, placeText(place)];
-  if (run.functions[fn].script === null) return h('span', 'faint', text);
+  const { script } = run.functions[fn];
+  if (script === null) return h('span', 'faint', text);
   return h(
     'a',
     { class: 'place', href: hrefTo(`function/${fn}`, { at: `${line}.${column}` }), title: text },
-    withoutFolders(text),
+    [scriptLabel(script), line, line && column].filter(Boolean).join(':'),
   );
 }
 

@@ -4,12 +4,11 @@ import { run } from '../data/run.js';
 import { loadSource, whyNoSource } from '../data/source.js';
 import { h, panel, remark, styled } from '../dom.js';
 import { param } from '../route.js';
+import { editorLink } from './editor.js';
 import { annotationsOf, markedText } from './marks.js';
 import { Rows } from './rows.js';
 
 const SOURCE_ROW_HEIGHT = 20;
-/** An excerpt starts this many columns before its mark, at most. */
-const EXCERPT_LEAD = 44;
 
 /**
  * Opens at the URL's `at`, if it has one.
@@ -19,7 +18,10 @@ const EXCERPT_LEAD = 44;
 export function sourcePanel(script, start) {
   const [line, column = 0] = param('at') ? param('at').split('.').map(Number) : start;
   const scope = isNarrowed() ? 'over the whole run' : 'with the builtins that it called';
-  const section = panel('Source', h('span', 'faint', `time on each line, ${scope}`));
+  const section = panel('Source', [
+    h('span', 'faint', `time on each line, ${scope}`),
+    h('span', 'tools', editorLink(script, [line, column])),
+  ]);
   const loading = loadSource(script);
   if (!loading) section.append(h('p', 'remark', whyNoSource()));
   loading?.then((source) => {
@@ -39,13 +41,18 @@ export function sourcePanel(script, start) {
           'div',
           { role: 'listitem', class: index === target && 'target' },
           gutter,
-          h('code', '', markedText(row, marks)),
+          h('code', '', markedText(row, index === target && column > 0 ? [...marks, markAt(column)] : marks)),
         );
       },
     );
     section.append(rows.element);
     rows.fill(source.rowCount);
     rows.reveal(target);
+    const marks = [...rows.element.querySelectorAll('.target .mark')];
+    bringIntoView(
+      rows.element,
+      marks.find((mark) => mark.getAttribute('data-column') === String(column)),
+    );
   });
   return section;
 }
@@ -63,20 +70,48 @@ export function excerpt(place, around) {
   loading.then((source) => {
     const [, line, column] = place;
     const target = source.rowAt(line, column);
-    const marked = source.row(target);
-    const shift = around > 0 ? 0 : Math.max(marked.text.search(/\S/), column - marked.column - EXCERPT_LEAD);
+    // The rows around a piece of a minified line are only more of that line.
+    const reach = source.row(target).isPiece ? 0 : around;
+    const rows = [];
     for (
-      let index = Math.max(0, target - around);
-      index <= Math.min(source.rowCount - 1, target + around);
+      let index = Math.max(0, target - reach);
+      index <= Math.min(source.rowCount - 1, target + reach);
       index++
     ) {
-      const row = source.row(index);
-      const marks = index === target && column > 0 ? [{ column, kind: 'here', title: '' }] : [];
-      const code = styled(h('code', '', markedText(row, marks)), { 'text-indent': `${-shift}ch` });
+      rows.push({
+        ...(reach > 0 ? source.row(index) : source.rowInContext(index)),
+        isTarget: index === target,
+      });
+    }
+    const indent = Math.min(
+      ...rows.map(({ text }) => text.search(/\S/)).filter((it) => it >= 0),
+      column || Infinity,
+    );
+    for (const row of rows) {
+      const marks = row.isTarget && column > 0 ? [markAt(column)] : [];
+      const code = styled(h('code', '', markedText(row, marks)), { 'margin-left': `${-indent}ch` });
       block.append(
-        h('div', '', h('span', 'faint', row.isPiece && index !== target ? '↪' : String(row.line)), code),
+        h('div', '', h('span', 'faint', row.isPiece && !row.isTarget ? '↪' : String(row.line)), code),
       );
     }
+    new ResizeObserver(() => bringIntoView(block, block.querySelector('.mark'))).observe(block);
   });
   return block;
+}
+
+/** @param {number} column */
+function markAt(column) {
+  return { column, kind: 'here', title: '' };
+}
+
+/**
+ * Scrolls sideways, if the mark and what follows it would lie past the edge.
+ * @param {HTMLElement} scroller
+ * @param {Element | null | undefined} mark
+ */
+function bringIntoView(scroller, mark) {
+  if (!mark) return;
+  scroller.scrollLeft = 0;
+  const [{ left, width }, marked] = [scroller.getBoundingClientRect(), mark.getBoundingClientRect()];
+  if (marked.right - left > 0.85 * width) scroller.scrollLeft = marked.left - left - 0.45 * width;
 }

@@ -1,8 +1,11 @@
 // What is known of a script's lines and expressions.
+import { placesOf } from '../data/hottest.js';
 import { shareOfRun } from '../data/profile.js';
 import { run } from '../data/run.js';
 import { h } from '../dom.js';
 import { hrefTo } from '../route.js';
+
+const LONGEST_CHIP = 40;
 
 /**
  * @typedef {object} Mark
@@ -21,6 +24,31 @@ export function siteCost({ precision, ticks }) {
 }
 
 /**
+ * The class that colours a site. One that has a single shape can still be slow.
+ * @param {import('../data/schema').Site} site
+ */
+export function siteTone(site) {
+  const isInFinding = site.ticks > 0 && findingOf(site) !== undefined;
+  return `${site.state}${site.cause || isInFinding ? ' slow' : ''}`;
+}
+
+/**
+ * The finding that a site's time counts for, be it about the site or about the expression there.
+ * @param {import('../data/schema').Site} site
+ */
+export function findingOf(site) {
+  const isHere = (/** @type {import('../data/schema').Place | null} */ place) =>
+    place !== null &&
+    place[0] === site.place?.[0] &&
+    place[1] === site.place[1] &&
+    place[2] === site.place[2];
+  return (
+    run.findings.find(({ sites }) => sites.some((index) => run.sites[index] === site)) ??
+    run.findings.find(({ place, others }) => isHere(place) || others.some(([other]) => isHere(other)))
+  );
+}
+
+/**
  * By line.
  * @param {number} script
  */
@@ -36,7 +64,7 @@ export function annotationsOf(script) {
   for (const [fn, line, ticks] of run.lines) if (isHere(fn)) at(line).ticks += ticks;
   run.sites.forEach((site, index) => {
     if (!site.notable || !site.place || !isHere(site.place[0])) return;
-    const [kind, chip] = [`ic ${site.state}`, site.ticks > 0 ? siteCost(site) : undefined];
+    const [kind, chip] = [`ic ${siteTone(site)}`, site.ticks > 0 ? siteCost(site) : undefined];
     at(site.place[1]).marks.push({
       column: site.place[2],
       kind,
@@ -45,6 +73,15 @@ export function annotationsOf(script) {
       chip,
     });
   });
+  for (const finding of run.findings.filter(({ sites, deopt }) => sites.length === 0 && deopt === null)) {
+    const title = finding.title.replace(/ \([\d,]+ places\)$/, '');
+    const brief = title.length > LONGEST_CHIP ? `${title.slice(0, LONGEST_CHIP)}…` : title;
+    for (const { place, ticks } of placesOf(finding)) {
+      if (!place || !isHere(place[0])) continue;
+      const chip = finding.isWait ? brief : `${shareOfRun(ticks)} ${brief}`;
+      at(place[1]).marks.push({ column: place[2], kind: 'slow', title, chip });
+    }
+  }
   run.deopts.forEach(({ place, title, count, class: level }, index) => {
     if (!place || !isHere(place[0]) || level === 'osr') return;
     const chip = count > 1 ? `deopt ×${count}` : 'deopt';
@@ -95,6 +132,10 @@ export function markedText({ text, tokens, column }, marks) {
  * @param {string} form
  * @param {import('../dom.js').Child} content
  */
-function markElement({ kind, title, path }, form, content) {
-  return h(path ? 'a' : 'span', { class: `${form} ${kind}`, title, href: path && hrefTo(path) }, content);
+function markElement({ kind, title, path, column }, form, content) {
+  return h(
+    path ? 'a' : 'span',
+    { class: `${form} ${kind}`, title, href: path && hrefTo(path), 'data-column': column },
+    content,
+  );
 }

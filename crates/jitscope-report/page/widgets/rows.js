@@ -28,6 +28,10 @@ export class Rows {
     );
     this.element.addEventListener('scroll', () => this.#update(), { passive: true });
     this.element.addEventListener('keydown', (event) => this.#onKey(event));
+    this.element.addEventListener('focusin', ({ target }) => {
+      const row = target instanceof Element && target.closest('[data-row]');
+      if (row) this.#current = Number(row.getAttribute('data-row'));
+    });
     new ResizeObserver(() => this.#update()).observe(this.element);
   }
 
@@ -65,6 +69,7 @@ export class Rows {
         top: `${index * this.#height}px`,
         height: `${this.#height}px`,
       });
+      row.dataset.row = String(index);
       for (const stop of [row, ...row.querySelectorAll('a')]) stop.tabIndex = -1;
       const later = [...this.#shown.keys()].filter((other) => other > index);
       this.#content.insertBefore(row, this.#shown.get(Math.min(...later)) ?? null);

@@ -1,8 +1,9 @@
 // A table that sorts and filters, and keeps both in the URL.
-import { h, panel, styled } from '../dom.js';
+import { h, panel, styled, withCode } from '../dom.js';
 import { formatCount } from '../format.js';
 import { param, rememberParams } from '../route.js';
 import { matcherFor, searchBox } from './controls.js';
+import { FlowingRows } from './flowing-rows.js';
 import { Rows } from './rows.js';
 
 const TABLE_ROW_HEIGHT = 24;
@@ -12,6 +13,7 @@ const TABLE_ROW_HEIGHT = 24;
  * @typedef {object} Column
  * @property {string} title
  * @property {string} width A track of a CSS grid.
+ * @property {boolean} [isMinor] Whether a narrow table does without it.
  * @property {(row: T) => string} [text] What it is sorted and filtered by.
  * @property {(row: T) => number} [number] What it is sorted by, greatest first.
  * @property {(row: T) => import('../dom.js').Child | import('../dom.js').Child[]} [cell]
@@ -27,24 +29,26 @@ const TABLE_ROW_HEIGHT = 24;
  * @param {string} [options.key] Sets its parameters apart from those of other tables in the view.
  * @param {import('../dom.js').Child[]} [options.controls]
  * @param {string | null} [options.note]
+ * @param {boolean} [options.wraps] Whether long texts take several lines.
  */
-export function tablePanel({ title, columns, rows, empty, key = '', controls = [], note }) {
+export function tablePanel({ title, columns, rows, empty, key = '', controls = [], note, wraps }) {
   const [sortParam, filterParam] = [`sort${key}`, `filter${key}`];
   let shown = rows;
-  const list = new Rows({ role: 'rowgroup', 'aria-label': `Rows of ${title}` }, TABLE_ROW_HEIGHT, (index) =>
+  const render = (/** @type {number} */ index) =>
     h(
       'div',
       { role: 'row', 'aria-rowindex': index + 2 },
       columns.map((column) => tableCell(column, shown[index])),
-    ),
-  );
+    );
+  const attributes = { role: 'rowgroup', 'aria-label': `Rows of ${title}` };
+  const list = wraps ? new FlowingRows(attributes, render) : new Rows(attributes, TABLE_ROW_HEIGHT, render);
   const heads = columns.map((column) => {
     const button = h('button', '', column.title);
     button.addEventListener('click', () => {
       rememberParams({ [sortParam]: param(sortParam) === column.title ? `-${column.title}` : column.title });
       arrange();
     });
-    return h('span', { role: 'columnheader', class: column.number && 'number' }, button);
+    return h('span', { role: 'columnheader', class: classesOf(column) }, button);
   });
   const table = h(
     'div',
@@ -52,7 +56,12 @@ export function tablePanel({ title, columns, rows, empty, key = '', controls = [
     h('div', { role: 'row' }, heads),
     list.element,
   );
-  styled(table, { '--columns': columns.map((column) => column.width).join(' ') });
+  const tracks = (/** @type {Column<T>[]} */ all) => all.map(({ width }) => `minmax(0, ${width})`).join(' ');
+  styled(table, {
+    '--columns': tracks(columns),
+    '--main-columns': tracks(columns.filter((it) => !it.isMinor)),
+  });
+  table.classList.toggle('wide', columns.length > 5);
   const [count, message] = [h('span', { class: 'faint', role: 'status' }), h('p', 'remark')];
 
   function arrange() {
@@ -71,8 +80,8 @@ export function tablePanel({ title, columns, rows, empty, key = '', controls = [
     count.textContent = filter
       ? `${formatCount(shown.length)} of ${formatCount(rows.length)}`
       : formatCount(rows.length);
-    message.textContent =
-      rows.length === 0 ? empty : shown.length === 0 ? 'Nothing matches the filter.' : (note ?? '');
+    const words = rows.length === 0 ? empty : shown.length === 0 ? 'Nothing matches the filter.' : note;
+    message.replaceChildren(...(words ? withCode(words) : []));
     table.ariaRowCount = String(shown.length + 1);
     list.element.scrollTop = 0;
     list.fill(shown.length);
@@ -88,9 +97,15 @@ export function tablePanel({ title, columns, rows, empty, key = '', controls = [
  * @param {Column<T>} column
  * @param {T} row
  */
-function tableCell({ text, number, cell }, row) {
+function tableCell(column, row) {
+  const { text, number, cell } = column;
   const content = cell ? cell(row) : number ? formatCount(number(row)) : text?.(row);
-  return h('span', { role: 'cell', class: number && 'number', title: text?.(row) }, content);
+  return h('span', { role: 'cell', class: classesOf(column), title: text?.(row) }, content);
+}
+
+/** @param {{number?: unknown, isMinor?: boolean}} column */
+function classesOf({ number, isMinor }) {
+  return [number && 'number', isMinor && 'minor'].filter(Boolean).join(' ');
 }
 
 /**

@@ -1,27 +1,28 @@
 // What each isolate did over time. Dragging on it narrows the profile.
 import { ACTIVITIES, FIRST_APART_ACTIVITY, GC_ACTIVITY, tierColour } from '../colours.js';
-import { chosenProfile, chosenSlices, isNarrowed } from '../data/profile.js';
+import { chosenProfile, chosenSlices } from '../data/profile.js';
 import { run } from '../data/run.js';
+import { withoutFolders } from '../data/scripts.js';
 import { stacks } from '../data/tree.js';
 import { h, panel, remark, styled } from '../dom.js';
 import { counted, formatShare, formatTime } from '../format.js';
-import { changeParams, hrefTo, hrefWith, param } from '../route.js';
+import { changeParams, hrefTo, param, paramLink } from '../route.js';
 import { drawLabel, liveCanvas } from './canvas.js';
-import { checkbox } from './controls.js';
-import { swatch, withoutFolders } from './links.js';
+import { builtinsCheckbox } from './controls.js';
+import { swatch } from './links.js';
+import { rangeBoxes, rangeParam, wholeRunLink } from './range.js';
 import { Rows } from './rows.js';
 
 /** Each lane's top and height. `style/widgets.css` lines the labels up with them. */
 const LANES = { state: [2, 30], tier: [34, 14], gc: [50, 10], deopts: [62, 10] };
 const ISOLATE_HEIGHT = 76;
-const ISOLATES_IN_VIEW = 2.4;
 
-export function timelinePanel() {
+export function timelinePanel(isolatesInView = 2.4) {
   const profile = chosenProfile();
   if (run.remarks.ticks) return h('section', 'panel fitted', remark(run.remarks.ticks));
   const rows = new Rows({ role: 'list', 'aria-label': `${run.threadNoun}s` }, ISOLATE_HEIGHT, isolateRow);
   rows.fill(run.isolates.length);
-  styled(rows.element, { height: `${ISOLATE_HEIGHT * Math.min(run.isolates.length, ISOLATES_IN_VIEW)}px` });
+  styled(rows.element, { height: `${ISOLATE_HEIGHT * Math.min(run.isolates.length, isolatesInView)}px` });
   if (param('isolate'))
     requestAnimationFrame(() => (rows.element.scrollTop = (Number(param('isolate')) - 1) * ISOLATE_HEIGHT));
   const chart = h('div', 'timeline', timeAxis(), rows.element);
@@ -85,40 +86,13 @@ export function timeAxis() {
   );
 }
 
-/** @param {[number, number]} slices */
-export function rangeParam([from, to]) {
-  const isWhole = to <= from || (from <= 0 && to >= run.slices);
-  return isWhole ? '' : `${Math.max(from, 0) * run.sliceMs}-${Math.min(to, run.slices) * run.sliceMs}`;
-}
-
 function rangeTools() {
-  const inputs = chosenSlices().map((slice, end) => {
-    const [id, label] = end ? ['range-to', 'To, in milliseconds'] : ['range-from', 'From, in milliseconds'];
-    const most = run.slices * run.sliceMs;
-    return h('input', {
-      type: 'number',
-      id,
-      'aria-label': label,
-      min: 0,
-      max: most,
-      step: run.sliceMs,
-      value: slice * run.sliceMs,
-    });
-  });
-  const apply = () => {
-    const [from, to] = inputs.map((input) => Math.round(Number(input.value) / run.sliceMs));
-    changeParams({ range: rangeParam([from, to]) });
-  };
-  inputs.forEach((input) => input.addEventListener('change', apply));
-  const hint = isNarrowed()
-    ? h('a', { href: hrefWith({ range: '', isolate: '' }) }, 'Show the whole run')
-    : h('span', 'faint', 'Drag to narrow');
   return h(
     'span',
     'tools',
-    hint,
-    h('span', 'range', inputs[0], 'to', inputs[1], 'ms'),
-    checkbox('callers', 'Charge builtins to callers'),
+    wholeRunLink() || h('span', 'faint', 'Drag to narrow'),
+    rangeBoxes(),
+    builtinsCheckbox(),
   );
 }
 
@@ -151,14 +125,11 @@ function letDrag(chart) {
 function isolateRow(index) {
   const { name, pid, engine } = run.isolates[index];
   const isChosen = param('isolate') === String(index + 1);
-  const href = hrefWith({ isolate: isChosen ? '' : index + 1 });
   const title =
     run.isolates.length > 1
-      ? h(
-          'a',
-          { href, title: isChosen ? `Show all ${run.threadNoun}s` : `Show only this ${run.threadNoun}` },
-          withoutFolders(name),
-        )
+      ? paramLink({ isolate: isChosen ? '' : index + 1 }, withoutFolders(name), {
+          title: isChosen ? `Show all ${run.threadNoun}s` : `Show only this ${run.threadNoun}`,
+        })
       : withoutFolders(name);
   const { canvas } = liveCanvas({ role: 'img', 'aria-label': `${name} over time` }, (surface) =>
     drawIsolate(surface, index),

@@ -4,7 +4,7 @@ use jitscope_analysis::*;
 
 use super::explained::Explained;
 use crate::Report;
-use crate::names::{counted, duration, some_of};
+use crate::names::{class_name, counted, duration, some_of};
 
 /// How many of a finding's other places are listed.
 const PLACES_SHOWN: usize = 4;
@@ -31,13 +31,25 @@ impl Report {
         self.at_its_place(self.explain(finding.subject), finding)
     }
 
-    /// The same with nothing in it that was taken from the source.
-    pub(crate) fn explain_without_source(&self, finding: &Finding) -> Explained {
+    /// Its kind and diagnosis by their stable names, and what it allocated.
+    pub(crate) fn classify(
+        &self,
+        finding: &Finding,
+    ) -> (&'static str, Option<&'static str>, Option<Bytes>) {
+        let Analysis { ics, deopts, expenses, .. } = &self.analysis;
+        let of_site = |site: &IcSite| site.diagnosis.as_ref().map(Diagnosis::name);
         match finding.subject {
-            Subject::Expense(index) => {
-                self.at_its_place(explain_expense(&self.analysis.expenses[index], None), finding)
+            Subject::Ic(index) => ("ic", of_site(&ics[index]), None),
+            Subject::IcGroup(index) => ("ic-group", of_site(self.costliest_in(index)), None),
+            Subject::Deopt(index) => {
+                let site = &deopts[index];
+                ("deopt", Some(site.cause.map_or(class_name(site.class()), |it| it.name)), None)
             }
-            _ => self.explain_finding(finding),
+            Subject::Unoptimizable(_) => ("unoptimizable", None, None),
+            Subject::Expense(index) => {
+                let Expense { kind, cause, bytes, .. } = &expenses[index];
+                (kind.as_str(), cause.diagnosis(), *bytes)
+            }
         }
     }
 

@@ -8,15 +8,11 @@ use super::explained::Explained;
 use crate::Report;
 
 impl Report {
-    pub(crate) fn explain_import(
-        &self,
-        import: &CostlyImport,
-        quotes_source: bool,
-    ) -> Option<Explained> {
+    pub(crate) fn explain_import(&self, import: &CostlyImport) -> Option<Explained> {
         let (verdict, place) =
             (import.verdict.as_ref()?, self.analysis.modules[import.module].imported_at);
         Some(Explained {
-            title: verdict.cause.title_with(verdict.detail.as_deref().filter(|_| quotes_source)),
+            title: verdict.cause.title_with(verdict.detail.as_deref()),
             function: place.map(|place| place.function),
             place,
             cause: Some(verdict.cause.why.into()),

@@ -186,6 +186,9 @@ impl Report {
                 for a dictionary. A recording with shapes would show the reason."
                     .into()
             }
+            Diagnosis::ManyKeys if site.keys.is_empty() => {
+                "The key varies, and a site can cache only one name.".into()
+            }
             Diagnosis::ManyKeys => format!(
                 "The key varies ({}, …), and a site can cache only one name.",
                 site.keys

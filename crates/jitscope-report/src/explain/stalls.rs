@@ -12,8 +12,7 @@ use crate::names::{counted, duration};
 const MOSTLY_TIED: f64 = 0.8;
 
 impl Report {
-    /// With `quotes_source`, the title may name a pattern or what is called.
-    pub(crate) fn explain_stall(&self, stall: &Stall, quotes_source: bool) -> Explained {
+    pub(crate) fn explain_stall(&self, stall: &Stall) -> Explained {
         let (function, place) =
             (stall.place.map(|it| it.function), stall.place.filter(|_| stall.is_exact));
         let plain = |title: String| Explained { title, function, place, cause: None, fix: None };
@@ -37,14 +36,12 @@ impl Report {
                 Explained {
                     cause: Some(it.cause.why.into()).filter(|why: &String| !why.is_empty()),
                     fix: it.cause.fix.filter(|_| it.offers_fix).map(String::from),
-                    ..plain(it.cause.title_with(it.detail.as_deref().filter(|_| quotes_source)))
+                    ..plain(it.cause.title_with(it.detail.as_deref()))
                 }
             }
             (.., Some(package)) => plain(format!("work in {package}")),
             (_, Some(it), _) if it.cause.name == own_code => plain("the program's own code".into()),
-            (_, Some(it), _) => {
-                plain(it.cause.title_with(it.detail.as_deref().filter(|_| quotes_source)))
-            }
+            (_, Some(it), _) => plain(it.cause.title_with(it.detail.as_deref())),
             _ if stall.place.is_some() => plain("work of several kinds".into()),
             _ => plain("the runtime's own work".into()),
         }

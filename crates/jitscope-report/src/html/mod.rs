@@ -5,7 +5,9 @@
 
 mod host;
 mod model;
+mod places;
 mod schema;
+mod sharing;
 mod sites;
 mod stacks;
 mod types;
@@ -28,6 +30,7 @@ const STYLE: &str = concat!(
     include_str!("../../page/style/theme.css"),
     include_str!("../../page/style/layout.css"),
     include_str!("../../page/style/widgets.css"),
+    include_str!("../../page/style/narrow.css"),
 );
 
 /// Higher levels take twice the time to save a tenth.
@@ -38,12 +41,15 @@ const COMPRESSION: Compression = Compression::new(2);
 pub enum Sources {
     /// Those that were sampled or have something to show.
     Included,
-    /// None, so that the page can be shared.
+    /// None, and no literal or data of the program, so that the page can be shared.
     LeftOut,
 }
 
-/// Writes the page. The analysis must have kept its history. Filters do not apply.
-pub fn write(report: &Report, sources: Sources, mut out: impl Write) -> io::Result<()> {
+/// Writes the page. The analysis must have kept its history. Filters do not apply. Without
+/// sources, the report is left with only what may be shared.
+pub fn write(report: &mut Report, sources: Sources, mut out: impl Write) -> io::Result<()> {
+    let names = (sources == Sources::LeftOut).then(|| sharing::prepare(report));
+    let report = &*report;
     let stacks = Stacks::of(report);
     let texts = match sources {
         Sources::Included => report.texts_worth_showing(&stacks),
@@ -56,7 +62,7 @@ pub fn write(report: &Report, sources: Sources, mut out: impl Write) -> io::Resu
                 .map(|(script, text)| block(&format!("source-{script}"), text.as_bytes()));
             blocks.collect::<io::Result<String>>()
         });
-        let document = serde_json::to_vec(&report.page_document(&stacks, sources))?;
+        let document = serde_json::to_vec(&report.page_document(&stacks, names))?;
         let own = block("document", &document)? + &block("stacks", &stacks.bytes)?;
         io::Result::Ok([own, packed.join().expect("compression does not panic")?])
     })?;

@@ -5,14 +5,22 @@ use std::collections::BTreeSet;
 use jitscope::event::Tier;
 use jitscope_analysis::*;
 
+use super::places::{explained, place};
+use super::schema;
+use super::sharing::Names;
 use super::stacks::Stacks;
-use super::{Sources, schema};
 use crate::Report;
-use crate::explain::Explained;
 use crate::names::{class_name, millis, origin_name};
 
 impl Report {
-    pub(super) fn page_document(&self, stacks: &Stacks, sources: Sources) -> schema::Document<'_> {
+    /// A page without sources has `names`.
+    pub(super) fn page_document(
+        &self,
+        stacks: &Stacks,
+        names: Option<Names>,
+    ) -> schema::Document<'_> {
+        let sources_left_out = names.is_some();
+        let path = |name: &str| self.file_of(name).filter(|_| !sources_left_out);
         let Analysis { program, profile, ics, deopts, history, .. } = &self.analysis;
         let origins: BTreeSet<_> = program.functions().map(|it| program.origin_of(it)).collect();
         let origins = Vec::from_iter(origins);
@@ -37,6 +45,7 @@ impl Report {
         let versions = history.iter().flat_map(|history| &history.versions);
         let typed = self.typed_scripts().map(|(_, script)| schema::Script {
             name: self.short_path(&script.name),
+            path: path(&script.name),
             first_line: 1,
             first_column: 1,
         });
@@ -46,7 +55,8 @@ impl Report {
             duration: millis(self.duration()),
             slice_ms: stacks.slice_micros as f64 / 1000.0,
             slices: stacks.slices,
-            sources_left_out: sources == Sources::LeftOut,
+            sources_left_out,
+            narrowing: self.narrowing(),
             is_javascript: self.is_javascript(),
             thread_noun: self.thread_noun(),
             warning: warning.clone(),
@@ -67,7 +77,7 @@ impl Report {
             isolates: self.page_isolates(stacks),
             scripts: program
                 .scripts()
-                .map(|script| self.page_script(script))
+                .map(|script| self.page_script(script, path(&program[script].name)))
                 .chain(typed)
                 .collect(),
             functions: program.functions().map(function).collect(),
@@ -80,11 +90,12 @@ impl Report {
                 .filter(|it| program[it.function].kind.is_program() && !it.is_made_up)
                 .map(version)
                 .collect(),
-            findings: self.findings().map(|finding| self.page_finding(finding, sources)).collect(),
-            sites: self.page_sites(),
+            causes: self.analysis.causes.iter().map(|it| &*it.title).collect(),
+            findings: self.analysis.findings.iter().map(|it| self.page_finding(it)).collect(),
+            sites: self.page_sites(names),
             deopts: deopts.iter().map(|site| deopt(self, site)).collect(),
-            event_loops: self.page_event_loops(sources),
-            modules: self.page_modules(sources),
+            event_loops: self.page_event_loops(),
+            modules: self.page_modules(),
             cpu: self.page_cpu(),
             types: self.page_types(),
             trace: self.input.spans.as_ref().map(trace),
@@ -118,10 +129,10 @@ impl Report {
             .collect()
     }
 
-    fn page_script(&self, script: ScriptIdx) -> schema::Script {
+    fn page_script(&self, script: ScriptIdx, path: Option<String>) -> schema::Script {
         let source = self.analysis.program[script].source.as_ref();
         let (first_line, first_column) = source.and_then(SourceText::start).unwrap_or((1, 1));
-        schema::Script { name: self.script_name(script), first_line, first_column }
+        schema::Script { name: self.script_name(script), path, first_line, first_column }
     }
 
     fn page_isolates(&self, stacks: &Stacks) -> Vec<schema::Isolate> {
@@ -142,20 +153,22 @@ impl Report {
         self.analysis.isolates.iter().zip(timelines).enumerate().map(isolate).collect()
     }
 
-    fn page_finding(&self, finding: &Finding, sources: Sources) -> schema::Finding {
+    fn page_finding(&self, finding: &Finding) -> schema::Finding {
         let (sites, deopt) = match finding.subject {
             Subject::Ic(site) => (vec![site], None),
             Subject::IcGroup(group) => (self.analysis.ic_groups[group].sites.clone(), None),
             Subject::Deopt(deopt) => (Vec::new(), Some(deopt)),
             Subject::Unoptimizable(_) | Subject::Expense(_) => (Vec::new(), None),
         };
-        let in_words = match sources {
-            Sources::Included => self.explain_finding(finding),
-            Sources::LeftOut => self.explain_without_source(finding),
-        };
         let first = finding.places.first();
         schema::Finding {
-            explained: explained(in_words, finding.ticks),
+            explained: explained(self.explain_finding(finding), finding.ticks),
+            generated: first.and_then(|it| it.generated).map(
+                |ScriptPlace { script, line, column }| {
+                    format!("{}:{line}:{column}", self.script_name(script))
+                },
+            ),
+            is_wait: self.classify(finding).0 == FindingKind::Wait.as_str(),
             share: finding.share,
             called_from: first.and_then(|it| it.called_from).map(place),
             others: finding.places.iter().skip(1).map(|it| (place(it.place), it.ticks)).collect(),
@@ -163,21 +176,6 @@ impl Report {
             deopt,
         }
     }
-}
-
-pub(super) fn explained(it: Explained, ticks: u64) -> schema::Explained {
-    let function = it.function.map(FunctionIdx::as_usize);
-    schema::Explained {
-        cause: it.explanation(),
-        title: it.title,
-        function,
-        place: it.place.map(place),
-        ticks,
-    }
-}
-
-pub(super) fn place(place: Place) -> schema::Place {
-    (place.function.as_usize(), place.line, place.column)
 }
 
 fn version(version: &CodeVersion) -> schema::Version {

@@ -1,13 +1,12 @@
 //! What the page's script is given. A number that is named after a list is an index into it, and
-//! times are milliseconds from the start of the run.
+//! times are milliseconds from the start of the run. Any text from the input must have passed
+//! through `sharing/` in a page without sources.
 //!
 //! The test at the end generates `page/data/schema.d.ts` from these types.
 
 use std::borrow::Cow;
 
 use serde::Serialize;
-
-use super::host::{Cpu, EventLoops, Module};
 
 /// Function, line and column.
 pub type Place = (usize, u32, u32);
@@ -25,6 +24,8 @@ pub struct Document<'a> {
     pub thread_noun: &'a str,
     /// Says why the recording is incomplete, if it is. It stands above every view.
     pub warning: Option<String>,
+    /// Says which part of the run the page was written for, unless that is all of it.
+    pub narrowing: Option<String>,
     pub notes: Vec<String>,
     pub remarks: Remarks,
     pub tiers: Vec<&'static str>,
@@ -37,6 +38,8 @@ pub struct Document<'a> {
     /// Function, line and ticks.
     pub lines: Vec<(usize, u32, u64)>,
     pub versions: Vec<Version>,
+    /// The title of each cause.
+    pub causes: Vec<&'a str>,
     pub findings: Vec<Finding>,
     #[serde(flatten)]
     pub sites: Sites<'a>,
@@ -79,6 +82,8 @@ pub struct Isolate {
 #[serde(rename_all = "camelCase")]
 pub struct Script {
     pub name: String,
+    /// The file that an editor would open.
+    pub path: Option<String>,
     pub first_line: u32,
     pub first_column: u32,
 }
@@ -118,17 +123,22 @@ pub struct Explained {
     pub function: Option<usize>,
     pub place: Option<Place>,
     pub cause: Option<String>,
+    pub fix: Option<String>,
     pub ticks: u64,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct Finding {
     #[serde(flatten)]
     pub explained: Explained,
     pub share: f64,
+    /// If a source map moved it, where it is in the file that ran.
+    pub generated: Option<String>,
+    /// Its share is then of wall time.
+    pub is_wait: bool,
     /// For a finding in a package, the user's call that leads there.
-    #[serde(rename = "calledFrom")]
     pub called_from: Option<Place>,
     /// Its other places, each with its ticks.
     pub others: Vec<(Place, u64)>,
@@ -152,6 +162,7 @@ pub struct Site<'a> {
     #[serde(flatten)]
     pub explained: Explained,
     pub state: &'static str,
+    pub is_dictionary: bool,
     pub notable: bool,
     pub misses: u64,
     #[cfg_attr(test, ts(type = "'site' | 'function' | 'none'"))]
@@ -239,6 +250,73 @@ pub struct Trace<'a> {
     /// Kind, thread, start and length.
     pub spans: Vec<(usize, usize, f64, f64)>,
     pub unmatched: u64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct EventLoops {
+    /// What stands in for the stalls, if there are none.
+    pub why_none: String,
+    pub least_stall: f64,
+    pub stall_count: u64,
+    pub stalls: Vec<Stall>,
+    /// Where each class starts, its count and its time.
+    pub turns: Vec<(f64, u64, f64)>,
+    pub routes: Vec<Route>,
+    pub route_remarks: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Stall {
+    #[serde(flatten)]
+    pub explained: Explained,
+    pub isolate: usize,
+    pub start: f64,
+    pub duration: f64,
+    pub gc: f64,
+    pub request: Option<String>,
+    /// A sentence on how its time divides.
+    pub parts: String,
+    /// Functions, innermost first.
+    pub stack: Vec<usize>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Route {
+    pub name: String,
+    pub count: u64,
+    pub cpu: f64,
+    /// The 50th, 90th and 99th.
+    pub percentiles: [f64; 3],
+    /// Of the slowest: their own work, other work, and awaiting.
+    pub slow: [f64; 3],
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Module<'a> {
+    pub name: String,
+    pub package: &'a str,
+    pub isolate: usize,
+    pub depth: usize,
+    pub at: Option<Place>,
+    pub total: f64,
+    /// To resolve, read, compile and run.
+    pub times: [f64; 4],
+    /// Why its import is costly, if it is.
+    pub verdict: Option<Explained>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Cpu {
+    pub total: f64,
+    pub parts: Vec<(&'static str, f64)>,
+    /// Each task, its time, and the calls that ask for it.
+    pub pool: Vec<(Option<&'static str>, f64, Vec<Place>)>,
 }
 
 #[cfg(test)]

@@ -8,13 +8,16 @@ use jitscope::event::Representation;
 use jitscope_analysis::{DictionaryCause, IcSite, Shape, ShapeProperty, Step};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::model::{explained, place};
+use super::places::{explained, place};
 use super::schema;
+use super::sharing::Names;
 use crate::Report;
 use crate::names::{millis, precision_name};
 
 #[derive(Default)]
 struct Shapes {
+    /// For a page without sources.
+    names: Option<Names>,
     list: Vec<schema::Shape>,
     index: FxHashMap<*const Shape, usize>,
     properties: IndexSet<schema::Property, FxBuildHasher>,
@@ -22,8 +25,8 @@ struct Shapes {
 }
 
 impl Report {
-    pub(super) fn page_sites(&self) -> schema::Sites<'_> {
-        let mut shapes = Shapes::default();
+    pub(super) fn page_sites(&self, names: Option<Names>) -> schema::Sites<'_> {
+        let mut shapes = Shapes { names, ..Shapes::default() };
         let sites =
             self.analysis.ics.iter().map(|site| self.page_site(site, &mut shapes)).collect();
         schema::Sites {
@@ -40,11 +43,8 @@ impl Report {
         let shown = site.shapes.iter().filter(|_| site.is_notable() && site.place.is_some());
         schema::Site {
             explained: explained(self.explain_site(site), site.ticks),
-            state: if site.history.is_empty() && !site.is_slow() {
-                "unknown"
-            } else {
-                site.state.as_str()
-            },
+            state: site.state.as_str(),
+            is_dictionary: site.meets_dictionaries(),
             notable: site.is_notable(),
             misses: site.misses,
             precision: precision_name(site.precision),
@@ -63,7 +63,8 @@ impl Shapes {
     fn add(&mut self, shape: &Arc<Shape>, report: &Report) -> usize {
         *self.index.entry(Arc::as_ptr(shape)).or_insert_with(|| {
             let last_step = shape.steps().into_iter().fold(None, |parent, step| {
-                let (label, place) = (label(&step.step), step.place.map(place));
+                let (label, place) =
+                    (label(&step.step, self.names.as_mut()), step.place.map(place));
                 Some(self.steps.insert_full(schema::Step { id: step.id, parent, label, place }).0)
             });
             let properties = shape.properties.iter().map(property);
@@ -102,10 +103,11 @@ fn property(property: &ShapeProperty) -> schema::Property {
     schema::Property { name: property.name.clone(), stored, place: property.place.map(place) }
 }
 
-fn label(step: &Step) -> String {
+fn label(step: &Step, names: Option<&mut Names>) -> String {
+    let shown = |name: &Arc<str>| names.map_or(name.clone(), |names| names.shown(name));
     match step {
-        Step::Constructor(name) if !name.is_empty() => return format!("new {name}"),
-        Step::Property(name) => return format!("+ {name}"),
+        Step::Constructor(name) if !name.is_empty() => return format!("new {}", shown(name)),
+        Step::Property(name) => return format!("+ {}", shown(name)),
         Step::Constructor(_) => "new (anonymous)",
         Step::Unknown => "one of the engine's own shapes",
         Step::Unexplained => "a new root",

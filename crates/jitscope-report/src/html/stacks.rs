@@ -4,12 +4,13 @@
 //! ```text
 //! stack count, then for each stack: how far back its parent is, frame
 //! for each isolate: entry count, then for each entry: slice, stack, activity, tier, ticks
+//! for each isolate: entry count, then for each entry: slice, cause, finding from 1 or 0, ticks
 //! ```
 //!
 //! An entry's slice counts from the entry before, and so does its stack within one slice.
 
 use integer_encoding::VarInt;
-use jitscope_analysis::{Analysis, Sample};
+use jitscope_analysis::{Analysis, Blame, Sample};
 
 use crate::Report;
 
@@ -41,7 +42,24 @@ impl Stacks {
             stacks.sampled_frames[frame] = true;
         }
         timelines.iter().for_each(|timeline| stacks.add_samples(&timeline.samples));
+        let blames = history.as_ref().map_or(&[][..], |history| &history.blames);
+        timelines.iter().for_each(|timeline| stacks.add_blames(&timeline.samples, blames));
         stacks
+    }
+
+    fn add_blames(&mut self, samples: &[Sample], blames: &[Blame]) {
+        let key = |it: &Sample| (it.micros / self.slice_micros, blames[it.blame as usize]);
+        let mut keys: Vec<_> =
+            samples.iter().filter(|it| it.activity.is_program_time()).map(key).collect();
+        keys.sort_unstable();
+        self.push([keys.chunk_by(PartialEq::eq).count() as u64]);
+        let mut last_slice = 0;
+        for alike in keys.chunk_by(PartialEq::eq) {
+            let (slice, Blame { cause, finding }) = alike[0];
+            let finding = finding.map_or(0, |it| it as u64 + 1);
+            self.push([slice - last_slice, cause as u64, finding, alike.len() as u64]);
+            last_slice = slice;
+        }
     }
 
     fn add_samples(&mut self, samples: &[Sample]) {

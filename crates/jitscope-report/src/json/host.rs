@@ -175,7 +175,7 @@ impl Report {
     }
 
     fn stall<'a>(&'a self, stall: &'a jitscope_analysis::Stall) -> Stall<'a> {
-        let explained = self.explain_stall(stall, true);
+        let explained = self.explain_stall(stall);
         Stall {
             start_ms: millis(stall.start),
             duration_ms: millis(stall.duration),

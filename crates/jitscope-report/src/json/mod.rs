@@ -135,22 +135,8 @@ impl Report {
     }
 
     fn finding(&self, finding: &Finding) -> schema::Finding<'_> {
-        let Analysis { ics, deopts, expenses, .. } = &self.analysis;
         let explained = self.explain_finding(finding);
-        let of_site = |site: &IcSite| site.diagnosis.as_ref().map(Diagnosis::name);
-        let (kind, diagnosis, bytes) = match finding.subject {
-            Subject::Ic(index) => ("ic", of_site(&ics[index]), None),
-            Subject::IcGroup(index) => ("ic-group", of_site(self.costliest_in(index)), None),
-            Subject::Deopt(index) => {
-                let site = &deopts[index];
-                ("deopt", Some(site.cause.map_or(class_name(site.class()), |it| it.name)), None)
-            }
-            Subject::Unoptimizable(_) => ("unoptimizable", None, None),
-            Subject::Expense(index) => {
-                let Expense { kind, cause, bytes, .. } = &expenses[index];
-                (kind.as_str(), cause.diagnosis(), *bytes)
-            }
-        };
+        let (kind, diagnosis, bytes) = self.classify(finding);
         let first = finding.places.first();
         schema::Finding {
             kind,

@@ -32,7 +32,7 @@ pub(super) fn render(report: &Report, page: &mut Page) {
         (stall.place.map(|it| (it.function, it.line)), report.stall_diagnosis(stall))
     };
     for (index, stall) in shown.iter().enumerate() {
-        let (label, explained) = (format!("{}. ", index + 1), report.explain_stall(stall, true));
+        let (label, explained) = (format!("{}. ", index + 1), report.explain_stall(stall));
         let is_new = shown[..index].iter().all(|earlier| key(earlier) != key(stall));
         if is_new {
             page.gap();
@@ -55,7 +55,7 @@ pub(super) fn render(report: &Report, page: &mut Page) {
 /// The summary's line.
 pub(super) fn longest(report: &Report, page: &mut Page) {
     if let Some(stall) = report.stalls().find(|stall| !stall.is_starved()) {
-        let explained = with_request(stall, &report.explain_stall(stall, true));
+        let explained = with_request(stall, &report.explain_stall(stall));
         title(report, "Longest stall  ", &duration(stall.duration), &explained, page);
     }
 }

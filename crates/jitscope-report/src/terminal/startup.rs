@@ -71,7 +71,7 @@ fn imports(report: &Report, isolate: usize, page: &mut Page) {
     for (index, import) in
         costly.iter().take(report.filter.top.unwrap_or(IMPORTS_SHOWN)).enumerate()
     {
-        let Some(explained) = report.explain_import(import, true) else { continue };
+        let Some(explained) = report.explain_import(import) else { continue };
         page.gap();
         title(
             report,

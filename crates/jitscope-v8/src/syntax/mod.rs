@@ -1,12 +1,14 @@
 //! What the source says at the places that took time.
 
 mod backtracking;
+mod identifiers;
 mod reader;
 mod written;
 
 use std::collections::BTreeMap;
 
 pub(crate) use backtracking::can_backtrack;
+pub(crate) use identifiers::identifiers;
 use jitscope_analysis::{Cost, Place, Program, ScriptIdx};
 use jitscope_instrument::{Dialect, Goal, with_program};
 use rustc_hash::FxHashMap;
