@@ -89,11 +89,11 @@ impl History {
         self.timelines.push(Timeline::default());
     }
 
-    /// Gives each of the isolate's threads a timeline. That of `unsorted` got ticks out of order.
-    pub(crate) fn end_isolate(&mut self, isolates: usize, unsorted: Option<usize>) {
+    /// Gives each of the isolate's threads a timeline. The ticks of pauses come out of order.
+    pub(crate) fn end_isolate(&mut self, isolates: usize, has_pauses: bool) {
         self.timelines.resize_with(isolates, Timeline::default);
-        if let Some(thread) = unsorted {
-            self.timeline(thread).samples.sort_by_key(|sample| sample.micros);
+        for timeline in self.timelines.iter_mut().skip(self.first_timeline).filter(|_| has_pauses) {
+            timeline.samples.sort_by_key(|sample| sample.micros);
         }
     }
 

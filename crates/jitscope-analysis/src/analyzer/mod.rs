@@ -184,6 +184,9 @@ impl Analyzer {
         let now = isolate.info.start + elapsed;
         let past_range = self.range.to.is_some_and(|to| now > to);
         let thread = thread_of(event).map(|id| isolate.threads.seen(id, now));
+        if let (Event::Tick(_), Some(thread)) = (event, thread) {
+            isolate.pauses.note_running(thread, now);
+        }
         let is_chosen = isolate.threads.counts(thread);
         let time_in_range =
             (is_chosen && !past_range && self.range.from.is_none_or(|from| now >= from))
@@ -521,14 +524,15 @@ impl Analyzer {
         isolate.space.add(code.addr, code.size, compiled);
     }
 
-    /// A pause stops every thread but counts once, for the busiest. Returns that if it got ticks.
-    fn add_pauses(&mut self, Isolate { info, threads, pauses, .. }: &mut Isolate) -> Option<usize> {
+    /// A pause stops every thread but counts once, for the one that ran last before it.
+    fn add_pauses(&mut self, Isolate { info, threads, pauses, .. }: &mut Isolate) {
         let range = self.range.from.unwrap_or_default()..self.range.to.unwrap_or(Duration::MAX);
-        let times = pauses.missing_ticks(info.interval?, range);
-        let thread = threads.busiest().filter(|_| !times.is_empty())?;
-        info.pause_ticks = times.len() as u64;
-        threads.get(thread).ticks += info.pause_ticks;
-        for time in times {
+        let mut ticks = pauses.missing_ticks(info.interval.unwrap_or_default(), range);
+        ticks.retain(|&(_, thread)| threads.counts(Some(thread)));
+        info.pause_ticks = ticks.len() as u64;
+        for (time, thread) in ticks {
+            let stopped = threads.get(thread);
+            (stopped.ticks, stopped.last_seen) = (stopped.ticks + 1, stopped.last_seen.max(time));
             let charged = self.profile.add_pause(&mut self.tables);
             let cost = self.costs.add_tick(
                 &charged,
@@ -541,7 +545,6 @@ impl Analyzer {
                 .iter_mut()
                 .for_each(|history| history.add_tick(&charged, cost.as_usize(), thread, time));
         }
-        Some(thread)
     }
 
     fn end_isolate(&mut self) {
@@ -552,12 +555,12 @@ impl Analyzer {
                 let scripts = self.tables.program.scripts().skip(isolate.scripts_before);
                 self.source_maps.extend(scripts.map(|script| (script, maps.clone())));
             }
-            let paused_thread = self.add_pauses(&mut isolate);
+            self.add_pauses(&mut isolate);
             let ticks = isolate.info.pause_ticks.try_into().unwrap_or(u32::MAX);
             let paused = isolate.info.interval.unwrap_or_default().saturating_mul(ticks);
             self.finished_isolates.extend(isolate.threads.divide(&isolate.info, paused));
             if let Some(history) = &mut self.history {
-                history.end_isolate(self.finished_isolates.len(), paused_thread);
+                history.end_isolate(self.finished_isolates.len(), ticks > 0);
             }
         }
         self.profile.start_isolate();

@@ -19,11 +19,14 @@ pub(crate) struct Pauses {
     /// The VM marks its ticks itself, and they are the better measure.
     is_sampled: bool,
     pub is_sampling: bool,
+    latest_tick: (Duration, usize),
 }
 
 struct Pause {
     time: Range<Duration>,
     ticks: u64,
+    /// The time and the thread of the last tick before it.
+    interrupted: (Duration, usize),
 }
 
 impl Pauses {
@@ -32,7 +35,11 @@ impl Pauses {
             (SpanPhase::Begin, _) if self.depth > 0 => self.depth = self.depth.saturating_add(1),
             (SpanPhase::Begin, last) if self.is_sampling => {
                 let start = last.map_or(now, |last| now.max(last.time.end));
-                self.list.push(Pause { time: start..Duration::MAX, ticks: 0 });
+                self.list.push(Pause {
+                    time: start..Duration::MAX,
+                    ticks: 0,
+                    interrupted: self.latest_tick,
+                });
                 self.depth = 1;
             }
             (SpanPhase::End, Some(last)) if self.depth > 0 => {
@@ -42,6 +49,15 @@ impl Pauses {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Ticks are reported late, so the pause that follows one may be known already.
+    pub fn note_running(&mut self, thread: usize, now: Duration) {
+        self.latest_tick = self.latest_tick.max((now, thread));
+        let next = self.list.partition_point(|pause| pause.time.start < now);
+        if let Some(pause) = self.list.get_mut(next) {
+            pause.interrupted = pause.interrupted.max((now, thread));
         }
     }
 
@@ -63,17 +79,23 @@ impl Pauses {
         }
     }
 
-    /// The time of each tick that the pauses within `range` lack.
-    pub fn missing_ticks(&self, interval: Duration, range: Range<Duration>) -> Vec<Duration> {
-        let (mut times, mut owed) = (Vec::new(), 0.0);
+    /// The time and the thread of each tick that the pauses within `range` lack.
+    pub fn missing_ticks(
+        &self,
+        interval: Duration,
+        range: Range<Duration>,
+    ) -> Vec<(Duration, usize)> {
+        let (mut times, mut owed, mut interrupted) = (Vec::new(), 0.0, (Duration::ZERO, 0));
         let ended = &self.list[..self.list.len() - usize::from(self.depth > 0)];
         for pause in ended.iter().filter(|_| !self.is_sampled && !interval.is_zero()) {
+            // No tick may have fallen between two pauses.
+            interrupted = pause.interrupted.max(interrupted);
             let start = pause.time.start.max(range.start);
             let length = pause.time.end.min(range.end).saturating_sub(start);
             // Pauses that are shorter than the interval add up.
             owed = (owed + length.div_duration_f64(interval) - pause.ticks as f64).max(-1.0);
             let count = (owed as usize).min(MAX_MADE_UP_TICKS - times.len()) as u32;
-            times.extend((0..count).map(|index| start + length / count * index));
+            times.extend((0..count).map(|index| (start + length / count * index, interrupted.1)));
             owed -= f64::from(count);
         }
         times

@@ -84,12 +84,6 @@ impl Threads {
         &mut self.list[index]
     }
 
-    /// The chosen thread with the most ticks.
-    pub fn busiest(&self) -> Option<usize> {
-        let chosen = (0..self.list.len()).rev().filter(|&index| self.list[index].is_chosen);
-        chosen.max_by_key(|&index| self.list[index].ticks)
-    }
-
     /// `paused` is time that every thread reported as a wait, and that has been counted as ticks.
     pub fn divide(
         &self,

@@ -86,6 +86,10 @@ fn java_has_lines_tiers_threads_collections_and_megamorphic_calls() {
         ["V8", "npm", "isolate", "JS", "frame pointers"].iter().all(|word| !summary.contains(word)),
         "{summary}"
     );
+    // The pauses are the hoarder's, though the scrambler has the most samples.
+    assert!(
+        !tree.contains("(garbage collector)") || tree.find("Thread.run") < tree.find("(garbage")
+    );
 }
 
 #[test]
