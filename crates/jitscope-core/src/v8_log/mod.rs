@@ -8,6 +8,7 @@ mod code;
 mod host;
 mod line;
 mod output;
+mod process_id;
 mod records;
 
 use std::fmt;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use output::Output;
+use process_id::process_id;
 
 use crate::clock::origin_nanos;
 use crate::event::ClockOrigin;
@@ -84,7 +86,7 @@ impl V8Log {
     fn with_header(mut writer: Box<dyn Write + Send>, has_own_thread: bool) -> io::Result<Self> {
         writer.write_all(HEADER)?;
         let output = Arc::new(Output::new(writer, has_own_thread));
-        Ok(Self { output, process: std::process::id() })
+        Ok(Self { output, process: process_id() })
     }
 
     fn create_with(path: &Path, make: fn(File) -> io::Result<Self>) -> io::Result<Self> {
@@ -102,7 +104,7 @@ impl V8Log {
 
     /// In a forked child the locks may be held for ever, and the records would mix with the parent's.
     fn own_output(&self) -> Result<&Output, &'static str> {
-        let is_own = self.process == std::process::id();
+        let is_own = self.process == process_id();
         is_own.then_some(&*self.output).ok_or("a forked child cannot write to its parent's log")
     }
 }

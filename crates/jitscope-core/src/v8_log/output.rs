@@ -19,6 +19,7 @@ const GATHERING: Duration = Duration::from_millis(2);
 
 pub(super) struct Output {
     queue: Mutex<Queue>,
+    has_own_thread: bool,
     has_records: Condvar,
     writer: Mutex<Writer>,
 }
@@ -41,6 +42,7 @@ impl Output {
     pub fn new(to: Box<dyn Write + Send>, has_own_thread: bool) -> Self {
         Self {
             queue: Mutex::new(Queue { carriers: has_own_thread.into(), ..Queue::default() }),
+            has_own_thread,
             has_records: Condvar::new(),
             writer: Mutex::new(Writer { to, batch: String::new() }),
         }
@@ -56,7 +58,7 @@ impl Output {
         }
         queue.records.add_event(event);
         if queue.carriers > 0 {
-            if backlog == 0 {
+            if backlog == 0 && self.has_own_thread {
                 self.has_records.notify_one();
             }
             return Ok(());

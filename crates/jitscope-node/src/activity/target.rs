@@ -5,7 +5,7 @@ const LONGEST_PATH: usize = 200;
 /// Leaves out whatever is likely to be secret: the query, parameters, and the authority that a proxy is sent.
 pub(super) fn path_of(target: &str) -> String {
     let target = target.split(['?', '#', ';']).next().unwrap_or_default();
-    let path = match target.split_once("://").filter(|_| !target.starts_with('/')) {
+    let path = match (!target.starts_with('/')).then(|| target.split_once("://")).flatten() {
         Some((_, rest)) => rest.find('/').map_or("/", |slash| &rest[slash..]),
         None => target,
     };
