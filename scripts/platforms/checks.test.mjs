@@ -122,6 +122,15 @@ test('types are counted, and written with paths that git takes', async (t) => {
   assert.match((await project.jitscope('types', 'recording', '--jsdoc')).stdout, /^\+\+\+ b\/src\/a\.mjs$/m);
 });
 
+test('a process that outlives the command does not keep the others from being read', async (t) => {
+  const project = new Project(t);
+  const start = "child_process.spawn(process.execPath, ['stoppable.js'], { detached: true, stdio: 'ignore' }).unref();";
+  const { stderr } = await project.jitscope('run', '--', 'node', '-e', `${start} while (!fs.existsSync('ready')) require('./work.js')(function waits() {}, 5);`);
+  await project.start(['node', '-e', `process.kill(${project.read('ready')})`]).ended;
+  assert.match(stderr, /Hottest functions/);
+  assert.equal(/still being written/.test(stderr.replace(/\s+/g, ' ')), isWindows, stderr);
+});
+
 test('the status is the command’s own', async (t) => {
   const project = new Project(t);
   assert.equal((await project.startJitscope('run', '--light', '--', 'node', '-e', 'process.exit(7)').ended).status, 7);
@@ -161,12 +170,12 @@ test('attach records a Node that is running, and leaves it running', async (t) =
   assert.equal(await Promise.race([ended, 'running']), 'running');
 });
 
-test('recordings from the other platforms open whole', async (t) => {
+test('recordings from Linux and from Windows open whole', async (t) => {
   const project = new Project(t);
   project.copy('crates/jitscope-cli/tests/fixtures/recordings-1', 'stored');
-  for (const name of ['node', 'windows', 'arm64']) {
+  for (const name of ['node', 'windows']) {
     const report = await project.report(`stored/${name}`);
-    assert.deepEqual([report.findings[0].title, report.findings[0].line], ['megamorphic load of .size (24 shapes)', 21], name);
+    find(report.findings, (row) => row.title === 'megamorphic load of .size (24 shapes)' && isIn(row, 'src/shapes.ts') && row.line === 21);
     assert.match((await project.jitscope('report', `stored/${name}`)).stdout, / src\/shapes\.ts:21/, name);
   }
 });

@@ -65,6 +65,12 @@ impl Recording {
         traces.sort();
         let text = fs::read(folder.join(NOTES_FILE)).unwrap_or_default();
         let (mut notes, mut gaps) = (Vec::new(), gaps::in_folder(&manifest, &files));
+        for log in logs.extract_if(.., |log| is_kept_from_readers(&log.path)) {
+            gaps.push(format!(
+                "the log of process {} is still being written, and Windows lets nobody read it until that has ended.",
+                log.pid.unwrap_or_default()
+            ));
+        }
         for note in String::from_utf8_lossy(&text).trim_start_matches('\u{feff}').lines() {
             match gaps::in_note(note) {
                 Some(reason) => gaps.push(reason),
@@ -102,4 +108,10 @@ impl Recording {
         let newest = recordings.max_by_key(started_at).ok_or(RecordingError::NoneFound)?;
         Self::open(newest.strip_prefix(cwd).unwrap_or(&newest))
     }
+}
+
+fn is_kept_from_readers(file: &Path) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows)
+        && fs::File::open(file).is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
 }

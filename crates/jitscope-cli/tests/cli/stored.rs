@@ -62,3 +62,13 @@ fn version_1_of_types_has_every_function() {
     let shown = project.show(&["types", &recording]);
     assert!(["total", "discounts", "number", "string"].iter().all(|it| shown.contains(it)));
 }
+
+#[test]
+fn version_1_from_windows_has_its_source_maps_and_short_paths() {
+    let (project, recording) = (Project::any(), stored("windows"));
+    let report = project.report(&[&recording]);
+    assert_eq!((counts(&report)[1], &report["gaps"]), (225, &json!([])));
+    let site = &report["ics"][0];
+    assert_eq!(json!([site["script"], site["line"]]), json!([r"C:\app\src\shapes.ts", 21]));
+    assert!(project.show(&["ics", &recording]).contains(" src/shapes.ts:21:76"));
+}

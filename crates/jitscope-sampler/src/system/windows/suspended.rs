@@ -8,7 +8,7 @@
 
 use std::io;
 use std::mem::zeroed;
-use std::os::windows::io::{AsRawHandle, BorrowedHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, BorrowedHandle, OwnedHandle, RawHandle};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -46,6 +46,16 @@ pub(super) struct Suspended {
 #[repr(C, align(16))]
 struct Context(CONTEXT);
 
+/// The thread must run again even if a handler panics.
+struct Resume(RawHandle);
+
+impl Drop for Resume {
+    fn drop(&mut self) {
+        // SAFETY: the handle outlives this.
+        unsafe { ResumeThread(self.0) };
+    }
+}
+
 impl Suspended {
     pub fn this_thread(cpu_nanos: Arc<AtomicU64>) -> io::Result<Self> {
         // SAFETY: this handle always stands for the calling thread.
@@ -74,13 +84,13 @@ impl Suspended {
             if SuspendThread(thread) == u32::MAX {
                 return;
             }
+            let _resume = Resume(thread);
             if GetThreadContext(thread, &mut context.0) != 0
                 && let Some(registers) = self.judge(registers(&context.0), counted, period)
                 && (tells_of_waits || registers.system_call != Some(SystemCall::Interrupted))
             {
                 (self.handler)(&registers);
             }
-            ResumeThread(thread);
         }
     }
 
