@@ -140,7 +140,6 @@ pub fn install_idle_preload(folder: &Path) -> io::Result<PathBuf> {
 }
 
 /// An expression for the exports of `jitscope-attach.cjs`, which loads no file. It needs a `require`.
-#[cfg(target_os = "linux")]
 pub fn attaching_script() -> String {
     let load = |name: &str| {
         let text =
