@@ -68,7 +68,8 @@ use collector::Collector;
 pub use collector::Demand;
 use demand::{DEFAULT_INTERVAL, checked_interval};
 pub use hook::{Hook, Sample};
-pub use stack::{Caller, Frame, Stack};
+pub use stack::{Frame, Stack};
+pub use system::Caller;
 use thread::ThreadState;
 
 record! {

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use jitscope_core::event::CodeAddr;
 
-use crate::system::{self, Registers, SystemCall};
+use crate::system::{self, Caller, Registers, SystemCall};
 
 const WORD: u64 = 8;
 /// The base of a fiber's stack is not known, and is taken to be at most this far off.
@@ -49,18 +49,6 @@ pub struct Frame {
     pub fp: u64,
     /// Where it returns to.
     pub return_address: CodeAddr,
-}
-
-/// A caller of native code, with its registers as they will be when that returns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Caller {
-    /// Where it goes on.
-    pub return_address: CodeAddr,
-    /// Its stack pointer.
-    pub sp: u64,
-    /// Its frame pointer register.
-    pub fp: u64,
 }
 
 impl Stack {

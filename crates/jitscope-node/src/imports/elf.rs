@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::{Image, WORD, page_of};
+use super::image::{Image, WORD, page_of};
 
 pub(super) fn image_around(address: usize) -> Image {
     let mut search = (address, Image::default());

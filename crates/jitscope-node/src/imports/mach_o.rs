@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_ulong, c_void};
 use std::mem::zeroed;
 
-use super::Image;
+use super::image::Image;
 
 unsafe extern "C" {
     fn getsectiondata(

@@ -4,29 +4,20 @@
 
 #[cfg(target_os = "linux")]
 mod elf;
+mod image;
 #[cfg(target_os = "macos")]
 mod mach_o;
 
 use std::ffi::{CStr, c_int};
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[cfg(target_os = "linux")]
 use elf::image_around;
+use image::{WORD, page_of};
 #[cfg(target_os = "macos")]
 use mach_o::image_around;
 
 use crate::loader;
-
-const WORD: usize = size_of::<usize>();
-
-#[derive(Default)]
-struct Image {
-    /// The parts that the loader writes addresses into.
-    data: Vec<Range<usize>>,
-    /// The pages of those that it has since made read-only.
-    protected: Range<usize>,
-}
 
 /// `within` is any address in the file. That must have called the function already, so that the loader has filled in its address.
 ///
@@ -61,9 +52,4 @@ fn protect(address: usize, access: c_int) -> bool {
     let page = std::ptr::with_exposed_provenance_mut(page_of(address));
     // SAFETY: the page holds only the loader's data, and can be read before and after.
     unsafe { libc::mprotect(page, 1, access) == 0 }
-}
-
-fn page_of(address: usize) -> usize {
-    // SAFETY: it only reads a constant.
-    address - address % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize
 }

@@ -28,6 +28,7 @@ pub(crate) use linux::*;
 pub(crate) use macos::*;
 #[cfg(unix)]
 pub(crate) use posix::{Registration, has_lost_its_threads, native_callers};
+pub use registers::Caller;
 pub(crate) use registers::{Registers, SystemCall};
 #[cfg(windows)]
 pub(crate) use windows::*;

@@ -1,5 +1,7 @@
 //! What is known of an interrupted thread, on any system and CPU.
 
+use jitscope_core::event::CodeAddr;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Registers {
     pub pc: u64,
@@ -23,4 +25,16 @@ pub(crate) enum SystemCall {
     Interrupted,
     /// It ended by itself, perhaps after waiting for a disk.
     Finished,
+}
+
+/// A caller of native code, with its registers as they will be when that returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Caller {
+    /// Where it goes on.
+    pub return_address: CodeAddr,
+    /// Its stack pointer.
+    pub sp: u64,
+    /// Its frame pointer register.
+    pub fp: u64,
 }

@@ -4,9 +4,9 @@
 
 mod libraries;
 mod registers;
+mod signals;
 mod timers;
 
-use std::ffi::c_int;
 use std::io;
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -14,15 +14,8 @@ use std::ops::Range;
 pub(super) use libc::__errno_location as errno;
 pub(crate) use libraries::loaded_libraries;
 pub(super) use registers::registers;
-pub(super) use timers::slot_of_timer;
+pub(super) use signals::{slot_of_timer, spare_signals};
 pub(crate) use timers::{Timers, interrupts};
-
-/// Programs that use real-time signals mostly take the first few.
-const SIGNALS_LEFT_ALONE: c_int = 4;
-
-pub(super) fn spare_signals() -> impl Iterator<Item = c_int> {
-    libc::SIGRTMIN() + SIGNALS_LEFT_ALONE..libc::SIGRTMAX()
-}
 
 pub(crate) fn stack_bounds() -> io::Result<Range<u64>> {
     let mut attributes = MaybeUninit::uninit();

@@ -46,12 +46,6 @@ pub(crate) fn interrupts() -> io::Result<(Registration, Timers)> {
     Ok((registration, timers))
 }
 
-/// The slot that a signal is for, if a timer sent it.
-pub(in crate::system) fn slot_of_timer(info: &libc::siginfo_t) -> Option<usize> {
-    // SAFETY: a timer's signal has a value.
-    (info.si_code == libc::SI_TIMER).then(|| unsafe { info.si_value() }.sival_ptr.addr())
-}
-
 impl Timers {
     pub fn set_wall(&self, period: Duration) {
         match self {

@@ -4,8 +4,8 @@
 
 mod libraries;
 mod registers;
+mod signals;
 
-use std::ffi::c_int;
 use std::io;
 use std::ops::Range;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use std::time::Duration;
 pub(super) use libc::__error as errno;
 pub(crate) use libraries::loaded_libraries;
 pub(super) use registers::registers;
+pub(super) use signals::{slot_of_timer, spare_signals};
 
 use super::pacer::Pacer;
 use super::posix::{self, Registration};
@@ -44,15 +45,6 @@ impl Timers {
     pub fn times_blocked(&self) -> Option<u64> {
         None
     }
-}
-
-/// There are no real-time signals. V8's own profiler would take `SIGPROF`, so that comes last.
-pub(super) fn spare_signals() -> impl Iterator<Item = c_int> {
-    [libc::SIGVTALRM, libc::SIGEMT, libc::SIGPROF].into_iter()
-}
-
-pub(super) fn slot_of_timer(_: &libc::siginfo_t) -> Option<usize> {
-    None
 }
 
 pub(crate) fn stack_bounds() -> io::Result<Range<u64>> {

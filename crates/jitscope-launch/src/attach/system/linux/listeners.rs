@@ -3,17 +3,16 @@
 use std::collections::HashSet;
 use std::fs;
 use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Listener, Process};
+use crate::attach::system::Listener;
 
 const LISTENING: &str = "0A";
 
-/// All those in the target's network.
-pub(super) fn around(target: &Process) -> Vec<Listener> {
-    let tables = ["net/tcp", "net/tcp6"]
-        .map(|it| fs::read_to_string(target.folder.join(it)).unwrap_or_default());
-    let own: HashSet<PathBuf> = target.descriptors().filter_map(|it| it.read_link().ok()).collect();
+/// All those in the network of the process with this folder in `/proc`, whose descriptors lead to `own`.
+pub(super) fn around(process: &Path, own: &HashSet<PathBuf>) -> Vec<Listener> {
+    let tables =
+        ["net/tcp", "net/tcp6"].map(|it| fs::read_to_string(process.join(it)).unwrap_or_default());
     let listener = |(address, inode)| {
         Listener::new(address, own.contains(&PathBuf::from(format!("socket:[{inode}]"))), inode)
     };

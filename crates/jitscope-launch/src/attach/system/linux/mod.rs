@@ -66,7 +66,10 @@ impl Process {
     }
 
     pub fn listeners(&self) -> Vec<Listener> {
-        listeners::around(self)
+        listeners::around(
+            &self.folder,
+            &self.descriptors().filter_map(|it| it.read_link().ok()).collect(),
+        )
     }
 
     /// The paths are those of its descriptors.
