@@ -65,12 +65,14 @@ export function buildTree(chargeCallers) {
   for (let stack = 1; stack < stacks.count; stack++) most += lengths[stacks.frame[stack]];
   const [parent, fn, firstChild, nextSibling] = Array.from({ length: 4 }, () => new Int32Array(most));
   const [tier, nodeOfStack] = [new Uint8Array(most), new Int32Array(stacks.count)];
+  // The function that a collection interrupted may not have made the garbage.
+  const keepsTicks = run.functions.map((it) => it.keepsTicks || it.name === '(garbage collector)');
   let size = 1;
   for (let stack = 1; stack < stacks.count; stack++) {
     const frame = run.frames[stacks.frame[stack]];
     const functions = frame[1];
     let node = nodeOfStack[stacks.parent[stack]];
-    if (!chargeCallers || node === 0 || run.functions[functions[0]].keepsTicks) {
+    if (!chargeCallers || node === 0 || keepsTicks[functions[0]]) {
       for (let i = 0; i < functions.length; i++) {
         parent[size] = node;
         fn[size] = functions[i];
