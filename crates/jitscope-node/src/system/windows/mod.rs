@@ -15,6 +15,7 @@ use std::process::Command;
 use std::ptr::{null, null_mut, without_provenance, without_provenance_mut};
 
 pub(crate) use engine_files::{guard_files, show_deopts};
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_TYPE_DISK, GetFileSizeEx, GetFileType, GetFinalPathNameByHandleW,
 };
@@ -72,6 +73,9 @@ pub(crate) fn descriptor_of(file: &File) -> Descriptor {
 ///
 /// The handle must stay open for as long as the result is used.
 pub(crate) unsafe fn borrow_file(descriptor: Descriptor) -> ManuallyDrop<File> {
+    // V8 lets children inherit its log, which nobody could then read until they had all ended.
+    // SAFETY: the handle is open.
+    unsafe { SetHandleInformation(raw(descriptor), HANDLE_FLAG_INHERIT, 0) };
     // SAFETY: it is open, and is never closed from here.
     ManuallyDrop::new(unsafe { File::from_raw_handle(raw(descriptor)) })
 }
