@@ -298,7 +298,7 @@ impl<C: Consumer> Pipeline<'_, C> {
         Ok(data.records)
     }
 
-    /// Each CPU profile of a trace becomes one isolate, and so do each thread's IC statistics.
+    /// Each CPU profile of a trace becomes one isolate. A thread's IC statistics join its profile, if it has one.
     fn read_vm_events(&mut self, text: Text, isolate: Isolate<'_>, name: &str) -> Result<Tally> {
         let mut profiles = TraceProfiles::default();
         let stats = IcStats::read_with_profiles(text, |piece| {
@@ -311,19 +311,25 @@ impl<C: Consumer> Pipeline<'_, C> {
         });
         let stats = stats.map_err(|error| anyhow!("{name} {error}"))?;
         let (profiles, mut tally) = (profiles.finish(), stats.records().clone());
+        let mut by_thread: Vec<_> = stats.threads().collect();
         for profile in &profiles {
             let isolate = Isolate { pid: Some(profile.pid), ..isolate };
-            let thread_name =
-                profile.thread.and_then(|tid| stats.thread_name(Thread::new(profile.pid, tid)));
+            let thread = profile.thread.map(|tid| Thread::new(profile.pid, tid));
+            let thread_name = thread.and_then(|thread| stats.thread_name(thread));
             let samples = match profile.repeats_another {
                 true => profile.all_skipped(),
                 false => self
-                    .replay(&isolate, |sink| profile.replay(thread_name, sink))?
+                    .replay(&isolate, |sink| {
+                        let samples = profile.replay(thread_name, &mut *sink);
+                        let own = by_thread.extract_if(.., |it| Some(it.thread()) == thread);
+                        own.for_each(|it| it.replay(&mut *sink));
+                        samples
+                    })?
                     .map_err(|error| anyhow!("{name} {error}"))?,
             };
             tally.merge(&samples, "");
         }
-        for thread in stats.threads() {
+        for thread in by_thread {
             let isolate = Isolate { pid: Some(thread.thread().pid), ..isolate };
             self.replay(&isolate, |sink| thread.replay(sink))?;
         }

@@ -9,3 +9,5 @@ exports.fixed = () => {
   for (const page of pages) seen.add(page.id);
   return seen.size;
 };
+// The cause needs one sample in the Set's own code, and on Node 18 those are rare.
+exports.patience = 5;

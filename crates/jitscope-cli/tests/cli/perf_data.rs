@@ -100,9 +100,20 @@ fn the_cpu_profile_in_a_trace_is_the_one_that_the_inspector_gives() {
     let [traced, own] = ["node_trace.1.log", "own"].map(|file| project.report(&[file]));
     let [spin, owns] = [&traced, &own].map(|it| row_with(&it["functions"], "name", "spin"));
     assert_eq!((&spin["line"], &spin["lines"][0]["line"]), (&owns["line"], &4.into()));
-    // Two profilers ran, and their sum would be twice as much.
-    let ratio = number(&spin["totalTicks"]) as f64 / number(&owns["totalTicks"]) as f64;
-    assert!((0.5..1.6).contains(&ratio), "{spin} and {owns}");
+    // Two profilers ran, each at its own rate, and only one may count. Its idle samples are no ticks.
+    let trace = std::fs::read(project.path("node_trace.1.log")).unwrap();
+    let trace: serde_json::Value = serde_json::from_slice(&trace).unwrap();
+    let mut by_profile = std::collections::BTreeMap::<_, u64>::new();
+    for event in rows(&trace["traceEvents"]) {
+        if let Some(samples) = event["args"]["data"]["cpuProfile"]["samples"].as_array() {
+            *by_profile.entry(event["id"].to_string()).or_default() += samples.len() as u64;
+        }
+    }
+    let ticks = number(&traced["ticks"]["total"]);
+    assert!(
+        by_profile.len() == 2 && by_profile.values().any(|&it| (it * 3 / 4..=it).contains(&ticks)),
+        "{ticks} of {by_profile:?}"
+    );
     assert!(has_note(&traced, "second profile of one thread"), "{}", traced["notes"]);
     assert_eq!(rows(&traced["isolates"]).len(), 1);
 }

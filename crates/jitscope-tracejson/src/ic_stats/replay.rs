@@ -53,8 +53,9 @@ impl IcThread<'_> {
                     record.function.map_or(0, |n| (u64::from(n) + 1) * u64::from(CODE_BYTES));
                 if let Some(function) = record.function.filter(|&it| introduced.insert(it)) {
                     let (name, script) = table.function(function);
+                    // The thread's CPU profile numbers its functions from the other end.
                     let what = Description::Function(
-                        Function::new(FunctionId(start), name).script(script),
+                        Function::new(FunctionId(!start), name).script(script),
                     );
                     sink(&Code::new(CodeAddr(start), CODE_BYTES, CodeTag::Js, what).into());
                 }
