@@ -76,10 +76,15 @@ impl LoopTable {
         let thread = &mut self.thread;
         thread.unfinished = (count == 0).then(|| turn.clone());
         thread.forget_before(turn.start);
-        let length = turn.end - turn.start;
-        if count == 0 || thread.is_start_up(&turn) || !counted.contains(&turn.start) {
+        if count == 0 {
             return;
         }
+        let Some(turn) = thread.after_start_up(turn).filter(|it| counted.contains(&it.start))
+        else {
+            return;
+        };
+        thread.forget_before(turn.start);
+        let length = turn.end - turn.start;
         self.loops.count_turns(count, length);
         if count > 1 {
             return;
@@ -148,18 +153,26 @@ impl Thread {
         !self.is_serving && self.loaded_at.is_some_and(|it| now < it.saturating_add(LOADING_PAUSE))
     }
 
-    fn is_start_up(&mut self, turn: &Range<Duration>) -> bool {
-        let Some(loaded_at) = self.loaded_at else { return false };
-        let is_mostly_loading = || {
-            let samples = self.samples.iter().take_while(|it| it.at <= turn.end);
-            samples.clone().filter(|it| it.is_under_loader).count() * 2 > samples.count()
+    /// What is left of a turn once ES modules have loaded. A timer that is due runs in that same turn.
+    fn after_start_up(&mut self, turn: Range<Duration>) -> Option<Range<Duration>> {
+        let Some(mut loaded_at) = self.loaded_at.filter(|_| self.has_es_modules) else {
+            return Some(turn);
         };
-        let is_loading =
-            self.has_es_modules && self.may_be_loading(turn.start) && is_mostly_loading();
-        if is_loading {
-            self.loaded_at = Some(loaded_at.max(turn.end));
+        if self.may_be_loading(turn.start) {
+            loaded_at = loaded_at.max(self.end_of_loading(&turn).unwrap_or_default());
+            self.loaded_at = Some(loaded_at);
         }
-        is_loading || (self.has_es_modules && turn.start < loaded_at)
+        (loaded_at <= turn.start || loaded_at < turn.end)
+            .then(|| loaded_at.max(turn.start)..turn.end)
+    }
+
+    /// The first sample after the turn's last one under a loader, if loading is most of what came before.
+    fn end_of_loading(&self, turn: &Range<Duration>) -> Option<Duration> {
+        let in_turn = self.samples.partition_point(|it| it.at <= turn.end);
+        let count = 1 + self.samples.range(..in_turn).rposition(|it| it.is_under_loader)?;
+        let loading = self.samples.range(..count).filter(|it| it.is_under_loader).count();
+        let next = self.samples.range(count..in_turn).next();
+        (loading * 2 > count).then(|| next.map_or(turn.end, |it| it.at))
     }
 
     fn forget_before(&mut self, time: Duration) {

@@ -98,8 +98,9 @@ fn async_hooks_tie_a_step_between_two_awaits_to_its_request() {
 #[test]
 fn loading_is_no_stall_but_a_first_timer_is_and_so_is_a_turn_that_never_ends() {
     let spin = "function spin(ms) { for (const start = process.cpuUsage(); process.cpuUsage(start).user < ms * 1e3; ) for (let i = 0; i < 1e5; i++); }";
+    // The timer is due by the time the module has run, so some Nodes run both in one turn.
     let main = format!(
-        "{spin}\nspin(80);\nsetTimeout(function first() {{ spin(80); setTimeout(last, 300); }});
+        "{spin}\nsetTimeout(function first() {{ spin(80); setTimeout(last, 300); }});\nspin(80);
          function last() {{ spin(150); process.kill(process.pid, 'SIGKILL'); }}"
     );
     for project in [18, 26].map(|major| Project::new(Node::version(major))) {
