@@ -18,8 +18,9 @@ for (let i = 0; i < process.argv[2]; i++) {
 """
 
 
-def with_probes(command: Command) -> Command:
-    return [JITSCOPE, "run", "--types", "--include", "**", "-o", "recording", "--", *command]
+def with_probes(command: Command, *options: str) -> Command:
+    run: Command = [JITSCOPE, "run", "--types", *options, "--include", "**", "-o", "recording"]
+    return [*run, "--", *command]
 
 
 def seconds(command: Command, folder: Path) -> tuple[float, float]:
@@ -30,13 +31,16 @@ def seconds(command: Command, folder: Path) -> tuple[float, float]:
 
 def parser(folder: Path, major: int, name: str) -> str:
     command: Command = [node(major), CHECKOUT / "benchmarks/parse.js", name]
-    pairs = [
-        (seconds(command, folder), seconds(with_probes(command), folder)) for _ in range(ROUNDS)
-    ]
-    parsing, whole = (
-        statistics.median(ours[i] / plain[i] for plain, ours in pairs) for i in (0, 1)
-    )
-    return f"{name} {parsing:.2f} times the CPU ({whole:.2f} for the whole command)"
+    commands = [command, with_probes(command), with_probes(command, "--approximate")]
+    rounds = [[seconds(it, folder) for it in commands] for _ in range(ROUNDS)]
+
+    def ratios(column: int) -> str:
+        parsing, whole = (
+            statistics.median(row[column][i] / row[0][i] for row in rounds) for i in (0, 1)
+        )
+        return f"{parsing:.2f} ({whole:.2f} for the whole command)"
+
+    return f"{name} {ratios(1)} times the CPU, and with --approximate {ratios(2)}"
 
 
 def memory(folder: Path) -> str:

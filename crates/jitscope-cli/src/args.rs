@@ -118,6 +118,9 @@ pub struct TypeArgs {
     /// No files that match this. May be repeated
     #[arg(long, value_name = "GLOB", value_parser = glob, requires = "types", help_heading = "Types")]
     pub exclude: Vec<String>,
+    /// Run faster, by counting only some objects where types have stopped changing. Those counts are lower bounds
+    #[arg(long, requires = "types", help_heading = "Types")]
+    pub approximate: bool,
 }
 
 #[derive(Args)]

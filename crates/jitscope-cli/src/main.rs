@@ -1,7 +1,7 @@
 //! See what the JIT did to your code.
 
-/// musl's own allocator would make an analysis much slower.
-#[cfg(target_env = "musl")]
+/// An analysis is slower with glibc's allocator, and much slower with musl's.
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

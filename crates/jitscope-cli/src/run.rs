@@ -37,7 +37,11 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
 
 fn options(args: &RunArgs) -> Options {
     let mode = if args.types.is_on {
-        Mode::Types { include: args.types.include.clone(), exclude: args.types.exclude.clone() }
+        Mode::Types {
+            include: args.types.include.clone(),
+            exclude: args.types.exclude.clone(),
+            is_approximate: args.types.approximate,
+        }
     } else if args.no_log {
         Mode::ToolsOnly
     } else if args.light {

@@ -31,6 +31,9 @@ fn main() {
         let rewriting = best_seconds(|| instrument(&source, dialect, "$j0123456789ab").unwrap());
         let megabytes = source.len() as f64 / 1e6;
         let (speed, ratio) = (megabytes / rewriting, rewriting / parsing);
+        let functions = instrument(&source, dialect, "p").unwrap().functions.len();
+        let (density, each) = (functions as f64 / megabytes, rewriting * 1e6 / functions as f64);
         println!("{file:36} {megabytes:5.2} MB  {speed:4.0} MB/s  {ratio:.1} times a bare parse");
+        println!("{:36} {density:.0} functions a MB, {each:.1} µs each", "");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::primitives::Expected;
+use crate::primitives::{BYTES_PER_PROBE, Expected};
 use crate::{HELPERS, Primitive};
 
 /// Holds a result while its type is tested.
@@ -52,8 +52,9 @@ impl Exit {
                 if kind != Primitive::Null && self.may_count(kind) =>
             {
                 self.has_variable = true;
-                let after = kind.count_or_probe(probe, site, "))", RESULT) + ")";
-                (["(typeof(", RESULT, "=("].concat(), after)
+                let mut after = String::with_capacity(BYTES_PER_PROBE);
+                kind.count_or_probe(probe, site, "))", RESULT, &mut after);
+                (["(typeof(", RESULT, "=("].concat(), after + ")")
             }
             _ => {
                 let (before, after) = self.around_anything(probe);

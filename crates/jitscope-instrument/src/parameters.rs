@@ -22,11 +22,9 @@ use oxc_ast::ast::*;
 use oxc_span::{GetSpan, Span};
 
 use crate::names::{self, plain};
+use crate::primitives::BYTES_PER_PROBE;
 use crate::rewriter::{Rewriter, Uses};
 use crate::{HELPERS, Primitive, tokens};
-
-/// Enough for most.
-const BYTES_PER_PROBE: usize = 96;
 
 /// What decides how a function's parameters are probed.
 pub struct Signature<'f, 'a> {
@@ -149,8 +147,8 @@ impl Rewriter<'_> {
             _ = match name {
                 _ if has_aliases => write!(probes, "{probe}({site},{HELPERS}{index}),"),
                 Some(name) if !(is_replaced || assigns || signature.is_repeated(index)) => {
-                    let report = Primitive::Number.count_or_probe(probe, site, name, name);
-                    probes.extend(["typeof ", &report]);
+                    probes.push_str("typeof ");
+                    Primitive::Number.count_or_probe(probe, site, name, name, &mut probes);
                     probes.write_char(end)
                 }
                 _ if has_arguments && !(is_replaced && is_mapped) => write!(

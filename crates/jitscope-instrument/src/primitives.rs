@@ -7,6 +7,9 @@ use oxc_ast::ast::{Expression, UnaryOperator};
 
 use crate::COUNTER_SUFFIX;
 
+/// Enough for most.
+pub(crate) const BYTES_PER_PROBE: usize = 128;
+
 /// A type that rewritten code may count without its probe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -42,7 +45,7 @@ impl Primitive {
         [probe, COUNTER_SUFFIX, "(", cell.format(self.cell(site)), ","].concat()
     }
 
-    /// What follows `typeof` in an expression that reports a variable and has its value.
+    /// Appends what follows `typeof` in an expression that reports a variable and has its value.
     /// `tested` is the rest of the operand.
     pub(crate) fn count_or_probe(
         self,
@@ -50,14 +53,15 @@ impl Primitive {
         site: usize,
         tested: &str,
         variable: &str,
-    ) -> String {
+        code: &mut String,
+    ) {
         // There is one for nearly every site, and this is faster than `format!`.
         let mut numbers = [itoa::Buffer::new(); 2];
         let [cell, number] = &mut numbers;
         let (cell, site) = (cell.format(self.cell(site)), number.format(site));
-        let test = [tested, "==\"", self.name(), "\"?"];
-        let count = [probe, COUNTER_SUFFIX, "(", cell, ",", variable, "):"];
-        [&test[..], &count, &[probe, "(", site, ",", variable, ")"]].concat().concat()
+        code.extend([tested, "==\"", self.name(), "\"?"]);
+        code.extend([probe, COUNTER_SUFFIX, "(", cell, ",", variable, "):"]);
+        code.extend([probe, "(", site, ",", variable, ")"]);
     }
 
     fn cell(self, site: usize) -> usize {

@@ -11,6 +11,7 @@ const { isProxy } = require('node:util').types;
 const { messageOf } = require('./jitscope-captured.cjs');
 const { GAP_PREFIX } = require('./jitscope-notes.cjs');
 const { Journal, quote } = require('./jitscope-types-journal.cjs');
+const { Thinning } = require('./jitscope-types-thinning.cjs');
 const { basesOf, describe, nameOf } = require('./jitscope-types-values.cjs');
 
 const { create, hasOwn } = Object;
@@ -51,21 +52,41 @@ const [COUNT, DUE] = [0, 1];
  */
 
 /**
- * V8 folds these parameters into the code of each site, with no test that they are initialised.
- * @param {Float64Array} cells
+ * V8 folds the parameters of these three functions into the code of each site, with no test that they
+ * are initialised.
  * @param {number} firstSite
  * @param {(site: number, value: unknown) => void} count
  * @param {Float64Array} missed
  * @param {(site: number, value: unknown, cell: number) => void} addSlowly
- * @returns {{probe: Probe, counter: Probe}}
+ * @returns {Probe}
  */
-function makeProbe(cells, firstSite, count, missed, addSlowly) {
-  /** @type {Probe} */
-  const probeOther = (site, value) => {
+function countingEach(firstSite, count, missed, addSlowly) {
+  return (site, value) => {
     count(firstSite + site, value);
     if (missed[0] !== 0) addSlowly(site, value, -1);
     return value;
   };
+}
+
+/**
+ * @param {Int32Array} gaps
+ * @param {(site: number, value: unknown) => void} count
+ * @returns {Probe}
+ */
+function countingSome(gaps, count) {
+  return (site, value) => {
+    if (--gaps[site] < 0) count(site, value);
+    return value;
+  };
+}
+
+/**
+ * @param {Float64Array} cells
+ * @param {Probe} probeOther
+ * @param {(site: number, value: unknown, cell: number) => void} addSlowly
+ * @returns {{probe: Probe, counter: Probe}}
+ */
+function makeProbe(cells, probeOther, addSlowly) {
   return {
     probe(site, value) {
       let cell = site * 5; // KINDS
@@ -86,12 +107,13 @@ function makeProbe(cells, firstSite, count, missed, addSlowly) {
 
 class Probes {
   /**
-   * @param {string} folder
+   * @param {import('./jitscope-types.cjs').TypeSettings} settings
    * @param {import('./jitscope-types-engine.cjs').Engine} engine
    * @param {import('./jitscope-types.cjs').Note} note
    */
-  constructor(folder, engine, note) {
+  constructor({ folder, isApproximate }, engine, note) {
     this.folder = folder;
+    this.isApproximate = isApproximate;
     this.engine = engine;
     this.note = note;
     this.siteCount = 0;
@@ -130,6 +152,7 @@ class Probes {
     journal.write('script', `"name":${quote(name)},"key":"${key}","cell":${firstCell}`);
     this.siteCount += sites;
     const block = (this.blocks[this.blocks.length] = { firstSite, cells, firstCell, cellCount });
+    const thinning = this.isApproximate ? new Thinning(sites, (site) => this.noteThinned(firstSite + site)) : undefined;
 
     /** @type {(site: number, value: unknown, cell: number) => void} `cell` is -1 if it has none. */
     const addSlowly = (site, value, cell) => {
@@ -140,13 +163,28 @@ class Probes {
         for (let other = site * KINDS; other < (site + 1) * KINDS; other++) {
           if (other !== cell) this.listPrimitive(block, other);
         }
+        const known = this.sites[firstSite + site]?.size;
         if (cell < 0) this.addValue(firstSite + site, value);
         else this.listPrimitive(block, cell);
+        if (this.sites[firstSite + site]?.size !== known) thinning?.afterNewType(site);
       } catch (error) {
         this.fail(error);
       }
     };
-    return { ...makeProbe(cells, firstSite, count, missed, addSlowly), firstSite };
+    const countOne = countingEach(firstSite, count, missed, addSlowly);
+    const probeOther = thinning
+      ? countingSome(thinning.gaps, (site, value) => (countOne(site, value), thinning.afterCounting(site)))
+      : countOne;
+    return { ...makeProbe(cells, probeOther, addSlowly), firstSite };
+  }
+
+  /** @param {number} site */
+  noteThinned(site) {
+    try {
+      this.journal.write('thinned', `"site":${site}`);
+    } catch (error) {
+      this.fail(error);
+    }
   }
 
   /**

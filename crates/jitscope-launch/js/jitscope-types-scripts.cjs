@@ -70,7 +70,7 @@ class Scripts {
    */
   constructor(settings, engine, note) {
     this.note = note;
-    this.probes = new Probes(settings.folder, engine, note);
+    this.probes = new Probes(settings, engine, note);
     this.rewrite = connect(settings, engine, note);
     /** @type {Record<string, Loaded[]>} By key: files can have the same text. */
     this.loaded = Object.create(null);

@@ -15,6 +15,7 @@ const { hookVm } = require('./jitscope-types-vm.cjs');
  * @property {string} program
  * @property {string} addon
  * @property {string[]} include
+ * @property {boolean} isApproximate
  */
 
 /** @typedef {import('./jitscope-notes.cjs').Note} Note */

@@ -58,6 +58,7 @@ const FILES: &[(&str, &[u8])] = with_addon![
     "jitscope-types-rewriter.cjs",
     "jitscope-types-scripts.cjs",
     "jitscope-types-text.cjs",
+    "jitscope-types-thinning.cjs",
     "jitscope-types-values.cjs",
     "jitscope-types-vm.cjs",
     "jitscope-types.cjs",

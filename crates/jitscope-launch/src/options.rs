@@ -39,6 +39,8 @@ pub enum Mode {
         include: Vec<String>,
         /// Globs of the files that get none.
         exclude: Vec<String>,
+        /// Whether a site whose types have stopped changing counts only some of its objects.
+        is_approximate: bool,
     },
     /// Only what the [`Tools`] need.
     ToolsOnly,

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use jitscope::event::IcState;
+use rustc_hash::FxHashSet;
 
 use super::site::{Diagnosis, IcSite};
 use crate::notation::{DictionaryCause, Notation};
@@ -117,24 +118,19 @@ fn prototypes(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
 }
 
 fn optional_properties(shapes: &[Arc<Shape>]) -> Option<(usize, Diagnosis)> {
-    let mut optional: Vec<ShapeProperty> = Vec::new();
-    let mut count = 0;
+    let mut smallest_first: Vec<_> = comparable(shapes).map(|(_, shape)| shape).collect();
+    smallest_first.sort_by_key(|shape| shape.properties.len());
+    let (mut optional, mut names, mut count) = (Vec::new(), FxHashSet::default(), 0);
     for shape in comparable(shapes).map(|(_, shape)| shape) {
-        let is_base = |base: &&Shape| {
+        let is_base = |base: &&&Shape| {
             let smaller = (1..shape.properties.len()).contains(&base.properties.len());
             smaller && holds_all(shape, base) && base.constructor == shape.constructor
         };
-        let Some(base) = comparable(shapes)
-            .map(|(_, base)| base)
-            .filter(is_base)
-            .min_by_key(|b| b.properties.len())
-        else {
-            continue;
-        };
+        let Some(base) = smallest_first.iter().find(is_base) else { continue };
         count += 1;
-        for property in shape.properties.iter().filter(|property| !has(&base.properties, property))
-        {
-            if !has(&optional, property) {
+        for property in &shape.properties {
+            if !names.contains(&property.name) && !has(&base.properties, property) {
+                names.insert(&property.name);
                 optional.push(property.clone());
             }
         }
@@ -180,8 +176,12 @@ fn same_order(a: &Shape, b: &Shape) -> bool {
 }
 
 fn holds_all(holder: &Shape, of: &Shape) -> bool {
-    of.names.bits & !holder.names.bits == 0
-        && of.properties.iter().all(|property| has(&holder.properties, property))
+    // Most are found at once, at the same index.
+    let is_held = |(index, property): (usize, &ShapeProperty)| {
+        holder.properties.get(index).is_some_and(|it| it.name == property.name)
+            || has(&holder.properties, property)
+    };
+    of.names.bits & !holder.names.bits == 0 && of.properties.iter().enumerate().all(is_held)
 }
 
 fn has(properties: &[ShapeProperty], property: &ShapeProperty) -> bool {

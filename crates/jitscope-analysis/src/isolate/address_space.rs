@@ -47,26 +47,24 @@ pub(crate) struct Tables {
 
 pub(crate) struct AddressSpace {
     map: CodeMap<u32>,
-    slots: Vec<Slot>,
+    slots: Vec<Option<Compiled>>,
+    /// A slot's stamp changes when its code moves or goes, which outdates what was cached for it and
+    /// nothing else. Each lookup reads one, so they lie close together.
+    stamps: Vec<u32>,
     free_slots: Vec<u32>,
     pub(super) libraries: Libraries,
-    /// The same few thousand return addresses make up nearly every stack.
+    /// The same few thousand return addresses make up nearly every stack. They have a half of their
+    /// own, since the addresses of running code seldom repeat and would push them out.
     cache: Box<[Cached]>,
     last_stamp: u32,
     /// The history's indexes of the code that has gone, until they are taken.
     pub gone: Vec<u32>,
 }
 
-#[derive(Default)]
-struct Slot {
-    code: Option<Compiled>,
-    /// Changes when the code moves or goes, which outdates what was cached for it and nothing else.
-    stamp: u32,
-}
-
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 struct Cached {
-    key: u64,
+    addr: u64,
     slot: u32,
     stamp: u32,
     resolved: Resolved,
@@ -102,10 +100,11 @@ impl Default for AddressSpace {
     fn default() -> Self {
         Self {
             map: CodeMap::new(),
-            slots: vec![Slot { code: None, stamp: 1 }],
+            slots: vec![None],
+            stamps: vec![1],
             free_slots: Vec::new(),
             libraries: Libraries::default(),
-            cache: vec![Cached::default(); 1 << CACHE_BITS].into(),
+            cache: vec![Cached::default(); 2 << CACHE_BITS].into(),
             last_stamp: 1,
             gone: Vec::new(),
         }
@@ -128,10 +127,11 @@ impl AddressSpace {
             self.restamp(NATIVE_SLOT);
         }
         let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { code: None, stamp: self.last_stamp });
+            self.slots.push(None);
+            self.stamps.push(self.last_stamp);
             self.slots.len() as u32 - 1
         });
-        self.slots[slot as usize].code = Some(code);
+        self.slots[slot as usize] = Some(code);
         self.map.insert(start, size, slot).into_iter().for_each(|evicted| self.free(evicted));
     }
 
@@ -151,24 +151,41 @@ impl AddressSpace {
 
     pub fn code_mut(&mut self, addr: CodeAddr) -> Option<&mut Compiled> {
         let slot = *self.map.find(addr)?.value;
-        self.slots[slot as usize].code.as_mut()
+        self.slots[slot as usize].as_mut()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve(
         &mut self,
         addr: CodeAddr,
         kind: AddrKind,
         tables: &mut Tables,
     ) -> Option<Resolved> {
-        let key = addr.0.rotate_left(1) ^ u64::from(kind == AddrKind::Return);
-        let index = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS)) as usize;
-        let cached = &self.cache[index];
-        if cached.key == key && self.slots[cached.slot as usize].stamp == cached.stamp {
+        let cached = &self.cache[cache_index(addr, kind)];
+        if cached.addr == addr.0 && self.stamps[cached.slot as usize] == cached.stamp {
             return Some(cached.resolved);
         }
+        self.resolve_and_cache(addr, kind, tables)
+    }
+
+    /// Has the processor fetch what [`resolve`](Self::resolve) will read. These loads overlap, where
+    /// each of those would wait for memory in turn.
+    pub fn prefetch(&self, return_addresses: &[CodeAddr]) {
+        let entries =
+            return_addresses.iter().map(|&it| &self.cache[cache_index(it, AddrKind::Return)]);
+        std::hint::black_box(entries.fold(0, |sum, cached| sum ^ cached.stamp));
+    }
+
+    #[inline(never)]
+    fn resolve_and_cache(
+        &mut self,
+        addr: CodeAddr,
+        kind: AddrKind,
+        tables: &mut Tables,
+    ) -> Option<Resolved> {
         let (slot, resolved) = self.look_up(addr, kind, tables)?;
-        self.cache[index] = Cached { key, slot, stamp: self.slots[slot as usize].stamp, resolved };
+        let stamp = self.stamps[slot as usize];
+        self.cache[cache_index(addr, kind)] = Cached { addr: addr.0, slot, stamp, resolved };
         Some(resolved)
     }
 
@@ -178,7 +195,7 @@ impl AddressSpace {
         kind: AddrKind,
         tables: &mut Tables,
     ) -> Option<(u32, Resolved)> {
-        let code_in = |slot: &u32| self.slots[*slot as usize].code.as_ref();
+        let code_in = |slot: &u32| self.slots[*slot as usize].as_ref();
         let tier_of = |slot: &u32| code_in(slot).map_or(Tier::Unknown, |code| code.tier);
         let Some(found) = Instruction::find(&self.map, addr, kind, tier_of) else {
             let (function, role) = self.libraries.describe(
@@ -225,11 +242,11 @@ impl AddressSpace {
 
     pub(super) fn find(&self, addr: CodeAddr) -> Option<(u32, CodeAddr, &Compiled)> {
         let entry = self.map.find(addr)?;
-        Some((*entry.value, entry.start, self.slots[*entry.value as usize].code.as_ref()?))
+        Some((*entry.value, entry.start, self.slots[*entry.value as usize].as_ref()?))
     }
 
     fn free(&mut self, slot: u32) {
-        let code = self.slots[slot as usize].code.take();
+        let code = self.slots[slot as usize].take();
         self.gone.extend(code.map(|code| code.version).filter(|&version| version != NO_VERSION));
         self.restamp(slot);
         self.free_slots.push(slot);
@@ -237,8 +254,14 @@ impl AddressSpace {
 
     fn restamp(&mut self, slot: u32) {
         self.last_stamp = self.last_stamp.wrapping_add(1);
-        self.slots[slot as usize].stamp = self.last_stamp;
+        self.stamps[slot as usize] = self.last_stamp;
     }
+}
+
+#[inline]
+fn cache_index(addr: CodeAddr, kind: AddrKind) -> usize {
+    let hash = addr.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS);
+    usize::from(kind == AddrKind::Return) << CACHE_BITS | hash as usize
 }
 
 fn stage_of(function: FunctionIdx, program: &Program) -> Stage {

@@ -207,17 +207,17 @@ impl ProfileBuilder {
             self.addresses.iter().zip(outermost_first.clone()).take_while(|(a, b)| a == b).count();
         self.addresses.truncate(shared);
         self.levels.truncate(shared);
-        let mut node = self.levels.last().map_or(ROOT, |level| level.node);
+        space.prefetch(&frames[..frames.len() - shared]);
+        let (mut node, mut users_call, mut loading) = (self.levels.last())
+            .map_or((ROOT, None, LoadState::default()), |it| (it.node, it.users_call, it.loading));
         for &addr in outermost_first.skip(shared) {
             let resolved = space.resolve(addr, AddrKind::Return, tables);
             if let Some(frame) = resolved.filter(|frame| frame.kind().shows_as_caller()) {
                 node = self.tree.child(node, frame.frame);
             }
             self.addresses.push(addr);
-            let outer_call = self.levels.last().and_then(|level| level.users_call);
-            let users_call = resolved.and_then(|frame| frame.users_position).or(outer_call);
-            let outer = self.levels.last().map_or_else(LoadState::default, |level| level.loading);
-            let loading = resolved.map_or(outer, |frame| outer.enter(&frame));
+            users_call = resolved.and_then(|frame| frame.users_position).or(users_call);
+            loading = resolved.map_or(loading, |frame| loading.enter(&frame));
             self.levels.push(Level { resolved, node, users_call, loading });
         }
     }

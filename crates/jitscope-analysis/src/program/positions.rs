@@ -8,6 +8,7 @@ use super::{FunctionIdx, Point};
 pub(crate) struct Positions {
     all: Vec<Position>,
     index: FxHashMap<(FunctionIdx, Point, Option<PositionIdx>), PositionIdx>,
+    scratch: Vec<(FunctionIdx, Point)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,8 +26,8 @@ impl Positions {
         &mut self,
         innermost_first: impl Iterator<Item = (FunctionIdx, Point)>,
     ) -> PositionIdx {
-        let chain: Vec<_> = innermost_first.collect();
-        let innermost = chain.into_iter().rev().fold(None, |inlined_at, (function, point)| {
+        self.scratch.extend(innermost_first);
+        let innermost = self.scratch.drain(..).rev().fold(None, |inlined_at, (function, point)| {
             Some(*self.index.entry((function, point, inlined_at)).or_insert_with(|| {
                 self.all.push(Position { function, point, inlined_at });
                 PositionIdx(self.all.len() as u32 - 1)

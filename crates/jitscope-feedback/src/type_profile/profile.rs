@@ -59,6 +59,10 @@ pub struct Site {
     /// What was seen.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "TypeSet::is_empty"))]
     pub types: TypeSet,
+    /// Whether some values passed unseen. The counts are then too low, and a rare type may be missing.
+    #[cfg_attr(feature = "serde", serde(default, rename = "lowerBound"))]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
+    pub is_lower_bound: bool,
 }
 
 /// Which values pass a [`Site`].
@@ -106,7 +110,10 @@ impl ScriptProfile {
             match known.get(&identity(&function)) {
                 Some(&index) => {
                     let pairs = self.functions[index].sites.iter_mut().zip(&function.sites);
-                    pairs.for_each(|(site, other)| site.types.merge(&other.types));
+                    for (site, other) in pairs {
+                        site.types.merge(&other.types);
+                        site.is_lower_bound |= other.is_lower_bound;
+                    }
                 }
                 None => self.functions.push(function),
             }
@@ -140,7 +147,7 @@ impl FunctionProfile {
 impl Site {
     /// A site that has seen nothing.
     pub fn new(role: Role, offset: u32) -> Self {
-        Self { role, offset, name: String::new(), types: TypeSet::new() }
+        Self { role, offset, name: String::new(), types: TypeSet::new(), is_lower_bound: false }
     }
 
     /// A parameter's name.

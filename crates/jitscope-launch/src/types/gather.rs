@@ -1,13 +1,13 @@
 //! From each thread's journal and counts, through the library's collector, to one profile.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use jitscope::event::{Script, ScriptId};
 use jitscope::type_profile::{
-    FunctionProfile, Structure, Type, TypeCollector, TypeProfile, TypeSet, TypeSlot,
+    FunctionProfile, Role, Structure, Type, TypeCollector, TypeProfile, TypeSet, TypeSlot,
 };
 use jitscope_instrument::Primitive;
 use serde::Deserialize;
@@ -33,19 +33,28 @@ enum Fact {
         name: String,
         holds: Structure,
     },
+    /// The site has let objects pass uncounted.
+    Thinned {
+        site: usize,
+    },
 }
+
+/// A site's script, offset and role.
+type SiteKey = (u32, u32, Role);
 
 struct Gatherer<'f> {
     folder: &'f Path,
     collector: TypeCollector,
     /// By name and key.
-    scripts: HashMap<(String, String), Vec<TypeSlot>>,
+    scripts: HashMap<(String, String), Vec<(SiteKey, TypeSlot)>>,
+    thinned: HashSet<SiteKey>,
 }
 
 pub fn gather(folder: &Path, mut add_gap: impl FnMut(String)) -> Result<TypeProfile> {
     let collector = TypeCollector::with_limit(TypeSet::MAX_LIMIT);
     collector.start();
-    let mut gatherer = Gatherer { folder, collector, scripts: HashMap::new() };
+    let mut gatherer =
+        Gatherer { folder, collector, scripts: HashMap::new(), thinned: HashSet::new() };
     let files = fs::read_dir(folder).with_context(|| format!("{} is gone", folder.display()))?;
     let mut journals: Vec<_> = files.flatten().map(|entry| entry.path()).collect();
     journals.retain(|path| path.extension().is_some_and(|extension| extension == "journal"));
@@ -55,7 +64,13 @@ pub fn gather(folder: &Path, mut add_gap: impl FnMut(String)) -> Result<TypeProf
             add_gap(format!("a thread's types could not all be read: {error}."));
         }
     }
-    Ok(gatherer.collector.take()?)
+    let mut profile = gatherer.collector.take()?;
+    for script in &mut profile.scripts {
+        for site in script.functions.iter_mut().flat_map(|function| &mut function.sites) {
+            site.is_lower_bound = gatherer.thinned.contains(&(script.id, site.offset, site.role));
+        }
+    }
+    Ok(profile)
 }
 
 impl Gatherer<'_> {
@@ -76,21 +91,20 @@ impl Gatherer<'_> {
                     let bases: Vec<_> = bases.iter().map(String::as_str).collect();
                     // The thread may have ended between writing the line and counting.
                     let count = cells.iter().map(&mut take).sum::<u64>().max(1);
-                    slots
-                        .get(site)
-                        .context("no such site")?
-                        .add(Type::new(&name).bases(&bases), count);
+                    let (_, slot) = slots.get(site).context("no such site")?;
+                    slot.add(Type::new(&name).bases(&bases), count);
                 }
                 Fact::Structure { site, name, holds } => {
-                    slots
-                        .get(site)
-                        .context("no such site")?
-                        .add(Type::new(&name).structure(&holds), 0);
+                    let (_, slot) = slots.get(site).context("no such site")?;
+                    slot.add(Type::new(&name).structure(&holds), 0);
+                }
+                Fact::Thinned { site } => {
+                    self.thinned.insert(slots.get(site).context("no such site")?.0);
                 }
             }
         }
         // Rewritten code counts these without a word in the journal.
-        for (slot, first) in slots.iter().zip(first_cells) {
+        for ((_, slot), first) in slots.iter().zip(first_cells) {
             for (kind, cell) in Primitive::ALL.iter().zip(first..) {
                 if let count @ 1.. = take(&cell) {
                     slot.add(kind.name(), count);
@@ -100,7 +114,7 @@ impl Gatherer<'_> {
         Ok(())
     }
 
-    fn slots_of(&mut self, name: String, key: String) -> Result<&[TypeSlot]> {
+    fn slots_of(&mut self, name: String, key: String) -> Result<&[(SiteKey, TypeSlot)]> {
         let (identity, id) = ((name, key), ScriptId(self.scripts.len() as u32));
         if !self.scripts.contains_key(&identity) {
             let read = |extension| {
@@ -112,7 +126,11 @@ impl Gatherer<'_> {
             for mut function in functions {
                 let sites = std::mem::take(&mut function.sites);
                 let function = script.add_function(function);
-                slots.extend(sites.into_iter().map(|site| function.add_site(site)));
+                slots.extend(
+                    sites
+                        .into_iter()
+                        .map(|site| ((id.0, site.offset, site.role), function.add_site(site))),
+                );
             }
             self.scripts.insert(identity.clone(), slots);
         }

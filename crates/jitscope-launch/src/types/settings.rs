@@ -15,12 +15,14 @@ const SETTINGS_FILE: &str = "settings.json";
 
 /// Read by the preload and by the rewriter.
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct TypeSettings {
     pub(super) folder: PathBuf,
     pub(super) program: PathBuf,
     addon: PathBuf,
     pub(super) notes: Notes,
     pub(super) cache: PathBuf,
+    is_approximate: bool,
     #[serde(flatten)]
     pub(super) selection: Selection,
 }
@@ -33,13 +35,16 @@ impl TypeSettings {
         notes: &Notes,
         options: &Options,
     ) -> Result<Option<Self>> {
-        let Mode::Types { include, exclude } = &options.mode else { return Ok(None) };
+        let Mode::Types { include, exclude, is_approximate } = &options.mode else {
+            return Ok(None);
+        };
         let settings = Self {
             folder: session.join("types"),
             program: std::env::current_exe()?,
             addon: assets.addon.clone(),
             notes: notes.clone(),
             cache: assets.folder.join("rewritten"),
+            is_approximate: *is_approximate,
             selection: Selection::new(std::env::current_dir()?, include, exclude),
         };
         fs::create_dir(&settings.folder)?;

@@ -38,7 +38,7 @@ fn typed_function<'p>(
         schema::TypeSite {
             label: label(site),
             names: union(&site.types, 0),
-            detail: counted_types(&site.types, Structure::MAX_DEPTH),
+            detail: counted_types(site, Structure::MAX_DEPTH),
             mixed: is_mixed(site),
             line,
             column,

@@ -9,7 +9,7 @@ use super::{Screen, View, printable};
 use crate::Report;
 use crate::names::counted;
 use crate::types::text::{counted_types, label};
-use crate::types::{LEGEND, PROBES_DISTURB, is_mixed};
+use crate::types::{PROBES_DISTURB, is_mixed};
 
 const MIXED: &str = "mixed ";
 /// The lines of the summary that are no part of its list.
@@ -55,7 +55,7 @@ pub(super) fn render(
         Some(reason) => page.paragraph(0, PLAIN, reason),
         None if !page.text.is_empty() => {
             page.gap();
-            page.paragraph(0, DIM, LEGEND);
+            page.paragraph(0, DIM, report.type_legend());
         }
         None if report.filter.names_something() => {
             page.paragraph(0, PLAIN, "No function matches the filter.")
@@ -96,7 +96,7 @@ fn summary(report: &Report, screen: Screen, page: &mut Page) {
             "",
             &place,
         );
-        page.line(&[(PLAIN, "    "), (PLAIN, &counted_types(&site.types, 0))]);
+        page.line(&[(PLAIN, "    "), (PLAIN, &counted_types(site, 0))]);
     }
     page.gap();
     page.paragraph(
@@ -159,7 +159,7 @@ fn show_site(site: &Site, margin: &str, width: usize, page: &mut Page) {
     let label = keep_start(&printable(&label(site)), width / 3).into_owned() + " ";
     let mark = if is_mixed(site) { MIXED } else { "" };
     let room = width.max(40).saturating_sub(margin.width() + label.width()).max(10);
-    let at_depth = |depth| format!("{mark}{}", printable(&counted_types(&site.types, depth)));
+    let at_depth = |depth| format!("{mark}{}", printable(&counted_types(site, depth)));
     let fitting = (1..=Structure::MAX_DEPTH).rev().map(at_depth).find(|it| it.width() <= 3 * room);
     let (text, blank) = (fitting.unwrap_or_else(|| at_depth(0)), " ".repeat(label.width()));
     for (index, line) in textwrap::wrap(&text, room).iter().enumerate() {

@@ -3,7 +3,7 @@
 use jitscope::type_profile::{self as profile, Role, TypeSet};
 use serde::Serialize;
 
-use super::{calls, is_mixed};
+use super::{calls, has_lower_bounds, is_mixed};
 use crate::Report;
 
 #[derive(Serialize)]
@@ -13,6 +13,8 @@ pub struct Function<'a> {
     line: u32,
     column: u32,
     calls: u64,
+    #[serde(rename = "lowerBounds", skip_serializing_if = "std::ops::Not::not")]
+    has_lower_bounds: bool,
     parameters: Vec<Parameter<'a>>,
     returns: Vec<Type<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,6 +78,7 @@ impl Report {
                     line: function.line,
                     column: function.column,
                     calls: calls(function),
+                    has_lower_bounds: has_lower_bounds(function),
                     parameters: function.parameters().map(parameter).collect(),
                     returns: seen_at(Role::Return).unwrap_or_default(),
                     resolves: seen_at(Role::Resolved),

@@ -11,8 +11,9 @@ use crate::Report;
 pub(crate) const PROBES_DISTURB: &str = "Probes change inline caches and timing, so this recording has only \
      types. Record without --types to see the rest.";
 
-pub(crate) const LEGEND: &str =
-    "Names and counts are exact. What {objects} and [arrays] hold is sampled.";
+const LEGEND: &str = "Names and counts are exact. What {objects} and [arrays] hold is sampled.";
+const APPROXIMATE_LEGEND: &str = "Counts with × are exact. Where they have ≥, only some objects were \
+     counted, so a rare type may be missing. What {objects} and [arrays] hold is sampled.";
 
 impl Report {
     pub(crate) fn has_only_types(&self) -> bool {
@@ -48,7 +49,13 @@ impl Report {
     }
 
     pub(crate) fn how_to_read_types(&self) -> Option<&'static str> {
-        self.why_no_types().or(self.input.types.as_ref().map(|_| LEGEND))
+        self.why_no_types().or(self.input.types.as_ref().map(|_| self.type_legend()))
+    }
+
+    pub(crate) fn type_legend(&self) -> &'static str {
+        let scripts = self.input.types.iter().flat_map(|profile| &profile.scripts);
+        let mut functions = scripts.flat_map(|script| &script.functions);
+        if functions.any(has_lower_bounds) { APPROXIMATE_LEGEND } else { LEGEND }
     }
 
     pub(crate) fn why_no_types(&self) -> Option<&'static str> {
@@ -64,6 +71,10 @@ pub(crate) fn is_mixed(site: &Site) -> bool {
     let present = site.types.iter().filter(|seen| !["undefined", "null"].contains(&&*seen.name));
     matches!(site.role, Role::Parameter | Role::Rest)
         && present.map(|seen| 1 + usize::from(seen.merged)).sum::<usize>() > 1
+}
+
+pub(crate) fn has_lower_bounds(function: &FunctionProfile) -> bool {
+    function.sites.iter().any(|site| site.is_lower_bound)
 }
 
 /// A function with no parameter is counted when it returns, so not if it throws.

@@ -18,13 +18,14 @@ pub(crate) fn label(site: &Site) -> String {
 }
 
 /// `number ×1,200 | Object {x: number} ×3`, the commonest first. `depth` is that of structure.
-pub(crate) fn counted_types(types: &TypeSet, depth: usize) -> String {
-    let shown = narrowed(types, MOST_SHOWN);
+pub(crate) fn counted_types(site: &Site, depth: usize) -> String {
+    let shown = narrowed(&site.types, MOST_SHOWN);
+    let times = if site.is_lower_bound { "≥" } else { "×" };
     let mut members: Vec<_> = shown.iter().collect();
     members.sort_by_key(|seen| std::cmp::Reverse(seen.count));
     let text = |seen: &ObservedType| match holds(seen, depth) {
-        Some(structure) => format!("{} {structure} ×{}", name(seen), number(seen.count)),
-        None => format!("{} ×{}", name(seen), number(seen.count)),
+        Some(structure) => format!("{} {structure} {times}{}", name(seen), number(seen.count)),
+        None => format!("{} {times}{}", name(seen), number(seen.count)),
     };
     members.into_iter().map(text).collect::<Vec<_>>().join(" | ")
 }

@@ -57,6 +57,32 @@ fn counts_are_exact_while_code_is_optimised_and_shapes_die() {
 }
 
 #[test]
+fn approximate_counts_are_marked_where_they_are_too_low_and_a_late_type_is_still_found() {
+    let project = Project::any();
+    project.write(
+        "hot.js",
+        "function hot(value) {}
+         function cold(value) {}
+         class Early {}
+         class Late {}
+         for (let i = 0; i < 1e6; i++) hot(i > 9e5 && i % 8 === 3 ? new Late() : new Early());
+         for (let i = 0; i < 9000; i++) cold(new Early());",
+    );
+    let report = project.types_of(&["--approximate"], &["hot.js"]);
+    let seen = &function(&report, "hot")["parameters"][0]["types"];
+    let count = |name| number(&row_with(seen, "name", name)["count"]);
+    assert!((10_000..100_000).contains(&count("Early")) && count("Late") <= 12_500, "{seen}");
+    assert_eq!(function(&report, "hot")["lowerBounds"], true);
+    assert_eq!(first_parameter(&report, "cold"), "Early 9000");
+    assert!(function(&report, "cold").get("lowerBounds").is_none());
+    let shown = project.show(&["types", RECORDING]);
+    assert!(
+        ["Early ≥", "Early ×9,000", "only some"].iter().all(|it| shown.contains(it)),
+        "{shown}"
+    );
+}
+
+#[test]
 fn endless_variety_fills_no_more_room() {
     let project = Project::any();
     project.write(
