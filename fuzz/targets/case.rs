@@ -1,31 +1,7 @@
-//! What a fuzz case of the target `input` means. The command's tests replay `cases/` through it.
+//! How one fuzz case stands for a file or a folder.
 
 use std::fs;
 use std::path::Path;
-
-/// Each reads `input` in the working folder.
-pub const COMMANDS: &[&str] = &[
-    "report input",
-    "report input --json --view top-down",
-    "report input --view bottom-up --charge-callers --from 1ms",
-    "report input --view lines",
-    "report input --html output",
-    "ics input --all",
-    "deopts input",
-    "types input --full",
-    "types input --dts",
-    "diff input input",
-    "check input --baseline input",
-    "export input -o output --format cpuprofile",
-    "export input -o output --format pprof",
-    "export input -o output --format firefox",
-    "export input -o output --format speedscope",
-    "export input -o output --format folded",
-    "export input -o output --format perfetto",
-    "export input -o output --format trace-json",
-    "prof-process input",
-    "prof-process input --preprocess",
-];
 
 const SECTION: &[u8] = b"\n=== ";
 

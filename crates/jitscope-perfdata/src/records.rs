@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use jitscope::event::CodeAddr;
 use jitscope::reading::{FilePosition, Tally};
+use linux_perf_data::linux_perf_event_reader::constants::PERF_RECORD_MISC_MMAP_BUILD_ID;
 use linux_perf_data::linux_perf_event_reader::{
     ClockId, CpuMode, EventRecord, HardwareEventId, PerfClock, PerfEventAttr, PerfEventType,
     RawData, SampleFormat, SampleRecord, SamplingPolicy, SoftwareCounterType,
@@ -64,7 +65,9 @@ impl PerfData {
         let mut sorter = Sorter { data: Self::for_event(first), ..Sorter::default() };
         let damage = loop {
             match record_iter.next_record(&mut perf_file) {
-                Ok(Some(PerfFileRecord::EventRecord { attr_index, record })) => {
+                Ok(Some(PerfFileRecord::EventRecord { attr_index, mut record })) => {
+                    // No build id is needed, and the parser panics at one with a damaged length.
+                    record.misc &= !PERF_RECORD_MISC_MMAP_BUILD_ID;
                     match record.parse() {
                         Ok(EventRecord::Sample(_)) if !counts[attr_index] => {
                             sorter.skip("sample of another event")

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::case::{COMMANDS, lay_out};
+use crate::case::lay_out;
+use crate::commands::COMMANDS;
 use crate::support::*;
 
 #[test]

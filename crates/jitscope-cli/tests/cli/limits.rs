@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::Output;
 
-use crate::case::COMMANDS;
+use crate::commands::COMMANDS;
 use crate::support::*;
 
 const MIB: usize = 1 << 20;

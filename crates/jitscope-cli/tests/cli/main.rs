@@ -7,6 +7,8 @@ mod attach;
 mod case;
 mod causes;
 mod chromium;
+#[path = "../../../../fuzz/targets/commands.rs"]
+mod commands;
 mod compare;
 mod cpu;
 mod diagnoses;

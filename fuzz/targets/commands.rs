@@ -1,0 +1,32 @@
+//! The commands that the target `input` runs. The command's tests replay `cases/` through them.
+
+/// Each reads `input` in the working folder.
+pub const COMMANDS: &[&str] = &[
+    "report input",
+    "report input --json --view top-down",
+    "report input --view bottom-up --charge-callers --from 1ms",
+    "report input --view lines",
+    "report input --html output",
+    "report input --view findings",
+    "report input --view cpu --by-thread",
+    "report input --markdown",
+    "report input --html output --no-source",
+    "stalls input --min 1ms",
+    "startup input",
+    "ics input --all",
+    "deopts input",
+    "types input --full",
+    "types input --dts",
+    "diff input input",
+    "check input --baseline input",
+    "export input -o output --format cpuprofile",
+    "export input -o output --format pprof",
+    "export input -o output --format firefox",
+    "export input -o output --format speedscope",
+    "export input -o output --format folded",
+    "export input -o output --format perfetto",
+    "export input -o output --format trace-json",
+    "export input -o output --format sarif",
+    "prof-process input",
+    "prof-process input --preprocess",
+];
