@@ -8,6 +8,7 @@ mod dispatch;
 pub mod event;
 mod own_thread;
 mod own_work;
+mod process_id;
 mod source_table;
 mod stack;
 mod sync;
@@ -32,6 +33,7 @@ pub mod internal {
     pub use crate::dispatch::tick_sources::{TickDemand, TickSource};
     pub use crate::own_thread::spawn_unsignalled;
     pub use crate::own_work::OwnWork;
+    pub use crate::process_id::process_id;
     pub use crate::source_table::{AddrKind, Instruction, SourceTable, Spot, UNNAMED_INLINING};
     pub use crate::stack::{Callers, FrameKind, Heading, StackEntry, StackFrame, StackTop};
     pub use crate::sync::lock;

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use jitscope::event::{CodeAddr, CodeDelete, CodeMove, OwnedCode};
 use jitscope::{Dispatcher, Event};
+use jitscope_core::internal::lock;
 
 use crate::loader;
 use crate::napi::Call;
 use crate::positions::{Layout, Lesson};
-use crate::sync::lock;
 use crate::translate::Translator;
 use crate::v8::{CodeEvent, CodeKind, IsolateId, Receiver};
 

@@ -51,7 +51,6 @@ mod log_positions;
 mod napi;
 mod positions;
 mod sampling;
-mod sync;
 mod system;
 mod translate;
 mod types;

@@ -10,11 +10,12 @@ mod methods;
 
 use std::env;
 use std::ffi::{c_int, c_uint, c_void};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use jitscope::listeners::vtune::{self, MethodId, Mode};
 use jitscope::recording::{Options, Recording};
 use jitscope::{Dispatcher, listeners};
+use jitscope_core::internal::lock;
 use layouts::Notification;
 use methods::Methods;
 
@@ -143,8 +144,4 @@ impl Bridge {
         self.dispatcher.flush();
         Ok(lock(&self.recording).take().map_or(Ok(()), Recording::finish)?)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

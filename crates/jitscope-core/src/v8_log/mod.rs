@@ -8,7 +8,6 @@ mod code;
 mod host;
 mod line;
 mod output;
-mod process_id;
 mod records;
 
 use std::fmt;
@@ -18,8 +17,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::process_id::process_id;
 use output::Output;
-use process_id::process_id;
 
 use crate::clock::origin_nanos;
 use crate::event::ClockOrigin;

@@ -7,15 +7,14 @@
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, Once, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::{Duration, SystemTime};
 
 use jitscope_core::internal::lock;
+pub(crate) use jitscope_core::internal::process_id as pid;
 use jitscope_core::internal::thread_id;
 
 static FORK_GATE: RwLock<()> = RwLock::new(());
-static PID: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
     /// This has no destructor, so it can be used even by a thread that forks while it is exiting.
@@ -56,17 +55,11 @@ impl Drop for ForkGuard {
     }
 }
 
-/// The process id, without a system call.
-#[inline]
-pub(crate) fn pid() -> u32 {
-    watch_forks();
-    PID.load(Ordering::Relaxed)
-}
-
 /// The kernel's id for this thread.
 #[inline]
 pub(crate) fn tid() -> u32 {
     if TID.get() == 0 {
+        watch_forks();
         TID.set(thread_id());
     }
     TID.get()
@@ -96,7 +89,6 @@ pub(crate) fn start_time() -> Option<SystemTime> {
 fn watch_forks() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
-        PID.store(std::process::id(), Ordering::Relaxed);
         // SAFETY: the handlers do not unwind, and the child's neither allocates nor waits.
         unsafe { libc::pthread_atfork(Some(close_gate), Some(open_gate), Some(begin_child)) };
     });
@@ -115,7 +107,6 @@ extern "C" fn open_gate() {
 }
 
 extern "C" fn begin_child() {
-    PID.store(std::process::id(), Ordering::Relaxed);
     TID.set(0);
     open_gate();
 }

@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, Weak};
 use jitscope::clock::monotonic_nanos;
 use jitscope::event::{Description, Mark};
 use jitscope::{Dispatcher, Event};
+use jitscope_core::internal::lock;
 use rustc_hash::FxHashMap;
 
 use super::Clock;
 use crate::engine_log::EngineLog;
 use crate::isolate::Observer;
 use crate::sampling::javascript_frames;
-use crate::sync::lock;
 use crate::translate::{self, Named};
 use crate::v8::{CodeEvent, CodeKind, IsolateId};
 

@@ -18,13 +18,13 @@ pub(crate) use clock::Clock;
 use event_loop::{Handles, IdleClock, LoopObserver};
 use jitscope::clock::monotonic_nanos;
 use jitscope::{Dispatcher, Event, Listener, ListenerError};
+use jitscope_core::internal::lock;
 use marks::Marks;
 use turns::{Moment, Turns};
 
 use crate::engine_log::EngineLog;
 use crate::isolate::Isolate;
 use crate::napi::{Call, Value};
-use crate::sync::lock;
 use crate::v8::IsolateId;
 
 /// The part that the sampler's thread sees.
@@ -47,6 +47,7 @@ struct Watch {
 
 /// What kind of thread is watched.
 pub(crate) struct Role {
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has helpers"))]
     pub is_main_thread: bool,
     /// Whether the program was running before.
     pub is_attached: bool,

@@ -83,7 +83,7 @@ impl LightLog {
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Open>> {
-        crate::sync::lock(&self.open)
+        jitscope_core::internal::lock(&self.open)
     }
 }
 

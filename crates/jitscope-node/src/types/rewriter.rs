@@ -20,7 +20,7 @@ pub(crate) fn ask(call: &Call) -> Result<Value, String> {
     let [program, option, folder, request] =
         [0, 1, 2, 3].map(|index| call.string_argument(index).unwrap_or_default());
     crate::loader::stay_loaded();
-    let mut running = crate::sync::lock(&REWRITER);
+    let mut running = jitscope_core::internal::lock(&REWRITER);
     let rewriter = running.take().map_or_else(|| Rewriter::start(&program, [&option, &folder]), Ok);
     let mut rewriter = rewriter.map_err(|error| format!("the rewriter did not start: {error}"))?;
     match rewriter.exchange(&request) {

@@ -9,10 +9,10 @@ use std::time::Duration;
 use jitscope::clock::monotonic_nanos;
 use jitscope::event::{CpuUse, CpuUser};
 use jitscope::{Event, ListenerError};
+use jitscope_core::internal::lock;
 use probe::Probe;
 
 use super::Clock;
-use crate::sync::lock;
 
 const MILLISECOND: u64 = 1_000_000;
 /// Listing the threads takes a descriptor, so it is done only when this much time is nobody's.

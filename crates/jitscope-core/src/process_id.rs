@@ -1,11 +1,12 @@
 //! The id of this process, without a system call for each event.
 
 #[cfg(not(unix))]
-pub(super) use std::process::id as process_id;
+pub use std::process::id as process_id;
 
+/// It is right in a forked child too.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-pub(super) fn process_id() -> u32 {
+pub fn process_id() -> u32 {
     use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
     static KNOWN: AtomicU32 = AtomicU32::new(0);
