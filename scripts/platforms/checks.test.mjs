@@ -158,16 +158,26 @@ test('Ctrl-C reaches the program once, and the recording is kept', async (t) => 
   }
 });
 
-test('attach records a Node that is running, and leaves it running', async (t) => {
+test(`attach ${isWine ? 'refuses' : 'records'} a Node that is running, and leaves it running`, async (t) => {
   const project = new Project(t);
   const { pid, ended } = project.start(['node', '--inspect-port=0', 'stoppable.js']);
-  t.after(() => (process.kill(pid, 'SIGKILL'), ended));
-  await project.until('ready');
-  await project.jitscope('attach', project.read('ready'), '--duration', `${slowness}s`, '-o', 'recording');
-  const report = await project.report('recording');
-  assertRan(report, ['busy']);
-  assert.doesNotMatch(report.notes.join('\n'), /still open/);
-  assert.equal(await Promise.race([ended, 'running']), 'running');
+  try {
+    await project.until('ready');
+    const words = ['attach', project.read('ready'), '--duration', `${slowness}s`, '-o', 'recording'];
+    const { status, stderr } = await project.startJitscope(...words).ended;
+    assert.equal(status, isWine ? 2 : 0, stderr);
+    if (isWine) {
+      assert.match(stderr, /does not tell which process has a port/);
+    } else {
+      const report = await project.report('recording');
+      assertRan(report, ['busy']);
+      assert.doesNotMatch(report.notes.join('\n'), /still open/);
+    }
+    assert.equal(await Promise.race([ended, 'running']), 'running');
+  } finally {
+    process.kill(pid, 'SIGKILL');
+    await ended;
+  }
 });
 
 test('recordings from Linux and from Windows open whole', async (t) => {

@@ -13,6 +13,4 @@ function sum() {
   return total;
 }
 
-for (const end = Date.now() + Number(process.argv[2]); Date.now() < end; ) {
-  for (let round = 0; round < 100; round++) sum();
-}
+require('./work.js')(sum, Number(process.argv[2]));

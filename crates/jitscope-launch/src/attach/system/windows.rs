@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::OsString;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::os::windows::ffi::OsStringExt;
 use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::path::{Path, PathBuf};
@@ -107,6 +107,10 @@ impl Process {
 
     /// Node has a function for this, which starts a thread in the other process.
     pub fn ask_for_inspector(&self) -> Result<()> {
+        ensure!(
+            tells_owners(),
+            "is left alone, since this system does not tell which process has a port"
+        );
         let script = format!(
             "try {{ process._debugProcess({}), '' }} catch (it) {{ it.message }}",
             self.pid
@@ -197,6 +201,14 @@ impl Process {
         };
         is_read.then_some(units)
     }
+}
+
+/// Wine does not. An inspector would then be opened, and never found or closed.
+fn tells_owners() -> bool {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).is_ok_and(|_listening| {
+        let is_ours = |it: &MIB_TCPROW_OWNER_PID| it.dwOwningPid == std::process::id();
+        rows(FAMILIES[0]).iter().any(is_ours)
+    })
 }
 
 /// `Row` must be that of the family. A table is a count and then its rows.
