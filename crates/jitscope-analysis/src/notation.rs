@@ -45,6 +45,12 @@ pub trait Notation: Debug + Send + Sync {
         false
     }
 
+    /// Whether WebAssembly is something that the program calls, and not the program itself. Nothing says
+    /// whose a module is, so its time is then that of the call.
+    fn embeds_webassembly(&self) -> bool {
+        false
+    }
+
     /// Whether the engine gives this line and column for code of this tier when it knows none.
     fn is_placeholder(&self, _line: u32, _column: u32, _tier: Tier) -> bool {
         false
@@ -66,8 +72,8 @@ pub trait Notation: Debug + Send + Sync {
     }
 
     /// Whether source text that starts here is an object literal.
-    fn starts_literal(&self, _source: &str) -> bool {
-        false
+    fn starts_literal(&self, source: &str) -> bool {
+        source.starts_with('{')
     }
 
     /// Whether optimised code can be allocating where this source text starts, or in this builtin.

@@ -93,5 +93,10 @@ fn dump(analysis: &Analysis) -> Result<String, std::fmt::Error> {
             writeln!(out, "  {}: {ticks} and {waited:?}, {precision:?}{call}", at(*place))?;
         }
     }
+    for stall in &analysis.event_loops.stalls {
+        let cause = stall.verdict.as_ref().map_or("no cause", |it| it.cause.name);
+        let (place, package) = (maybe("at", stall.place), &stall.package);
+        writeln!(out, "stall {:?}: {cause}, in {package:?}{place}", stall.duration)?;
+    }
     Ok(out)
 }

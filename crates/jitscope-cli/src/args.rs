@@ -16,7 +16,7 @@ pub struct RunArgs {
     /// Record into this folder, not into a new one under .jitscope/
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<PathBuf>,
-    /// Leave V8's log off: cheap enough for production, but without shapes and deopts
+    /// Leave V8's log off: cheap enough for production, but without shapes, deopts and allocated bytes
     #[arg(long, conflicts_with_all = ["deep", "types", "tool"])]
     pub light: bool,
     /// Also record each shape's layout. Slower, but it describes the engine's own shapes
@@ -90,7 +90,7 @@ pub struct SamplingArgs {
     #[arg(long)]
     pub follow_requests: bool,
     /// Keep no more than this on disk. The program runs on
-    #[arg(long, value_name = "SIZE", default_value = "1GB")]
+    #[arg(long, value_name = "SIZE", value_parser = size, default_value = "1GB")]
     pub max_size: bytesize::ByteSize,
 }
 
@@ -210,7 +210,7 @@ pub struct StallsArgs {
 pub struct StartupArgs {
     #[command(flatten)]
     pub show: ShowArgs,
-    /// Only count the modules below this share of the loading
+    /// Fold the modules that took less than this share of the loading into one line
     #[arg(long, value_name = "PERCENT", default_value_t = 2.0, value_parser = percent)]
     pub min_percent: f64,
 }
@@ -329,4 +329,8 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 
 fn glob(text: &str) -> Result<String, String> {
     fast_glob::validate(text).map(|()| text.into()).map_err(|error| error.to_string())
+}
+
+fn size(text: &str) -> Result<bytesize::ByteSize, String> {
+    text.parse().map_err(|_| "give a size such as 500MB or 2GiB".into())
 }

@@ -91,13 +91,13 @@ Examples:
   jitscope types --mixed                  Functions that receive several types
   jitscope types --jsdoc -o types.patch   A patch that adds the types as comments")]
     Types(TypesArgs),
-    /// Say what got faster or slower, and which sites and deopt loops came or went
+    /// Say what got faster or slower, and which causes, slow sites and deopt loops came or went
     #[command(after_help = "\
 Examples:
   jitscope diff before after              Compare two recordings
   jitscope diff before after --markdown   The same, for a pull request")]
     Diff(crate::compare::DiffArgs),
-    /// Exit with 1 if a budget is broken, or a costly site or deopt loop is new
+    /// Exit with 1 if a budget is broken, or a costly cause, site or deopt loop is new
     #[command(after_help = "\
 Examples:
   jitscope check --save-baseline baseline.json   Once; commit the file

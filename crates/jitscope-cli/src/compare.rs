@@ -53,7 +53,7 @@ pub struct CheckArgs {
     /// Runs of one program: recordings or logs [default: the newest recording]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// Fail on a costly megamorphic site or deopt loop that this recording, log or saved baseline lacks
+    /// Fail on a costly cause, slow site or deopt loop that this recording, log or saved baseline lacks
     #[arg(long, value_name = "INPUT")]
     baseline: Vec<PathBuf>,
     /// Check nothing, and save the runs as a small file that is fit to commit

@@ -47,16 +47,16 @@ impl Summary {
             side.causes.iter().find(|it| it.id.subject == family).map_or(0.0, Timed::mean)
         };
         let here = other.problems.iter().find(|it| it.id == problem.id).map_or(0.0, Timed::mean);
-        let (share, before) = (self.share(problem.mean()), other.share(in_all(other)));
+        let (ms, ms_before) = (in_all(self), in_all(other));
+        let (share, before) = (self.share(problem.mean()), other.share(ms_before));
         let counting =
             STANDARD_ERRORS * (before / other.ticks(other.mean(|run| run.ms)).max(1.0)).sqrt();
         // A cost that is paid once, such as a first call's, gains share when the rest gets faster.
-        let (ms, ms_before) = (in_all(self), in_all(other));
         let has_grown =
             self.ticks(ms - ms_before) >= STANDARD_ERRORS * self.ticks(ms + ms_before).sqrt();
         share >= MIN_NEW_SHARE
             && has_grown
             && other.share(here) * 4.0 < share
-            && self.share(in_all(self)) - before >= (share / 2.0).max(before * SPREAD + counting)
+            && self.share(ms) - before >= (share / 2.0).max(before * SPREAD + counting)
     }
 }

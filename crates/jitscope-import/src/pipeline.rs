@@ -264,7 +264,10 @@ impl<C: Consumer> Pipeline<'_, C> {
         if let Ok(ControlFlow::Break(error)) = outcome {
             return Err(error.into());
         }
-        let records = outcome.map_err(|error| anyhow!("{name} {error}"))?;
+        let records = outcome.map_err(|error| match isolate.file.path.extension() {
+            Some(it) if it == "pftrace" => anyhow!("{name} is for Perfetto. jitscope reads only traces in JSON, as from `export --format trace-json`"),
+            _ => anyhow!("{name} {error}"),
+        })?;
         self.consumer.end_isolate()?;
         let records = records.continue_value().unwrap_or_default();
         let recording = isolate.source.recording();

@@ -8,6 +8,9 @@ use crate::settings::Settings;
 /// The first V8 that is known to log a deopt without also printing it.
 const FIRST_SILENT_V8: (u32, u32) = (14, 6);
 
+/// Without this, optimised code has positions only for its calls.
+pub const EVERY_POSITION: &str = "detailed-line-info";
+
 /// With these off, a new worker opens no log. They include those that V8 turns on by itself.
 pub const WRITE_THE_LOG: [&str; 10] = [
     "prof",
@@ -41,8 +44,7 @@ pub fn own_ticks(settings: &Settings) -> [String; 2] {
 
 /// All but `--log-deopt`, which needs more care.
 pub fn logging(settings: &Settings) -> Vec<String> {
-    let mut v8 =
-        Vec::from(["log-code", "log-ic", "log-maps", "detailed-line-info"].map(String::from));
+    let mut v8 = Vec::from(["log-code", "log-ic", "log-maps", EVERY_POSITION].map(String::from));
     // Otherwise V8 runs a copy of its builtins at addresses that it does not log.
     v8.push("no-short-builtin-calls".into());
     if !settings.deep {

@@ -97,6 +97,9 @@ impl Plan {
             });
         }
         plan.logs_baseline = flags::omits_positions(&node.answers.v8_version);
+        if !settings.listeners.is_empty() && !settings.log {
+            v8.push(flags::EVERY_POSITION.into());
+        }
         if !settings.listeners.is_empty() && !settings.sample {
             // Gives each interpreted function code of its own, for a native stack to show.
             v8.push(NATIVE_FRAMES.into());

@@ -1,8 +1,11 @@
 //! Why a command did not start, in a shell's words.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 use std::{fmt, io};
+
+const SCRIPTS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "cts"];
 
 /// The command could not be started.
 #[derive(Debug)]
@@ -25,9 +28,18 @@ impl StartError {
 impl fmt::Display for StartError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.cause.kind() {
-            io::ErrorKind::NotFound => write!(out, "{}: command not found", self.program.display()),
-            _ => write!(out, "{}: {}", self.program.display(), self.cause),
+            io::ErrorKind::NotFound => {
+                write!(out, "{}: command not found", self.program.display())?
+            }
+            _ => write!(out, "{}: {}", self.program.display(), self.cause)?,
         }
+        let script = Path::new(&self.program);
+        if script.extension().is_some_and(|it| SCRIPTS.iter().any(|known| it == *known))
+            && script.is_file()
+        {
+            write!(out, ". To record this script: jitscope run -- node {}", script.display())?;
+        }
+        Ok(())
     }
 }
 

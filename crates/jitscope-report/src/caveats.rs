@@ -1,5 +1,7 @@
 //! What a report lacks or cannot be sure of, and what would supply it.
 
+use std::time::Duration;
+
 use jitscope::reading::GAP_PREFIX;
 use jitscope_analysis::{
     Activity, Analysis, Cause, CauseTotal, IsolateInfo, MIN_TICKS, Origin, ScriptIdx, TimeRange,
@@ -12,7 +14,7 @@ use crate::{Input, Report, Spender};
 /// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
 const FEW_TICKS: u64 = MIN_TICKS * 20;
 
-const WHAT_LIGHT_LACKS: &str = "This recording is light. `jitscope run` without --light adds the \
+const WHAT_LIGHT_LACKS: &str = "This recording is light. A full one, from a plain `jitscope run`, adds the \
     shapes at each site, deopts and their reasons, and the bytes that each function allocates.";
 
 /// A few ticks always fall where no frame has been set up.
@@ -104,6 +106,8 @@ impl Report {
                 "Inline caches: not reported by this VM."
             } else if self.input.all_flags || !self.is_javascript() {
                 "No inline cache missed."
+            } else if self.input.only_traces {
+                "The trace has no inline caches. Record with `jitscope run`."
             } else {
                 "No inline-cache records: record with --log-ic."
             },
@@ -151,6 +155,7 @@ impl Report {
         let (ticks, cpu) = (counts.program_time(), self.cpu_time());
         let least = (2 * cpu.of(Spender::Program)).max(self.interval() * FEW_TICKS as u32);
         let elsewhere = cpu.unseen().find(|&(_, time)| time > least);
+        let waited = self.time_waited();
         if self.filter.names_something() {
             "No finding matches the filter.".into()
         } else if !self.input.gaps.is_empty() {
@@ -162,13 +167,21 @@ impl Report {
                 duration(time),
                 spender.title()
             )
+        } else if ticks < FEW_TICKS && waited > least && self.is_javascript() {
+            format!(
+                "The program did little, and waited {} for timers, connections or files. If it awaits steps \
+                 one by one that do not depend on each other, start them together with Promise.all.",
+                duration(waited)
+            )
         } else if ticks < FEW_TICKS {
             format!(
                 "Too few samples to say what to fix ({}). Give the program more work.",
                 counted(ticks, "tick")
             )
         } else {
-            let is_programs = |it: &&CauseTotal| it.diagnosis != Cause::LOGGING.diagnosis();
+            let is_programs = |it: &&CauseTotal| {
+                [Cause::LOGGING, Cause::IDLE].iter().all(|apart| it.diagnosis != apart.diagnosis())
+            };
             let most = self.analysis.causes.iter().find(is_programs);
             let most = most.map(|it| {
                 format!(" The most time, {}, goes to {}.", self.percent(it.ticks), it.title)
@@ -296,6 +309,17 @@ impl Report {
             let ticks = counted(ticks, "tick");
             format!("{ticks} stand for the collector's pauses, by their reported length, and were not sampled.")
         })
+    }
+
+    /// How long even the least idle of the chosen threads waited.
+    pub(crate) fn time_waited(&self) -> Duration {
+        self.chosen_threads().map(|(_, thread)| thread.waited).min().unwrap_or_default()
+    }
+
+    /// Whether a share of 0% for inline caches would mean anything. A CPU profile has no frames for them.
+    pub(crate) fn tells_inline_caches(&self) -> bool {
+        self.analysis.profile.ticks.of(Activity::InlineCaches) > 0
+            || !(self.input.only_profiles || self.input.only_traces)
     }
 
     /// Whether a share of 0% for garbage collection would mean anything.

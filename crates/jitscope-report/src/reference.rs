@@ -18,7 +18,7 @@ pub fn entries(of_engine: &[&Cause]) -> Vec<Entry> {
 fn setbacks() -> [Entry; 7] {
     let deopt =
         |class, what, why, fix| Entry::of_kind("deopt", [class_name(class), what, why, fix]);
-    let usual = |entry| Entry { fix: None, ..entry };
+    let harmless = |class, what, why| Entry { fix: None, ..deopt(class, what, why, "") };
     [
         deopt(
             DeoptClass::Loop,
@@ -32,18 +32,16 @@ fn setbacks() -> [Entry; 7] {
             "A function lost three or four compiled versions at one place.",
             AS_THE_REASON_SAYS,
         ),
-        usual(deopt(
+        harmless(
             DeoptClass::WarmUp,
             "a deopt in warm-up",
             "The engine learned something new about a function, as it does once or twice for most.",
-            "",
-        )),
-        usual(deopt(
+        ),
+        harmless(
             DeoptClass::OnStackReplacement,
             "leaving code that was compiled for a running loop",
             "It is a step on the way to better code.",
-            "",
-        )),
+        ),
         deopt(
             DeoptClass::SideExit,
             "side exits from compiled code",

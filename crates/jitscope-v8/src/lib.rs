@@ -58,6 +58,10 @@ impl Notation for V8 {
         true
     }
 
+    fn embeds_webassembly(&self) -> bool {
+        true
+    }
+
     /// V8 13 gives 1:1 for every address in Maglev code.
     fn is_placeholder(&self, line: u32, column: u32, tier: Tier) -> bool {
         (line, column, tier) == (1, 1, Tier::MidTier)
@@ -73,10 +77,6 @@ impl Notation for V8 {
 
     fn is_array(&self, instance_type: &str) -> bool {
         instance_type.contains("ARRAY_TYPE")
-    }
-
-    fn starts_literal(&self, source: &str) -> bool {
-        source.starts_with('{')
     }
 
     fn can_allocate(&self, source: &str, builtin: Option<&str>) -> bool {

@@ -13,6 +13,9 @@ use crate::notation::Origin;
 use crate::profile::{Activity, Profile, StackIdx};
 use crate::program::{FunctionIdx, Originals, Place, Program};
 
+/// A line that took less of a stall than this says nothing of its cause.
+const TELLING_FROM_ONE_IN: u32 = 10;
+
 /// A turn of an event loop that kept everything else waiting.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -35,13 +38,15 @@ pub struct Stall {
     pub request_count: usize,
     /// The line that took most of it, with all that it called outside the user's code.
     pub place: Option<Place>,
+    /// Whether it has no place because no line took much of it.
+    pub is_spread: bool,
     /// False if only the function of `place` is known.
     pub is_exact: bool,
     /// That line's part.
     pub at_place: Duration,
-    /// The package in which most of that was spent, if the line is the user's.
+    /// The package in which most of that was spent, if the line is the user's, or else most of a spread stall.
     pub package: Option<Arc<str>>,
-    /// The cause of most of that, or the collector if it took longer.
+    /// The cause of most of that, or the collector if it took longer and a third of the whole.
     pub verdict: Option<Verdict>,
     /// If the cause is an inline cache, its index into the sites.
     pub site: Option<usize>,
@@ -109,6 +114,10 @@ impl Draft {
         let cost_of = |row: CostIdx| &costs[row.as_usize()];
         let line_of = |row| place_of(cost_of(row), program).map(|it| (it.function, it.line));
         let line = commonest(times.iter().filter_map(|(key, &time)| Some((line_of(key.0)?, time))));
+        let at_line = times.iter().filter(|(key, _)| line_of(key.0) == line).map(|(_, time)| time);
+        stall.is_spread =
+            line.is_some() && at_line.sum::<Duration>() < stall.busy / TELLING_FROM_ONE_IN;
+        let line = line.filter(|_| !stall.is_spread);
         let there = || {
             let at_the_line =
                 times.iter().filter(|(key, _)| line.is_some() && line_of(key.0) == line);
@@ -122,19 +131,26 @@ impl Draft {
             stall.is_exact = cost_of(row).called_from.or(cost_of(row).place).is_some();
             stall.stack = profile.functions_on(stack).collect();
         }
-        let package_of = |cost: &Cost| match program.origin_of(cost.owner?) {
-            Origin::Package(name) => cost.called_from.map(|_| name.clone()),
+        let in_package = |row, time| match program.origin_of(cost_of(row).owner?) {
+            Origin::Package(name) => Some((name.clone(), time)),
             _ => None,
         };
-        let packages = there().filter_map(|(row, _, time)| Some((package_of(cost_of(row))?, time)));
-        stall.package = most(packages, stall.at_place);
+        let by_the_user = there().filter(|&(row, ..)| cost_of(row).called_from.is_some());
+        stall.package = match stall.is_spread {
+            true => {
+                most(times.iter().filter_map(|(key, &time)| in_package(key.0, time)), stall.busy)
+            }
+            false => {
+                most(by_the_user.filter_map(|(row, _, time)| in_package(row, time)), stall.at_place)
+            }
+        };
         let cause_of = |row: CostIdx| {
             let Judgement { verdict, site } = &judgements[row.as_usize()];
             (verdict.cause.name, *site)
         };
         let cause = most(there().map(|(row, _, time)| (cause_of(row), time)), stall.at_place);
         let with_cause = there().filter(|(row, ..)| Some(cause_of(*row)) == cause);
-        if stall.gc > stall.at_place {
+        if stall.gc > stall.at_place.max(stall.busy / 3) {
             stall.verdict = Some((&Cause::GARBAGE_COLLECTION).into());
         } else if let Some(row) = commonest(with_cause.map(|(row, _, time)| (row, time))) {
             let Judgement { verdict, site } = judgements[row.as_usize()].clone();

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jitscope::event::Tier;
+use rustc_hash::FxHashMap;
 
 use super::finding::{FindingPlace, PlacePrecision};
 use crate::cause::Verdict;
@@ -39,10 +40,8 @@ impl<'a> Line<'a> {
         for &item in items {
             let Some(owner) = item.cost.owner else { continue };
             let place = item.cost.called_from.filter(|_| at_users_calls).or(item.cost.place);
-            let line = place.map(|place| {
-                let is_minified = program.line_at(place).is_some_and(|it| it.len() > MINIFIED_LINE);
-                (place.line, if is_minified { place.column } else { 0 })
-            });
+            let line =
+                place.map(|it| (it.line, if is_minified(it, program) { it.column } else { 0 }));
             let function = place.map_or(owner, |place| place.function);
             lines.entry((function, line)).or_default().push((place, item));
         }
@@ -65,8 +64,28 @@ impl<'a> Line<'a> {
             };
             all.push(Self { items, place: place.unwrap_or(program.start_of(function)), precision });
         }
-        all.sort_by_cached_key(|line| (Reverse(line.time()), line.place));
+        let costliest_first = |line: &Self| (Reverse(line.time()), line.place);
+        all.sort_by_cached_key(costliest_first);
+        let mut all = Self::join_functions(all, program);
+        all.sort_by_cached_key(costliest_first);
         all
+    }
+
+    /// A call and its callback are often on one line. That keeps the place of the one that comes first.
+    fn join_functions(parts: Vec<Self>, program: &Program) -> Vec<Self> {
+        let (mut lines, mut by_number) = (Vec::<Self>::new(), FxHashMap::default());
+        for part in parts {
+            let can_join = part.is_exact() && !is_minified(part.place, program);
+            let script = program[part.place.function].script.filter(|_| can_join);
+            let index = script.map_or(lines.len(), |script| {
+                *by_number.entry((script, part.place.line)).or_insert(lines.len())
+            });
+            match lines.get_mut(index) {
+                Some(line) => line.items.extend(part.items),
+                None => lines.push(part),
+            }
+        }
+        lines
     }
 
     pub fn time(&self) -> Duration {
@@ -99,6 +118,10 @@ impl Item<'_> {
         !self.cost.callees.is_empty()
             && self.verdict.cause.name != crate::cause::Cause::OWN_CODE.name
     }
+}
+
+fn is_minified(place: Place, program: &Program) -> bool {
+    program.line_at(place).is_some_and(|line| line.len() > MINIFIED_LINE)
 }
 
 /// The value with the most time.

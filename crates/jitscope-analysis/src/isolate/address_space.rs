@@ -6,6 +6,7 @@ use jitscope::CodeMap;
 use jitscope::event::{CodeAddr, CodeMove, Library, Tier};
 use jitscope_core::internal::{AddrKind, FrameKind, Instruction, StackFrame};
 
+use super::address_cache::{AddressCache, Cached};
 use super::compiled::{Compiled, NO_VERSION};
 use super::native::{Libraries, Symbols};
 use crate::loading::Stage;
@@ -14,7 +15,6 @@ use crate::profile::{FrameIdx, Frames};
 use crate::program::{FunctionIdx, Place, Point, PositionIdx, Positions, Program};
 use crate::role::Role;
 
-const CACHE_BITS: u32 = 15;
 /// The slot whose stamp stands for all native libraries.
 const NATIVE_SLOT: u32 = 0;
 
@@ -53,21 +53,10 @@ pub(crate) struct AddressSpace {
     stamps: Vec<u32>,
     free_slots: Vec<u32>,
     pub(super) libraries: Libraries,
-    /// The same few thousand return addresses make up nearly every stack. They have a half of their
-    /// own, since the addresses of running code seldom repeat and would push them out.
-    cache: Box<[Cached]>,
+    cache: AddressCache<Resolved>,
     last_stamp: u32,
     /// The history's indexes of the code that has gone, until they are taken.
     pub gone: Vec<u32>,
-}
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Cached {
-    addr: u64,
-    slot: u32,
-    stamp: u32,
-    resolved: Resolved,
 }
 
 impl Resolved {
@@ -104,7 +93,7 @@ impl Default for AddressSpace {
             stamps: vec![1],
             free_slots: Vec::new(),
             libraries: Libraries::default(),
-            cache: vec![Cached::default(); 2 << CACHE_BITS].into(),
+            cache: AddressCache::default(),
             last_stamp: 1,
             gone: Vec::new(),
         }
@@ -161,19 +150,16 @@ impl AddressSpace {
         kind: AddrKind,
         tables: &mut Tables,
     ) -> Option<Resolved> {
-        let cached = &self.cache[cache_index(addr, kind)];
-        if cached.addr == addr.0 && self.stamps[cached.slot as usize] == cached.stamp {
-            return Some(cached.resolved);
+        let cached = self.cache.entry(addr, kind);
+        if cached.addr == addr && self.stamps[cached.slot as usize] == cached.stamp {
+            return Some(cached.value);
         }
         self.resolve_and_cache(addr, kind, tables)
     }
 
-    /// Has the processor fetch what [`resolve`](Self::resolve) will read. These loads overlap, where
-    /// each of those would wait for memory in turn.
+    /// Makes [`resolve`](Self::resolve) quicker for these.
     pub fn prefetch(&self, return_addresses: &[CodeAddr]) {
-        let entries =
-            return_addresses.iter().map(|&it| &self.cache[cache_index(it, AddrKind::Return)]);
-        std::hint::black_box(entries.fold(0, |sum, cached| sum ^ cached.stamp));
+        self.cache.prefetch(return_addresses);
     }
 
     #[inline(never)]
@@ -185,7 +171,7 @@ impl AddressSpace {
     ) -> Option<Resolved> {
         let (slot, resolved) = self.look_up(addr, kind, tables)?;
         let stamp = self.stamps[slot as usize];
-        self.cache[cache_index(addr, kind)] = Cached { addr: addr.0, slot, stamp, resolved };
+        self.cache.insert(kind, Cached { addr, slot, stamp, value: resolved });
         Some(resolved)
     }
 
@@ -256,12 +242,6 @@ impl AddressSpace {
         self.last_stamp = self.last_stamp.wrapping_add(1);
         self.stamps[slot as usize] = self.last_stamp;
     }
-}
-
-#[inline]
-fn cache_index(addr: CodeAddr, kind: AddrKind) -> usize {
-    let hash = addr.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS);
-    usize::from(kind == AddrKind::Return) << CACHE_BITS | hash as usize
 }
 
 fn stage_of(function: FunctionIdx, program: &Program) -> Stage {

@@ -1,6 +1,7 @@
 //! What is known of one VM instance while its events are read. Addresses and ids mean nothing
 //! outside it.
 
+mod address_cache;
 mod address_space;
 mod catalog;
 mod compiled;

@@ -150,7 +150,7 @@ impl Program {
     pub fn origin_of(&self, function: FunctionIdx) -> &Origin {
         match (self.script_of(function), self[function].kind) {
             (Some(script), _) => &script.origin,
-            (None, FunctionKind::Wasm) => &Origin::User,
+            (None, FunctionKind::Wasm) if !self.notation.embeds_webassembly() => &Origin::User,
             (None, _) => &Origin::Engine,
         }
     }

@@ -101,6 +101,20 @@ fn the_addon_is_not_unpacked_where_others_can_write() {
 }
 
 #[test]
+fn a_script_that_is_given_as_the_command_gets_a_hint() {
+    let project = Project::any();
+    project.write("app.js", "");
+    for script in ["app.js", "./app.js"] {
+        let said = project.run(&[], &[script]).output().unwrap().stderr;
+        assert!(
+            text(&said).ends_with(&format!("jitscope run -- node {script}\n")),
+            "{}",
+            text(&said)
+        );
+    }
+}
+
+#[test]
 fn a_command_that_is_missing_or_starts_no_node_is_named() {
     let project = Project::any();
     for (words, status, message) in [

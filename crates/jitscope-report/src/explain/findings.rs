@@ -97,6 +97,11 @@ impl Report {
         explained.place = (first.precision == PlacePrecision::Expression).then_some(first.place);
         if self.analysis.expenses[index].kind == FindingKind::Wait {
             explained.title += &format!(", blocked for {}", duration(finding.waited));
+        } else if finding.waited
+            > self.interval() * (finding.ticks / 2).try_into().unwrap_or(u32::MAX)
+        {
+            // The rank counts this too, and the share does not.
+            explained.title += &format!(", and {} of waiting", duration(finding.waited));
         }
         if finding.places.len() > 1 {
             explained.title += &format!(" ({})", counted(finding.places.len() as u64, "place"));

@@ -43,6 +43,7 @@ impl Report {
             (_, Some(it), _) if it.cause.name == own_code => plain("the program's own code".into()),
             (_, Some(it), _) => plain(it.cause.title_with(it.detail.as_deref())),
             _ if stall.place.is_some() => plain("work of several kinds".into()),
+            _ if stall.is_spread => plain("work spread over many lines".into()),
             _ => plain("the runtime's own work".into()),
         }
     }
@@ -104,7 +105,7 @@ impl Report {
         let untied = (!routes.is_empty() && *serving_ticks >= 50 && part < MOSTLY_TIED).then(|| {
             format!(
                 "{:.0}% of the CPU time is tied to no request. Steps between a request's first and last count \
-                 as awaiting, unless you record with `--follow-requests`.",
+                 under await or others, and not as its own, unless you record with `--follow-requests`.",
                 100.0 * (1.0 - part)
             )
         });

@@ -90,14 +90,16 @@ fn header(report: &Report, page: &mut Page) {
     let shares = Activity::ALL.into_iter().filter(|&it| it.is_program_time() && is_told(it)).map(
         |activity| {
             let name = super::profile::activity_name(report, activity);
-            if activity == Activity::Gc && !report.tells_collections() {
+            if (activity == Activity::Gc && !report.tells_collections())
+                || (activity == Activity::InlineCaches && !report.tells_inline_caches())
+            {
                 return format!("{name} not reported");
             }
             format!("{name} {:.0}%", 100.0 * ticks.share(ticks.of(activity)))
         },
     );
     let shares: Vec<_> = shares.collect();
-    let waited = chosen().map(|isolate| isolate.waited).min().unwrap_or_default();
+    let waited = report.time_waited();
     let interval = isolates.iter().find_map(|isolate| isolate.interval).unwrap_or_default();
     let logging =
         interval.saturating_mul(ticks.of(Activity::Logging).try_into().unwrap_or(u32::MAX));

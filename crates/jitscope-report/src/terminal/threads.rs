@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use jitscope_analysis::IsolateInfo;
+use jitscope_analysis::{IsolateInfo, script_path};
 
 use super::page::{BOLD, COST, DIM, PLAIN, Page};
 use crate::Report;
@@ -36,7 +36,7 @@ pub(super) fn sum_up(report: &Report, page: &mut Page) {
         let named = |&(index, info): &_| {
             let name = report.thread_name(index);
             // A path outside the working folder would fill the line.
-            let file = name.strip_prefix('/').and_then(|path| path.rsplit('/').next());
+            let file = name.rsplit(['/', '\\']).next().filter(|_| script_path::is_absolute(&name));
             format!("{} {}", file.unwrap_or(&name), share(report, info, 0))
         };
         let list = format!("  {}", some_of(threads.iter().map(named), NAMED_IN_SUMMARY));

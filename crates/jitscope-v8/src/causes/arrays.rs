@@ -20,14 +20,14 @@ const SEARCHING: Cause = call(
 const ACCUMULATING: Cause = call(
     "accumulating-copy",
     "copying all that has been gathered, to add to it",
-    "Each step copies the result so far, so the time grows with the square of the length.",
-    "Add to one array or object in place, with push or an assignment.",
+    "Each step copies the result so far. If that keeps growing, the time grows with the square of its length.",
+    "Add to one array or object in place, with push or an assignment. Keep a Buffer's chunks in an array, and join them only when you need them.",
 );
 const COPYING: Cause = call(
     "array-copy",
     "copying arrays",
     "slice, concat, spread and Array.from each make a new array, and copy every element.",
-    "Pass the array itself, with a start and an end if need be, and copy only to change it.",
+    "Use the array or the collection itself, with a start and an end if need be, and copy only to change it.",
 );
 const SORTING: Cause = call(
     "sort",

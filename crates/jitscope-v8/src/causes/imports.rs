@@ -2,7 +2,7 @@
 
 use jitscope_analysis::{Cause, FindingKind, FixScope, Module, Origin};
 
-use super::loading::{FIRST_WITH_COMPILE_CACHE, MODULE_LOADING};
+use super::loading::{MODULE_LOADING, can_start_compile_cache};
 use super::rule::{Rule, call, waiting_for_disk};
 use super::work::Work;
 use crate::imports::stem_of;
@@ -27,7 +27,7 @@ const COMPILED: Cause = at_its_line(call(
     "import-compilation",
     "compiling {a package} as it is imported",
     "V8 parses and compiles all of its files again in every run of the program.",
-    "Keep compiled code between runs: call module.enableCompileCache() before it is loaded, or set NODE_COMPILE_CACHE.",
+    "Keep compiled code between runs: set NODE_COMPILE_CACHE, or call module.enableCompileCache() and only then require() or import() it.",
 ));
 
 /// An index has at least this many modules for each name that is taken from it.
@@ -53,7 +53,7 @@ pub(super) const RULES: &[Rule] = &[
         .detail(package),
     Rule::new(&COMPILED, &[])
         .when(|work| {
-            work.v8_major().is_none_or(|major| major >= FIRST_WITH_COMPILE_CACHE)
+            can_start_compile_cache(work)
                 && work.import().is_some_and(|(_, it)| it[0].total.compile * 3 >= it[0].total.sum())
         })
         .detail(package),

@@ -1,4 +1,4 @@
-//! The costly parts of the language's own library: `Intl`, dates, JSON and big integers.
+//! The costly parts of the language's own library: `Intl`, dates, JSON, big integers and WebAssembly.
 
 use jitscope_analysis::Cause;
 
@@ -42,6 +42,18 @@ const DATES: Cause = call(
     "These go through the runtime, and local times look up the time zone.",
     "Keep times as numbers, and convert each one once.",
 );
+const CLOCK: Cause = call(
+    "clock",
+    "reading the clock with {Date.now or performance.now}",
+    "Each call asks the system for the time.",
+    "Read it once for many steps. To wait, use a timer in place of a loop that watches the clock.",
+);
+const WEBASSEMBLY: Cause = call(
+    "webassembly",
+    "WebAssembly code behind {a call}",
+    "The time is in a compiled module, which has no lines to show. `--view top-down --all-frames` has its functions.",
+    "Call it less often, or give it less to do.",
+);
 const BIG_INTEGERS: Cause = call(
     "bigint",
     "BigInt arithmetic",
@@ -77,6 +89,8 @@ const BUILDING_A_FORMATTER: &[&str] = &[
     "JSCollator::New",
 ];
 
+const NODES_CLOCKS: &[&str] = &["node:internal/perf/", "node:internal/process/per_thread"];
+
 pub(super) const RULES: &[Rule] = &[
     // A new formatter does much of its loading when it is first used.
     Rule::new(&NEW_FORMATTER, BY_LOCALE)
@@ -103,6 +117,23 @@ pub(super) const RULES: &[Rule] = &[
         .when(|work| work.has(Construct::JsonRoundTrip)),
     Rule::new(&JSON_PARSE, &["JsonParse"]).or_calls(&["JSON.parse"]),
     Rule::new(&JSON_STRINGIFY, &["JsonStringify"]).or_calls(&["JSON.stringify"]),
+    Rule::new(
+        &CLOCK,
+        &[
+            "DateNow",
+            "Runtime_DateCurrentTime",
+            "JSDate::CurrentTimeValue",
+            "node:internal/perf/ now",
+            "node:internal/process/per_thread hrtime",
+        ],
+    )
+    .or_calls(&["Date.now"])
+    .naming_the_call()
+    .when(|work| work.cost.owner.is_some() && (work.is_direct() || work.starts_in(NODES_CLOCKS))),
+    Rule::new(&WEBASSEMBLY, &[])
+        .overriding()
+        .when(|work| work.runs_webassembly())
+        .naming_the_call(),
     Rule::new(&DATES, &["DateConstructor", "DateParse", "DateUTC", "DatePrototype", "JSDate::"])
         .or_calls(&["new Date", "Date.parse", ".toISOString"])
         .naming_the_call(),

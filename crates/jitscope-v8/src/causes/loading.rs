@@ -3,6 +3,7 @@
 use jitscope_analysis::{Activity, Cause, FindingKind, FixScope};
 
 use super::rule::{Rule, call, waiting_for_disk};
+use super::work::Work;
 
 const fn for_the_program(cause: Cause) -> Cause {
     Cause { kind: Some(FindingKind::Load), scope: FixScope::Program, ..waiting_for_disk(cause) }
@@ -18,13 +19,13 @@ pub(super) const MODULE_LOADING: Cause = for_the_program(call(
     "module-loading",
     "loading modules",
     "Node finds, reads and compiles every module that is imported, whether or not it is then used.",
-    "Import only the part of a package that you need, and import what is seldom used where it is used.",
+    "Import what is seldom used where it is used. If a package offers its parts one by one, import only those that you need.",
 ));
 const FIRST_CALLS: Cause = for_the_program(call(
     "lazy-compilation",
     "compiling functions at their first call",
     "V8 parses and compiles each function when it first runs, in every run of the program.",
-    "Keep compiled code between runs: call module.enableCompileCache() first, or set NODE_COMPILE_CACHE.",
+    "Keep compiled code between runs: set NODE_COMPILE_CACHE, or call module.enableCompileCache() before the code is loaded.",
 ));
 const EVAL: Cause = call(
     "eval",
@@ -42,6 +43,9 @@ const OPTIMISING: Cause =
     Cause::background("optimizing", "optimising and deoptimising hot functions");
 const START_UP: Cause = Cause::background("node-start-up", "Node's own start");
 
+const FIRST_USE: Cause =
+    Cause::background("node-first-use", "loading a part of Node at its first use");
+
 const LOADERS: &[&str] =
     &["node:internal/modules/", "node:internal/process/esm_loader", "node:internal/source_map/"];
 const FIRST_LOAD: &[&str] = &[
@@ -53,9 +57,16 @@ const FIRST_LOAD: &[&str] = &[
 /// With fewer, a module that was loaded may not have been seen loading.
 const MIN_REPEATED_TICKS: u64 = 10;
 /// Node 22.1 has the compile cache.
-pub(super) const FIRST_WITH_COMPILE_CACHE: u32 = 12;
+const FIRST_WITH_COMPILE_CACHE: u32 = 12;
 
 pub(super) const RULES: &[Rule] = &[
+    // It happens once, so the advice for the call that led to it would not hold.
+    Rule::new(
+        &FIRST_USE,
+        &["node:internal/bootstrap/ requireBuiltin", "node:internal/bootstrap/ getStd"],
+    )
+    .overriding()
+    .when(|work| work.cost.owner.is_some() && !work.passes_through(LOADERS)),
     Rule::new(&REPEATED_REQUIRE, LOADERS).when(|work| {
         let is_in_function = work.syntax.is_none_or(|syntax| syntax.is_in_function);
         work.passes_through(&["node:internal/modules/ require", "node:internal/modules/ resolve"])
@@ -96,7 +107,7 @@ pub(super) const RULES: &[Rule] = &[
     .naming_the_call(),
     Rule::new(&FIRST_CALLS, &["CompileLazy", "Runtime_CompileLazy"])
         .when(|work| work.is_direct())
-        .helps_on(FIRST_WITH_COMPILE_CACHE..=u32::MAX),
+        .helps_when(can_start_compile_cache),
     Rule::new(
         &OPTIMISING,
         &[
@@ -125,3 +136,8 @@ pub(super) const RULES: &[Rule] = &[
         .general()
         .when(|work| work.cost.activity == Activity::Compiling && work.is_direct()),
 ];
+
+pub(super) fn can_start_compile_cache(work: &Work<'_>) -> bool {
+    work.v8_major().is_none_or(|major| major >= FIRST_WITH_COMPILE_CACHE)
+        && !work.has_compile_cache()
+}

@@ -78,7 +78,11 @@ pub(crate) fn diagnose(evidence: &Evidence<'_>) -> Vec<Option<Verdict>> {
             }
             // The builtin that leads there may be any operator's, and says nothing of what follows.
             _ if work.enters_nameless_engine() && !work.lacks_outer_frames() => {
-                of_rank(Rank::Specific).or_else(by_source).or_else(|| of_rank(Rank::General))
+                [Rank::Overriding, Rank::Specific]
+                    .into_iter()
+                    .find_map(of_rank)
+                    .or_else(by_source)
+                    .or_else(|| of_rank(Rank::General))
             }
             _ => work
                 .lacks_outer_frames()

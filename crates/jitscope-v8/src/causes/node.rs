@@ -102,6 +102,12 @@ const LISTENERS: Cause = call(
     "An emitter keeps its listeners in an array, which it searches and moves for each one that goes.",
     "Add one listener, and keep those that come and go in a Set.",
 );
+const EMITTING: Cause = call(
+    "emit",
+    "calling listeners in {emit}",
+    "Each event goes to every listener, so it gets slower with each one that is added and never removed.",
+    "Look at listenerCount(). Add a listener once, or remove it when its work is done. If there are few, emit less often.",
+);
 const TIMERS: Cause = call(
     "timers",
     "setting and clearing timers",
@@ -184,6 +190,11 @@ pub(super) const RULES: &[Rule] = &[
     .naming_the_call(),
     Rule::new(&COMPRESSION, &["node:zlib Sync", "node:zlib syncBufferWrapper"]).naming_the_call(),
     Rule::new(&LISTENERS, &["node:events removeListener"]).when(is_called_by_the_owner),
+    Rule::new(&EMITTING, &["node:events emit"]).general().naming_the_call().when(|work| {
+        work.cost.owner.is_some()
+            && work.starts_in(&["node:events emit"])
+            && work.runtime_depth() == 1
+    }),
     Rule::new(&TIMERS, &["node:timers setTimeout", "node:timers clearTimeout"])
         .when(is_called_by_the_owner),
     Rule::new(&SYSTEM_FIGURES, &["node:os", "node:internal/process/per_thread memoryUsage"])

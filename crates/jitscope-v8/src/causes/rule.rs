@@ -1,7 +1,5 @@
 //! How one cause is recognised.
 
-use std::ops::RangeInclusive;
-
 use jitscope_analysis::{Activity, Cause, FindingKind, FixScope, Verdict};
 
 use super::work::Work;
@@ -18,8 +16,8 @@ pub(super) struct Rule {
     pub rank: Rank,
     condition: fn(&Work<'_>) -> bool,
     detail: fn(&Work<'_>) -> Option<String>,
-    /// The major versions of V8 on which the pair of programs shows a gain.
-    helps_on: RangeInclusive<u32>,
+    /// Whether the fix can gain anything in this run.
+    helps: fn(&Work<'_>) -> bool,
     takes_inline_caches: bool,
     /// Whether its advice still holds when it is Node's own JavaScript that calls the engine's frames.
     pub holds_through_node: bool,
@@ -28,6 +26,8 @@ pub(super) struct Rule {
 /// The order in which rules are tried.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rank {
+    /// It holds whatever the frames outside its own say.
+    Overriding,
     /// It names a reason.
     Specific,
     /// It says only what kind of work was done.
@@ -37,7 +37,7 @@ pub(super) enum Rank {
 }
 
 impl Rank {
-    pub const ALL: [Self; 3] = [Self::Specific, Self::General, Self::Ordinary];
+    pub const ALL: [Self; 4] = [Self::Overriding, Self::Specific, Self::General, Self::Ordinary];
 }
 
 /// A cause that gives findings of the kind `call`, and whose cheap places make one finding.
@@ -71,7 +71,7 @@ impl Rule {
             rank: Rank::Specific,
             condition: |_| true,
             detail: |_| None,
-            helps_on: 0..=u32::MAX,
+            helps: |_| true,
             takes_inline_caches: false,
             holds_through_node: false,
         }
@@ -79,6 +79,10 @@ impl Rule {
 
     pub const fn or_calls(self, callees: &'static [&'static str]) -> Self {
         Self { callees, ..self }
+    }
+
+    pub const fn overriding(self) -> Self {
+        Self { rank: Rank::Overriding, ..self }
     }
 
     pub const fn general(self) -> Self {
@@ -102,8 +106,8 @@ impl Rule {
         self.detail(|work| work.callee())
     }
 
-    pub const fn helps_on(self, helps_on: RangeInclusive<u32>) -> Self {
-        Self { helps_on, ..self }
+    pub const fn helps_when(self, helps: fn(&Work<'_>) -> bool) -> Self {
+        Self { helps, ..self }
     }
 
     /// Time in an inline cache is otherwise left to its site.
@@ -132,7 +136,7 @@ impl Rule {
         Verdict {
             cause: self.cause,
             detail: (self.detail)(work).map(Into::into),
-            offers_fix: work.v8_major().is_none_or(|major| self.helps_on.contains(&major)),
+            offers_fix: (self.helps)(work),
             is_confirmed: work.names_its_builtin(),
         }
     }

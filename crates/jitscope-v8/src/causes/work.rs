@@ -17,6 +17,7 @@ pub(super) struct Run<'e> {
     by_expression: FxHashMap<Expression, Vec<&'e Cost>>,
     shares: RefCell<FxHashMap<(Expression, *const &'static str), f64>>,
     v8_major: Option<u32>,
+    has_compile_cache: bool,
 }
 
 /// An expression, or a function's code that has no positions.
@@ -45,6 +46,7 @@ impl<'e> Run<'e> {
         Self {
             evidence,
             syntax: syntax::of_costs(evidence.costs, evidence.program),
+            has_compile_cache: names.values().any(|name| name.contains("CompileCacheHandler::")),
             names,
             by_expression,
             shares: RefCell::default(),
@@ -114,6 +116,16 @@ impl<'w> Work<'w> {
         self.run.v8_major
     }
 
+    /// Whether any sample found Node reading or writing its compile cache.
+    pub fn has_compile_cache(&self) -> bool {
+        self.run.has_compile_cache
+    }
+
+    pub fn runs_webassembly(&self) -> bool {
+        let program = self.run.evidence.program;
+        self.cost.callees.iter().any(|&it| program[it].kind == FunctionKind::Wasm)
+    }
+
     pub fn has(&self, construct: Construct) -> bool {
         self.syntax.is_some_and(|syntax| syntax.has(construct))
     }
@@ -134,7 +146,13 @@ impl<'w> Work<'w> {
 
     /// Whether none of the runtime's own JavaScript lies between the owner and the engine.
     pub fn is_direct(&self) -> bool {
-        self.cost.callees.iter().all(|&callee| self.run.evidence.program[callee].script.is_none())
+        self.runtime_depth() == 0
+    }
+
+    /// How many frames of the runtime's own JavaScript there are.
+    pub fn runtime_depth(&self) -> usize {
+        let program = self.run.evidence.program;
+        self.cost.callees.iter().filter(|&&callee| program[callee].script.is_some()).count()
     }
 
     /// Whether the frames that would tell what the owner called are missing, or have no names.
