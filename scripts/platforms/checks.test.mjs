@@ -68,6 +68,8 @@ test('each of two sites gets its own share of the time', async (t) => {
 for (const [tier, flags] of Object.entries({ baseline: ['--no-opt', '--no-maglev'], 'mid-tier': ['--maglev', '--no-turbofan'] })) {
   test(`time in ${tier} code has its line, even in a light recording`, async (t) => {
     const project = new Project(t);
+    const hasMaglev = await project.start(['node', '-p', 'process.config.variables.v8_enable_maglev']).ended;
+    if (tier === 'mid-tier' && hasMaglev.stdout.trim() === '0') return t.skip('this Node is built without Maglev');
     const { report } = await project.record('--light', '--', 'node', ...flags, 'tiers.js', MILLIS);
     assertSampledByUs(report);
     const site = find(report.ics, (row) => isIn(row, 'tiers.js'));

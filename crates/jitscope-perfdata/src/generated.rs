@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
+/// All of a file but the machine code is held in memory.
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
 pub(crate) enum Change {
     Load(Load),
     Move { from: u64, to: u64 },
@@ -37,9 +40,16 @@ impl Generated {
 }
 
 /// Looks beside the recording first, where the file of another machine would have been copied to.
-pub(crate) fn open(path: &str, folder: &Path) -> Option<BufReader<File>> {
+/// The error is a sentence on a file that is too long.
+pub(crate) fn open(path: &str, folder: &Path) -> Option<Result<BufReader<File>, String>> {
     let places = [folder.join(Path::new(path).file_name()?), PathBuf::from(path)];
     // A recording can name anything, and opening a pipe would block.
     let file = places.iter().filter(|it| it.is_file()).find_map(|it| File::open(it).ok())?;
-    Some(BufReader::with_capacity(1 << 16, file))
+    Some(match file.metadata().ok()?.len() {
+        ..=MAX_FILE_BYTES => Ok(BufReader::with_capacity(1 << 16, file)),
+        _ => Err(format!(
+            "{path} is past the limit of {} GiB, so its code has no names.",
+            MAX_FILE_BYTES >> 30
+        )),
+    })
 }

@@ -85,8 +85,9 @@ impl PerfData {
         let Process { pid, name, .. } = process;
         let mut all = Generated { is_timed: self.is_monotonic, ..Generated::default() };
         for path in &process.dumps {
-            match open(path, folder).and_then(jitdump::read) {
-                Some(dump) => {
+            match open(path, folder).and_then(|file| file.map(jitdump::read).transpose()) {
+                Some(Err(sentence)) => notes.push(sentence),
+                Some(Ok(dump)) => {
                     all.changes.extend(dump.changes);
                     all.is_timed &= dump.is_timed;
                     all.broken += dump.broken;
@@ -102,7 +103,8 @@ impl PerfData {
         // An old map with the same id may be lying about, so only a process that can have one gets it.
         if !has_dump && has_run_generated_code(process) {
             match open(&map, folder) {
-                Some(file) => all = perf_map::read(file),
+                Some(Ok(file)) => all = perf_map::read(file),
+Some(Err(sentence)) => notes.push(sentence),
                 None if process.dumps.is_empty() => notes.push(format!(
                     "{name} ran generated code, but there is no jitdump and no {map} to name it. Have the VM write one."
                 )),

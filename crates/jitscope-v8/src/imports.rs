@@ -3,12 +3,14 @@
 //! The files may be gone, or be another machine's. So a specifier is matched with the modules that
 //! were loaded, and not resolved as Node does it.
 
-use jitscope_analysis::{ImportEdge, Module, Origin, Program};
+use jitscope_analysis::{ImportEdge, Module, Program};
 use jitscope_instrument::{Dialect, Goal, Positions, with_program};
 use oxc_ast::ast::{Expression, ImportExpression, ModuleDeclaration};
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+
+use crate::entries::Entries;
 
 /// What a loader hook may add to a relative specifier, or put in the place of its extension.
 const ENDINGS: [&str; 9] =
@@ -37,7 +39,7 @@ pub(crate) fn edges(modules: &[Module], program: &Program) -> Vec<Vec<ImportEdge
         .map(|(importer, list)| list.iter().map(|it| relative(importer, &it.specifier)).collect())
         .collect();
 
-    let inner: FxHashSet<_> = targets.iter().flatten().flatten().copied().collect();
+    let mut entries = Entries::new(modules, &paths, targets.iter().flatten().flatten().copied());
     let mut found = FxHashMap::default();
     // A subpath says more, so it gets the first choice.
     for wants_subpath in [true, false] {
@@ -45,14 +47,8 @@ pub(crate) fn edges(modules: &[Module], program: &Program) -> Vec<Vec<ImportEdge
             for (Request { specifier, .. }, target) in list.iter().zip(&mut targets[importer]) {
                 let Some((package, subpath)) = split_bare(specifier) else { continue };
                 if subpath.is_empty() != wants_subpath {
-                    let known = found.get(specifier).copied();
-                    *target = known.unwrap_or_else(|| {
-                        let is_free = |it| {
-                            !inner.contains(&it) && !found.values().any(|&other| other == Some(it))
-                        };
-                        entry_of(package, subpath, modules, &paths, is_free)
-                    });
-                    found.insert(specifier, *target);
+                    *target =
+                        *found.entry(specifier).or_insert_with(|| entries.take(package, subpath));
                 }
             }
         }
@@ -64,45 +60,6 @@ pub(crate) fn edges(modules: &[Module], program: &Program) -> Vec<Vec<ImportEdge
             .collect()
     };
     requests.iter().zip(targets).map(with_targets).collect()
-}
-
-/// The name by which a file would be imported: its own without the extension, or its folder's.
-pub(crate) fn stem_of(path: &str) -> &str {
-    let mut parts = path.rsplit(['/', '\\']);
-    let file = parts.next().unwrap_or_default();
-    match file.split('.').next().unwrap_or(file) {
-        "index" => parts.next().unwrap_or_default(),
-        stem => stem,
-    }
-}
-
-/// The module that a package's name leads to is the first of its modules that no other explains.
-fn entry_of(
-    package: &str,
-    subpath: &str,
-    modules: &[Module],
-    paths: &[String],
-    is_free: impl Fn(usize) -> bool,
-) -> Option<usize> {
-    let is_installed =
-        |it: &usize| matches!(&modules[*it].origin, Origin::Package(name) if **name == *package);
-    // A workspace's package is a link, and an alias such as `#lib/a` has no package at all.
-    let folder = format!("/{}/", package.rsplit('/').next().unwrap_or(package));
-    let is_linked = |it: &usize| {
-        modules[*it].origin == Origin::User && (paths[*it].contains(&folder) || !subpath.is_empty())
-    };
-    let mut candidates: Vec<_> = (1..modules.len()).filter(is_installed).collect();
-    let is_in_package = !candidates.is_empty();
-    if !is_in_package {
-        candidates.extend((1..modules.len()).filter(is_linked));
-    }
-    let is_unexplained =
-        |&it: &usize| is_free(it) && modules[it].parent.is_none_or(|_| modules[it].is_es_module);
-    let named = || candidates.iter().copied().filter(|&it| stem_of(&paths[it]) == stem_of(subpath));
-    let by_name =
-        named().find(is_unexplained).or_else(|| named().next()).filter(|_| !subpath.is_empty());
-    let may_guess = is_in_package || subpath.is_empty();
-    by_name.or_else(|| candidates.iter().copied().find(is_unexplained).filter(|_| may_guess))
 }
 
 fn requests_in(module: &Module, program: &Program) -> Vec<Request> {

@@ -5,6 +5,7 @@
 
 mod causes;
 mod deopts;
+mod entries;
 mod helpers;
 mod imports;
 mod loaders;

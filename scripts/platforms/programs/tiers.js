@@ -13,4 +13,7 @@ function sum() {
   return total;
 }
 
-require('./work.js')(sum, Number(process.argv[2]));
+// Under Wine, asking for the CPU time takes longer than a few rounds.
+require('./work.js')(() => {
+  for (let round = 0; round < 100; round++) sum();
+}, Number(process.argv[2]));

@@ -50,6 +50,8 @@ fn wasmtimes_functions_get_perfs_figures_however_the_file_has_fared() {
     project.write("header", &data[..100]);
     assert!(project.refusal(&["report", "header"]).contains("header is damaged or cut short"));
     let dump = project.list("").into_iter().find(|name| name.ends_with(".dump")).unwrap();
+    fs::File::create(project.path(&dump)).unwrap().set_len(5 << 30).unwrap();
+    assert!(has_note(&project.report(&["perf.data"]), "is past the limit of 4 GiB"));
     fs::remove_file(project.path(&dump)).unwrap();
     assert!(has_note(&project.report(&["perf.data"]), &format!("{dump} is missing")));
 }

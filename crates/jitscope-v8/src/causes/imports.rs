@@ -5,7 +5,7 @@ use jitscope_analysis::{Cause, FindingKind, FixScope, Module, Origin};
 use super::loading::{MODULE_LOADING, can_start_compile_cache};
 use super::rule::{Rule, call, waiting_for_disk};
 use super::work::Work;
-use crate::imports::stem_of;
+use crate::entries::stem_of;
 
 const fn at_its_line(cause: Cause) -> Cause {
     Cause { kind: Some(FindingKind::Load), scope: FixScope::Line, ..waiting_for_disk(cause) }
