@@ -10,7 +10,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
-import { Project, find, isIn, isWindows, isWine, slowness } from './project.mjs';
+import { Project, find, isIn, isQemu, isWindows, isWine, slowness } from './project.mjs';
 
 /** Wine gives such a process the status 0. */
 const KILLED_BY_CTRL_C = isWine ? 0 : 0xc000013a;
@@ -161,6 +161,7 @@ test('Ctrl-C reaches the program once, and the recording is kept', async (t) => 
 });
 
 test(`attach ${isWine ? 'refuses' : 'records'} a Node that is running, and leaves it running`, async (t) => {
+  if (isQemu) return t.skip('/proc shows the emulator as the program');
   const project = new Project(t);
   const { pid, ended } = project.start(['node', '--inspect-port=0', 'stoppable.js']);
   try {

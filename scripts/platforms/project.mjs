@@ -13,6 +13,7 @@ const { JITSCOPE: binary = '', NODE_FOLDER: nodeFolder, RUNNER: runner } = proce
 
 export const isWindows = binary.endsWith('.exe');
 export const isWine = runner === 'wine';
+export const isQemu = process.env.QEMU_CPU !== undefined;
 /** How many times as long programs must work, for an emulator to get as far. */
 export const slowness = Number(process.env.SLOWNESS ?? 1);
 

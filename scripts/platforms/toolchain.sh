@@ -20,6 +20,8 @@ use_rust_for_any_target() {
     mv "$copy.new" "$copy"
   fi
   export PATH=$copy/bin:$PATH RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_abort
+  # Rustup would set this, and the tool that strips binaries for macOS needs it.
+  export LD_LIBRARY_PATH=$copy/lib
   export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/platforms
   export CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_RELEASE_STRIP=symbols
 }

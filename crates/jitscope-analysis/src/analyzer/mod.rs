@@ -38,6 +38,8 @@ use host::Host;
 
 /// Only damage gives a longer one. Ticks are multiplied by it.
 const MAX_INTERVAL: Duration = Duration::from_secs(60);
+/// Only damage gives a time past a century. Reports add times up as numbers of nanoseconds.
+const MAX_ELAPSED: Duration = Duration::from_hours(100 * 366 * 24);
 
 /// Builds an [`Analysis`] from events. Its memory follows the number of distinct functions, sites
 /// and stacks, not the number of events.
@@ -179,7 +181,7 @@ impl Analyzer {
         // Release 0.1.0 gave the shapes that its addon describes the time of another clock.
         let time = event.time().filter(|_| !matches!(event, Event::ShapeDetails(_)));
         isolate.clock = time.unwrap_or(isolate.clock);
-        let elapsed = Duration::from_micros(isolate.clock.0);
+        let elapsed = Duration::from_micros(isolate.clock.0).min(MAX_ELAPSED);
         isolate.info.duration = isolate.info.duration.max(elapsed);
         let now = isolate.info.start + elapsed;
         let past_range = self.range.to.is_some_and(|to| now > to);

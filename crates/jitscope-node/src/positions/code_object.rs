@@ -48,7 +48,8 @@ impl CodeObject {
         header.reverse();
         let pointees = header.iter().filter_map(|&word| Object::pointed_to(word));
         let mut elsewhere = pointees.filter(|it| it.words[POINTERS] == start.0);
-        let (pointers, numbers) = within.or_else(|| elsewhere.find_map(|it| fields(&it.words)))?;
+        // On arm64 the code before this one can end in a pool of pointers, which look like such a header.
+        let (pointers, numbers) = elsewhere.find_map(|it| fields(&it.words)).or(within)?;
         // The table is the last array. Node 22 moved it up by one.
         let (table, data) = [3, 2].into_iter().find_map(|slot| {
             let table = Object::pointed_to(pointers[slot]).filter(|it| it.length().is_some())?;

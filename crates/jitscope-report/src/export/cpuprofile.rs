@@ -23,12 +23,12 @@ pub fn write(report: &Report, out: impl Write) -> io::Result<Option<String>> {
     for thread in &threads {
         let (interval, first) = (thread.interval.as_micros() as u64, profile.latest);
         for (index, sample) in thread.samples.iter().enumerate() {
-            let time = first + sample.micros.saturating_sub(thread.samples[0].micros);
+            let time = first.saturating_add(sample.micros.saturating_sub(thread.samples[0].micros));
             profile.add_sample(ids[tree.node_of(sample.stack)], time);
             // Viewers stretch a sample until the next one.
             let next = thread.samples.get(index + 1);
             if next.is_none_or(|next| next.micros.saturating_sub(sample.micros) > 2 * interval) {
-                profile.add_sample(idle, time + interval);
+                profile.add_sample(idle, time.saturating_add(interval));
             }
         }
     }
