@@ -167,7 +167,8 @@ def main() -> None:
             one, ten = in_turns([[JITSCOPE, "report", it] for it in ("one", "ten")], folder, 3)
         print(
             f"{count} {name}: {one.cpu:.2f} s, {one.peak:.0f} MiB. Ten times as many:"
-            f" {ten.cpu / one.cpu:.1f} times the CPU time, {ten.peak / one.peak:.1f} times the memory",
+            f" {ten.cpu / one.cpu:.1f} times the CPU time,"
+            f" {ten.peak / one.peak:.1f} times the memory",
             flush=True,
         )
 

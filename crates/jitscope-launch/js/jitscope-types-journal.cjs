@@ -51,7 +51,7 @@ class Journal {
   }
 
   /**
-   * @param {'script' | 'type' | 'structure'} kind
+   * @param {'script' | 'type' | 'structure' | 'thinned'} kind
    * @param {string} fields As JSON, which is put together by hand so that no `toJSON` runs.
    */
   write(kind, fields) {

@@ -6,9 +6,10 @@ use std::io::{self, Write};
 
 use jitscope_core::code_map::Entry;
 use jitscope_core::event::{Code, CodeAddr};
+use jitscope_core::internal::process_id;
 use jitscope_core::{CodeMap, Event, Listener, ListenerError};
 
-use crate::common::process::{self, ForkSafe};
+use crate::common::process::ForkSafe;
 use crate::common::shared_file::SharedFile;
 use crate::common::{is_machine_code, names};
 
@@ -38,7 +39,7 @@ struct Map {
 impl PerfMap {
     /// Opens this process's map, keeping what other engines in the process have written.
     pub fn new() -> io::Result<Self> {
-        let pid = process::pid();
+        let pid = process_id();
         Ok(Self(ForkSafe::new(Map { pid, file: open(pid)?, labels: CodeMap::new() })))
     }
 }
@@ -83,7 +84,7 @@ impl Map {
 
     /// A child gets a map of its own, which starts with the code that it inherited.
     fn follow_fork(&mut self) -> io::Result<()> {
-        let pid = process::pid();
+        let pid = process_id();
         if self.pid != pid {
             (self.file, self.pid) = (open(pid)?, pid);
             self.write(self.labels.iter())?;

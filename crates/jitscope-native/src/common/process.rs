@@ -11,7 +11,6 @@ use std::sync::{Mutex, Once, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGu
 use std::time::{Duration, SystemTime};
 
 use jitscope_core::internal::lock;
-pub(crate) use jitscope_core::internal::process_id as pid;
 use jitscope_core::internal::thread_id;
 
 static FORK_GATE: RwLock<()> = RwLock::new(());

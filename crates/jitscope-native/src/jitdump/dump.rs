@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use jitscope_core::clock::monotonic_nanos;
 use jitscope_core::event::{Code, CodeAddr};
+use jitscope_core::internal::process_id;
 
 use super::history::History;
 use super::marker;
@@ -33,7 +34,7 @@ pub(super) struct Dump {
 
 impl Dump {
     pub(super) fn open(folder: PathBuf) -> io::Result<Self> {
-        let (pid, cpu) = (process::pid(), Cpu::host()?);
+        let (pid, cpu) = (process_id(), Cpu::host()?);
         let file = SharedFile::open(folder.join(format!("jit-{pid}.dump")))?;
         let length = || file.file().metadata().map(|metadata| metadata.len());
         if length()? == 0 {
@@ -78,7 +79,7 @@ impl Dump {
     /// A child gets a dump of its own, which starts with the code that it inherited.
     #[inline]
     pub(super) fn follow_fork(&mut self) -> io::Result<()> {
-        if self.pid == process::pid() { Ok(()) } else { self.leave_parent() }
+        if self.pid == process_id() { Ok(()) } else { self.leave_parent() }
     }
 
     #[cold]

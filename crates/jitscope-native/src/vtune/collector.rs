@@ -8,9 +8,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fmt, mem};
 
+use jitscope_core::internal::process_id;
+
 use super::Mode;
 use super::abi::{self, Message};
-use crate::common::process::{self, ForkSafe};
+use crate::common::process::ForkSafe;
 
 const VARIABLE: &str =
     if cfg!(target_pointer_width = "64") { "INTEL_JIT_PROFILER64" } else { "INTEL_JIT_PROFILER32" };
@@ -127,12 +129,12 @@ fn load() -> Result<Collector, NotLive> {
     // SAFETY: the handler does not unwind. Being registered after the collector's own, it runs first.
     unsafe { libc::atexit(shut_down_at_exit) };
     let library = ForkSafe::new(Some(library));
-    Ok(Collector { mode, loaded_by: process::pid(), shut_down: AtomicBool::new(false), library })
+    Ok(Collector { mode, loaded_by: process_id(), shut_down: AtomicBool::new(false), library })
 }
 
 extern "C" fn shut_down_at_exit() {
     // A child that exits must not end its parent's profile.
-    if matches!(COLLECTOR.get(), Some(Ok(collector)) if collector.loaded_by == process::pid()) {
+    if matches!(COLLECTOR.get(), Some(Ok(collector)) if collector.loaded_by == process_id()) {
         shutdown();
     }
 }
