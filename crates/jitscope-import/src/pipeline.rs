@@ -16,7 +16,7 @@ use jitscope_analysis::IsolateStart;
 use jitscope_cpuprofile::TraceProfiles;
 use jitscope_perfdata::PerfData;
 use jitscope_recording::{Extent, LogFile};
-use jitscope_report::Input;
+use jitscope_report::{Input, SampleFormat};
 use jitscope_tracejson::IcStats;
 
 use crate::format::{Format, Text, look_ahead};
@@ -89,6 +89,8 @@ struct Pipeline<'c, C> {
     progress: Progress,
     /// The account so far.
     input: Input,
+    /// Each that has been met, once.
+    formats: Vec<Format>,
 }
 
 /// What the inputs say of themselves, without their logs.
@@ -117,9 +119,6 @@ pub fn describe(sources: &[Source]) -> Result<Input> {
             .map(|source| source.recording()?.manifest.cpu_millis.map(Duration::from_millis))
             .try_fold(Duration::ZERO, |sum, time| sum.checked_add(time?)),
         exit: only_manifest.and_then(|manifest| manifest.exit),
-        only_traces: true,
-        only_profiles: recordings().count() == 0,
-        only_perf: true,
         light: recordings().any(|recording| recording.manifest.light),
         all_flags: recordings().count() == sources.len(),
         notes: recordings().flat_map(|recording| recording.notes.clone()).collect(),
@@ -137,14 +136,20 @@ pub(crate) fn import(
     let files: Vec<_> = sources.iter().map(|it| files_of(it, consumer.wants_traces())).collect();
     let paths = files.iter().flatten().flat_map(|file| file.samples.iter().chain([&file.path]));
     let progress = Progress::new(paths);
-    let mut pipeline = Pipeline { consumer, progress, input: describe(sources)? };
+    let mut pipeline =
+        Pipeline { consumer, progress, input: describe(sources)?, formats: Vec::new() };
     let for_loose_files = Lookups::default();
     let lookups: Result<Vec<_>> = (sources.iter().zip(&files))
         .map(|(source, files)| pipeline.read_source(source, files, &for_loose_files))
         .collect();
     pipeline.progress.clear();
     let (lookups, mut input) = (lookups?, pipeline.input);
-    input.only_perf &= input.records.total > 0;
+    input.only = match pipeline.formats[..] {
+        [Format::Trace] => Some(SampleFormat::Trace),
+        [Format::CpuProfile] => Some(SampleFormat::CpuProfile),
+        [Format::Perf] => Some(SampleFormat::Perf),
+        _ => None,
+    };
     let mut unreadable: Vec<_> = lookups.iter().flat_map(|it| it.symbols.unreadable()).collect();
     unreadable.sort();
     unreadable.dedup();
@@ -202,9 +207,9 @@ impl<C: Consumer> Pipeline<'_, C> {
         let mut text = self.open(&isolate.file.path, isolate.file.extents[0])?;
         let format = Format::of(&mut text);
         self.consumer.accept(format).map_err(|reason| anyhow!("{name} {reason}"))?;
-        self.input.only_traces &= format == Format::Trace;
-        self.input.only_profiles &= format == Format::CpuProfile;
-        self.input.only_perf &= format == Format::Perf;
+        if !self.formats.contains(&format) {
+            self.formats.push(format);
+        }
         let is_loose = isolate.source.recording().is_none();
         let tally = match format {
             Format::Log => self.read_log(text, isolate, &name)?,

@@ -3,16 +3,12 @@
 use std::time::Duration;
 
 use jitscope::reading::GAP_PREFIX;
-use jitscope_analysis::{
-    Activity, Analysis, Cause, CauseTotal, IsolateInfo, MIN_TICKS, Origin, ScriptIdx, TimeRange,
-};
+use jitscope_analysis::{Activity, Analysis, IsolateInfo, MIN_TICKS, Origin, ScriptIdx, TimeRange};
 use rustc_hash::FxHashSet;
 
-use crate::names::{counted, duration, number, some_of};
-use crate::{Input, Report, Spender};
-
-/// Below this many ticks, a site that takes a twentieth of the run is too faint to be a finding.
-const FEW_TICKS: u64 = MIN_TICKS * 20;
+use crate::SampleFormat::{CpuProfile, Perf, Trace};
+use crate::names::{counted, number, some_of};
+use crate::{Input, Report};
 
 const WHAT_LIGHT_LACKS: &str = "This recording is light. A full one, from a plain `jitscope run`, adds the \
     shapes at each site, deopts and their reasons, and the bytes that each function allocates.";
@@ -66,72 +62,8 @@ impl Input {
 }
 
 impl Report {
-    /// Why there are no ticks, if there are none.
-    pub fn why_no_ticks(&self) -> Option<&'static str> {
-        let sampled = self.any_isolate(|isolate| isolate.interval.is_some());
-        (self.analysis.profile.ticks.total == 0).then_some(if self.has_only_types() {
-            crate::types::PROBES_DISTURB
-        } else if !self.input.gaps.is_empty() && (sampled || self.input.all_flags) {
-            "No ticks are in the part that could be read."
-        } else if self.input.only_profiles {
-            "No ticks: the profile has no samples."
-        } else if sampled {
-            "No ticks: nothing was running when the samples were due."
-        } else if self.input.all_flags {
-            "No ticks: no thread was sampled."
-        } else if self.input.only_traces {
-            "No ticks: the trace has no CPU profile. Record with `jitscope run`."
-        } else if self.is_javascript() {
-            "No ticks: record with --prof."
-        } else {
-            "No ticks: the VM reported none."
-        })
-    }
-
     pub(crate) fn is_only_light(&self) -> bool {
         self.input.light && !self.any_isolate(|isolate| isolate.has_ics || isolate.has_deopts)
-    }
-
-    pub(crate) fn why_no_ics(&self) -> Option<&'static str> {
-        (!self.any_isolate(|isolate| isolate.has_ics)).then_some(
-            if self.input.all_flags && !self.input.gaps.is_empty() {
-                "No inline-cache records are in the part that could be read."
-            } else if self.input.light {
-                "A light recording has no misses."
-            } else if self.input.only_perf {
-                "Inline caches: perf does not record them."
-            } else if self.input.only_profiles {
-                "A .cpuprofile has no inline caches."
-            } else if !self.is_javascript() && !self.any_isolate(|it| it.kinds.inline_caches) {
-                "Inline caches: not reported by this VM."
-            } else if self.input.all_flags || !self.is_javascript() {
-                "No inline cache missed."
-            } else if self.input.only_traces {
-                "The trace has no inline caches. Record with `jitscope run`."
-            } else {
-                "No inline-cache records: record with --log-ic."
-            },
-        )
-    }
-
-    pub(crate) fn why_no_deopts(&self) -> Option<&'static str> {
-        (!self.any_isolate(|isolate| isolate.has_deopts)).then_some(if self.input.all_flags && !self.input.gaps.is_empty() {
-            "No deopts are in the part that could be read."
-        } else if self.input.light {
-            "A light recording has no deopts."
-        } else if self.input.only_perf {
-            "Deopts: perf does not record them."
-        } else if self.input.only_profiles {
-            "A .cpuprofile has no deopts."
-        } else if !self.is_javascript() && !self.any_isolate(|it| it.kinds.deopts) {
-            "Deopts: not reported by this VM."
-        } else if self.input.all_flags || !self.is_javascript() {
-            "Nothing was deoptimised."
-        } else if self.input.only_traces {
-            "No deopts: they are not read from a trace. Record with `jitscope run`."
-        } else {
-            "No deopt records: nothing was deoptimised, or the log was recorded without --log-deopt."
-        })
     }
 
     /// Whether the time of each inline cache was measured.
@@ -146,51 +78,6 @@ impl Report {
         } else {
             "Not ranked by time, which this input cannot tell for most sites, but by state, the function's ticks and \
              misses. A count of misses is no measure of cost."
-        }
-    }
-
-    /// What to say in place of an empty list of findings.
-    pub(crate) fn why_no_findings(&self) -> String {
-        let counts = &self.analysis.profile.ticks;
-        let (ticks, cpu) = (counts.program_time(), self.cpu_time());
-        let least = (2 * cpu.of(Spender::Program)).max(self.interval() * FEW_TICKS as u32);
-        let elsewhere = cpu.unseen().find(|&(_, time)| time > least);
-        let waited = self.time_waited();
-        if self.filter.names_something() {
-            "No finding matches the filter.".into()
-        } else if !self.input.gaps.is_empty() {
-            "Nothing was found in the part that could be read, which says nothing of the rest."
-                .into()
-        } else if let Some((spender, time)) = elsewhere {
-            format!(
-                "The program's own threads did little. Most of the CPU time, {}, went to {}.",
-                duration(time),
-                spender.title()
-            )
-        } else if ticks < FEW_TICKS && waited > least && self.is_javascript() {
-            format!(
-                "The program did little, and waited {} for timers, connections or files. If it awaits steps \
-                 one by one that do not depend on each other, start them together with Promise.all.",
-                duration(waited)
-            )
-        } else if ticks < FEW_TICKS {
-            format!(
-                "Too few samples to say what to fix ({}). Give the program more work.",
-                counted(ticks, "tick")
-            )
-        } else {
-            let is_programs = |it: &&CauseTotal| {
-                [Cause::LOGGING, Cause::IDLE].iter().all(|apart| it.diagnosis != apart.diagnosis())
-            };
-            let most = self.analysis.causes.iter().find(is_programs);
-            let most = most.map(|it| {
-                format!(" The most time, {}, goes to {}.", self.percent(it.ticks), it.title)
-            });
-            format!(
-                "No one thing to fix: the time is spread thinly, or cannot be tied to your code.{} \
-                 `--view causes` divides all of it.",
-                most.unwrap_or_default()
-            )
         }
     }
 
@@ -248,16 +135,16 @@ impl Report {
             let cure = if self.is_javascript() { ": record with --log-code" } else { "" };
             caveats.push(format!("No code records, so nothing can be placed in the source{cure}."));
         } else if ticks.unresolved * 50 > ticks.total {
-            let cure = if !self.is_javascript() || self.input.only_perf || self.input.only_profiles
-            {
-                ""
-            } else if ticks.without_address * 2 > ticks.unresolved {
-                ": V8 gave no address for most of them"
-            } else if self.input.all_flags {
-                ""
-            } else {
-                ": record with --no-short-builtin-calls --no-node-snapshot"
-            };
+            let cure =
+                if !self.is_javascript() || matches!(self.input.only, Some(Perf | CpuProfile)) {
+                    ""
+                } else if ticks.without_address * 2 > ticks.unresolved {
+                    ": V8 gave no address for most of them"
+                } else if self.input.all_flags {
+                    ""
+                } else {
+                    ": record with --no-short-builtin-calls --no-node-snapshot"
+                };
             caveats.push(format!(
                 "{} of {} lie in no known code{cure}.",
                 number(ticks.unresolved),
@@ -275,7 +162,7 @@ impl Report {
         }
         if !self.has_ic_time() && ticks.of(Activity::InlineCaches) > 0 {
             let (ticks, cure) = match (self.is_javascript(), self.input.all_flags) {
-                _ if self.input.only_perf => ("perf's samples", ""),
+                _ if self.input.only == Some(Perf) => ("perf's samples", ""),
                 (true, true) => ("V8's own ticks", ""),
                 (true, false) => ("V8's own ticks", " `jitscope run` measures each site."),
                 (false, _) => ("The VM's ticks", ""),
@@ -292,7 +179,7 @@ impl Report {
     fn cut_stacks_note(&self) -> Option<String> {
         let ticks = &self.analysis.profile.ticks;
         let share = ticks.share(ticks.without_callers);
-        let is_walked = !self.is_javascript() && !self.input.only_perf;
+        let is_walked = !self.is_javascript() && self.input.only != Some(Perf);
         (is_walked && ticks.without_callers >= MIN_TICKS && share >= CUT_STACKS_SHARE).then(|| {
             format!(
                 "{:.0}% of the ticks have no caller, so stacks look cut for lack of frame pointers. Build \
@@ -319,13 +206,13 @@ impl Report {
     /// Whether a share of 0% for inline caches would mean anything. A CPU profile has no frames for them.
     pub(crate) fn tells_inline_caches(&self) -> bool {
         self.analysis.profile.ticks.of(Activity::InlineCaches) > 0
-            || !(self.input.only_profiles || self.input.only_traces)
+            || !matches!(self.input.only, Some(CpuProfile | Trace))
     }
 
     /// Whether a share of 0% for garbage collection would mean anything.
     pub(crate) fn tells_collections(&self) -> bool {
         self.analysis.profile.ticks.of(Activity::Gc) > 0
-            || (self.is_javascript() && !self.input.only_perf)
+            || (self.is_javascript() && self.input.only != Some(Perf))
             || self.any_isolate(|it| it.kinds.collections)
     }
 
@@ -340,7 +227,7 @@ impl Report {
         &self,
         mut sites: impl Iterator<Item = &'a jitscope_analysis::IcSite>,
     ) -> Option<&'static str> {
-        if self.input.light || self.input.only_perf || self.input.only_profiles {
+        if self.input.light || matches!(self.input.only, Some(Perf | CpuProfile)) {
             return None;
         }
         if !self.any_isolate(|isolate| isolate.has_shapes) {

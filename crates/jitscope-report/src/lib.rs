@@ -3,6 +3,7 @@
 
 mod caveats;
 mod cpu;
+mod empty_views;
 mod explain;
 pub mod export;
 mod filter;
@@ -61,14 +62,10 @@ pub struct Input {
     pub all_flags: bool,
     /// Whether some of it was recorded without V8's log, and so has no misses, shapes or deopts.
     pub light: bool,
-    /// Whether all of it was traces, of which only the CPU profiles and IC statistics are read.
-    pub only_traces: bool,
-    /// Whether all of it was `.cpuprofile` files, which have only samples.
-    pub only_profiles: bool,
+    /// The format of all of it, if that is one which holds less than a log.
+    pub only: Option<SampleFormat>,
     /// The part of the run that was looked at.
     pub range: TimeRange,
-    /// Whether all of it was recorded by perf, which has only samples and code.
-    pub only_perf: bool,
     /// What became of the records.
     pub records: Tally,
     /// Why it does not hold the whole run. [`gap_warning`] makes a sentence of these.
@@ -79,6 +76,17 @@ pub struct Input {
     pub spans: Option<Spans>,
     /// The type profile, if one was recorded.
     pub types: Option<jitscope::type_profile::TypeProfile>,
+}
+
+/// A format that holds samples and little else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SampleFormat {
+    /// Of a trace, only the CPU profiles and IC statistics are read.
+    Trace,
+    /// A `.cpuprofile`, which has only samples.
+    CpuProfile,
+    /// perf's recording, which has samples and code.
+    Perf,
 }
 
 /// The direction of a call tree.

@@ -26,6 +26,10 @@ impl Report {
 
     /// Only V8 has isolates, and perf samples its other threads too.
     pub(crate) fn thread_noun(&self) -> &'static str {
-        if self.is_javascript() && !self.input.only_perf { "isolate" } else { "thread" }
+        if self.is_javascript() && self.input.only != Some(crate::SampleFormat::Perf) {
+            "isolate"
+        } else {
+            "thread"
+        }
     }
 }

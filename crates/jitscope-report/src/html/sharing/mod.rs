@@ -46,18 +46,7 @@ fn input(report: &mut Report, notes: usize, names: &mut Names) -> Input {
         counted(notes as u64, "note")
     );
     let gap = format!("this page leaves out the reasons. {see_report}");
-    let Input {
-        cwd,
-        wall_time,
-        cpu_time,
-        all_flags,
-        light,
-        range,
-        only_traces,
-        only_perf,
-        only_profiles,
-        ..
-    } = given;
+    let Input { cwd, wall_time, cpu_time, all_flags, light, range, only, .. } = given;
     Input {
         title: title.unwrap_or("A shared run".into()),
         notes: Vec::from_iter((notes > 0).then_some(note)),
@@ -70,9 +59,7 @@ fn input(report: &mut Report, notes: usize, names: &mut Names) -> Input {
         all_flags,
         light,
         range,
-        only_traces,
-        only_perf,
-        only_profiles,
+        only,
         ..Input::default()
     }
 }
