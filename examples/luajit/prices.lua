@@ -1,9 +1,9 @@
 -- Two loops do the same sum, and LuaJIT can compile only the first. The argument scales the work.
-local ITEMS = 1e6 * (tonumber(arg[1]) or 3)
+local ITEMS = 1e6 * (tonumber(arg[1]) or 10)
 
 local function plain_total()
   local total = 0
-  for item = 1, ITEMS * 5 do
+  for item = 1, ITEMS * 2 do
     total = total + item % 7 * 1.2
   end
   return total

@@ -1,7 +1,8 @@
 //! Aborted compilations and side exits, and the time that they leave to the slow tiers.
 //!
 //! Neither ends a version of any code, so their cost cannot be followed tick by tick as a deopt's
-//! is. It is the unoptimised time, over the whole run, in the lines that they concern.
+//! is. It is the unoptimised time, over the whole run, in the lines that they concern. An abort also
+//! gets the collections that those lines ran, since only compiled code does without its temporary objects.
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
@@ -100,9 +101,9 @@ impl Bailouts {
             }
         };
         let live: Vec<_> = self.sites.iter().map(is_live).collect();
-        for cost in costs.iter_mut().filter(|cost| is_slowed(cost) && cost.setback.is_none()) {
+        for cost in costs.iter_mut().filter(|cost| cost.setback.is_none()) {
             let Some(reach) = cost.owner.and_then(|owner| self.reach.get(&owner)) else { continue };
-            for class in [DeoptClass::SideExit, DeoptClass::Abort] {
+            for &class in to_blame_for(cost) {
                 let holding = reach.iter().filter(|(lines, site)| {
                     live[*site]
                         && self.sites[*site].class() == class
@@ -113,6 +114,8 @@ impl Bailouts {
                 });
                 if let Some(&(_, site)) = nearest {
                     self.sites[site].ticks += cost.ticks;
+                    self.sites[site].gc_ticks +=
+                        if cost.activity == Activity::Gc { cost.ticks } else { 0 };
                     cost.setback = Some(Setback::Deopt(all.len() + site));
                 }
             }
@@ -152,6 +155,14 @@ fn place_of(frame: &SourceFrame<'_>, catalog: &mut Catalog, program: &mut Progra
 
 fn line_of(cost: &Cost) -> u32 {
     cost.place.map_or(0, |place| place.line)
+}
+
+fn to_blame_for(cost: &Cost) -> &'static [DeoptClass] {
+    match cost.activity {
+        Activity::Gc => &[DeoptClass::Abort],
+        _ if is_slowed(cost) => &[DeoptClass::SideExit, DeoptClass::Abort],
+        _ => &[],
+    }
 }
 
 /// Whether it is time that optimised code would have saved.

@@ -37,6 +37,8 @@ pub struct DeoptSite {
     pub last: Duration,
     /// The ticks that the functions then spent in lower tiers, until they were optimised again.
     pub ticks: u64,
+    /// For an aborted compilation, those of the ticks in which its lines ran the collector.
+    pub gc_ticks: u64,
     /// For code that was invalidated from outside, the change that did it, if that is known.
     pub changed_at: Option<Place>,
     /// For an aborted compilation, the start of the loop that it was for.
@@ -128,6 +130,7 @@ impl DeoptSite {
             first: Duration::ZERO,
             last: Duration::ZERO,
             ticks: 0,
+            gc_ticks: 0,
             changed_at: None,
             abandoned_loop: None,
             cause: None,

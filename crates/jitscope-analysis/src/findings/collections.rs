@@ -1,10 +1,11 @@
-//! One finding for all of the collector's time, where nothing says who allocated.
+//! One finding for the collector's time, where nothing says who allocated.
 
 use std::time::Duration;
 
 use super::finding::{Expense, Finding, Subject};
 use super::{Findings, Scale};
 use crate::cause::{Cause, FindingKind};
+use crate::costs::Cost;
 use crate::profile::Activity;
 
 /// Every program collects a little, and a finding with no place must be worth the search.
@@ -18,8 +19,15 @@ static COLLECTING: Cause = Cause {
 };
 
 impl Findings {
-    pub fn add_collections(&mut self, own_cause: Option<&'static Cause>, scale: &Scale<'_>) {
-        let ticks = scale.counts.of(Activity::Gc);
+    pub fn add_collections(
+        &mut self,
+        own_cause: Option<&'static Cause>,
+        costs: &[Cost],
+        scale: &Scale<'_>,
+    ) {
+        let unclaimed =
+            costs.iter().filter(|it| it.activity == Activity::Gc && it.setback.is_none());
+        let ticks = unclaimed.map(|it| it.ticks).sum();
         let share = scale.counts.share(ticks);
         if !scale.is_costly(ticks) || share < MIN_SHARE {
             return;

@@ -51,8 +51,15 @@ impl Report {
                     .abandoned_loop
                     .map(|at| format!("the loop at {}", self.brief_line_name(at)));
                 let what = in_loop.unwrap_or("this code".into());
+                let collections = match site.gc_ticks {
+                    0 => String::new(),
+                    ticks => format!(
+                        " Garbage collection in it takes {} of the run.",
+                        self.percent(ticks)
+                    ),
+                };
                 Some(format!(
-                    "The compiler gave up here {times}, which leaves {what} to the slow tiers."
+                    "The compiler gave up here {times}, which leaves {what} to the slow tiers.{collections}"
                 ))
             }
             DeoptClass::SideExit => {
