@@ -62,7 +62,9 @@ test('each of two sites gets its own share of the time', async (t) => {
     return find(report.ics, (row) => isIn(row, 'two-sites.js') && row.line === project.line('two-sites.js', mark) && row.state === 'megamorphic');
   });
   assert.equal(often.precision, 'site');
-  assert.ok(often.ticks > 3 * seldom.ticks && often.ticks * 4 > report.ticks.total, `${often.ticks}, ${seldom.ticks} of ${report.ticks.total}`);
+  // The rest of the run reads the clock, which is slow under Wine.
+  const { totalTicks } = find(report.functions, (row) => isIn(row, 'two-sites.js') && row.name === 'main');
+  assert.ok(often.ticks > 3 * seldom.ticks && often.ticks * 3 > totalTicks, `${often.ticks}, ${seldom.ticks} of ${totalTicks}`);
 });
 
 for (const [tier, flags] of Object.entries({ baseline: ['--no-opt', '--no-maglev'], 'mid-tier': ['--maglev', '--no-turbofan'] })) {
