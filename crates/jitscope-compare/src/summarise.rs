@@ -52,6 +52,7 @@ impl Summary {
                 .map(|(name, version)| format!("{name} {}", release(version)))
                 .collect(),
             kinds: [kind(report).into()].into(),
+            is_light: report.input.light && profile.call_sites,
             detects: detected_kinds(report).map(String::from).collect(),
             interval_ms,
             runs: vec![Run {

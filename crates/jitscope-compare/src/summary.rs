@@ -14,6 +14,9 @@ pub struct Summary {
     pub(crate) engines: BTreeSet<String>,
     /// How time was measured.
     pub(crate) kinds: BTreeSet<String>,
+    /// Such runs have no misses, and yet each site has its cost.
+    #[serde(skip)]
+    pub(crate) is_light: bool,
     pub(crate) interval_ms: f64,
     pub(crate) runs: Vec<Run>,
     /// Each with its builtins and native code.
@@ -120,6 +123,7 @@ impl Summary {
                 }
             }
             all.detects = if earlier == 0 { part.detects } else { &all.detects & &part.detects };
+            all.is_light = part.is_light && (earlier == 0 || all.is_light);
             all.title = part.title;
             all.stall_at = part.stall_at.or(all.stall_at);
             all.import_at = part.import_at.or(all.import_at);

@@ -20,6 +20,8 @@ fn it_finds_the_slow_site_and_says_what_it_lacks() {
         let logs = project.recorded(".log");
         assert_sums_match(&report, &logs);
         assert!(logs[0].metadata().unwrap().len() < 2_000_000);
+        let check = succeed(&mut project.jitscope(&["check", RECORDING, "--baseline", RECORDING]));
+        assert!(!text(&check.stdout).contains("few sites have a cost"));
     }
 }
 

@@ -174,7 +174,7 @@ impl Check {
     }
 
     fn note_blind_spots(&mut self, run: &Summary, config: &Config, config_name: &str) {
-        if run.kinds.iter().any(|kind| kind != crate::summarise::SAMPLED) {
+        if !run.is_light && run.kinds.iter().any(|kind| kind != crate::summarise::SAMPLED) {
             self.notes.push(
                 "Without jitscope's sampler few sites have a cost, so a slow one can pass.".into(),
             );

@@ -1,7 +1,8 @@
 //! The costly parts of the language's own library: `Intl`, dates, JSON, big integers and WebAssembly.
 
-use jitscope_analysis::Cause;
+use jitscope_analysis::{Cause, MIN_TICKS};
 
+use super::loading::{FIRST_USE, ONCE_ONLY};
 use super::rule::{Rule, call};
 use super::work::Work;
 use crate::syntax::Construct;
@@ -77,6 +78,15 @@ const BY_LOCALE: &[&str] = &[
     "LocaleConstructor",
     "StringPrototypeNormalize",
 ];
+const CALLS_BY_LOCALE: &[&str] = &[
+    ".toLocaleString",
+    ".toLocaleDateString",
+    ".toLocaleTimeString",
+    ".localeCompare",
+    "new Intl.NumberFormat",
+    "new Intl.DateTimeFormat",
+    "new Intl.Collator",
+];
 const BUILDING_A_FORMATTER: &[&str] = &[
     "*FormatConstructor",
     "CollatorConstructor",
@@ -92,26 +102,13 @@ const BUILDING_A_FORMATTER: &[&str] = &[
 const NODES_CLOCKS: &[&str] = &["node:internal/perf/", "node:internal/process/per_thread"];
 
 pub(super) const RULES: &[Rule] = &[
+    // The first call also reads its locale's data, in frames that later calls have too.
+    Rule::new(&FIRST_USE, BY_LOCALE)
+        .or_calls(CALLS_BY_LOCALE)
+        .when(|work| work.share_through(ONCE_ONLY) >= 0.3),
     // A new formatter does much of its loading when it is first used.
-    Rule::new(&NEW_FORMATTER, BY_LOCALE)
-        .or_calls(&[
-            ".toLocaleString",
-            ".toLocaleDateString",
-            ".toLocaleTimeString",
-            ".localeCompare",
-            "new Intl.NumberFormat",
-            "new Intl.DateTimeFormat",
-            "new Intl.Collator",
-        ])
-        .when(builds_a_formatter),
-    Rule::new(&LOCALE_WORK, BY_LOCALE)
-        .or_calls(&[
-            ".toLocaleString",
-            ".toLocaleDateString",
-            ".toLocaleTimeString",
-            ".localeCompare",
-        ])
-        .naming_the_call(),
+    Rule::new(&NEW_FORMATTER, BY_LOCALE).or_calls(CALLS_BY_LOCALE).when(builds_formatters),
+    Rule::new(&LOCALE_WORK, BY_LOCALE).or_calls(CALLS_BY_LOCALE).naming_the_call(),
     Rule::new(&JSON_CLONE, &["JsonParse", "JsonStringify"])
         .or_calls(&["JSON.parse", "JSON.stringify"])
         .when(|work| work.has(Construct::JsonRoundTrip)),
@@ -140,8 +137,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule::new(&BIG_INTEGERS, &["BigInt", "Runtime_BigInt", "MutableBigInt", "bigint::"]),
 ];
 
-/// Without options, V8 keeps the formatter from one call to the next.
-fn builds_a_formatter(work: &Work<'_>) -> bool {
+/// Without options, V8 keeps the formatter from one call to the next. A few ticks may be those of a single one.
+fn builds_formatters(work: &Work<'_>) -> bool {
     let by_source = work.syntax.is_some_and(|syntax| match syntax.method() {
         Some("toLocaleString" | "toLocaleDateString" | "toLocaleTimeString") => {
             syntax.arguments > 1
@@ -149,5 +146,6 @@ fn builds_a_formatter(work: &Work<'_>) -> bool {
         Some("localeCompare") => syntax.arguments > 2,
         _ => syntax.callee.as_ref().is_some_and(|it| it.starts_with("new Intl.")),
     });
-    by_source || work.share_through(BUILDING_A_FORMATTER) >= 0.2
+    work.expressions_ticks() >= MIN_TICKS
+        && (by_source || work.share_through(BUILDING_A_FORMATTER) >= 0.2)
 }

@@ -43,11 +43,13 @@ const OPTIMISING: Cause =
     Cause::background("optimizing", "optimising and deoptimising hot functions");
 const START_UP: Cause = Cause::background("node-start-up", "Node's own start");
 
-const FIRST_USE: Cause =
+pub(super) const FIRST_USE: Cause =
     Cause::background("node-first-use", "loading a part of Node at its first use");
 
 const LOADERS: &[&str] =
     &["node:internal/modules/", "node:internal/process/esm_loader", "node:internal/source_map/"];
+/// How V8, OpenSSL and libuv each run something once in a process.
+pub(super) const ONCE_ONLY: &[&str] = &["*CallOnceImpl", "CRYPTO_THREAD_run_once", "uv_once"];
 const FIRST_LOAD: &[&str] = &[
     "node:internal/modules/cjs/loader _compile",
     "node:internal/modules/cjs/loader _extensions",
@@ -67,6 +69,7 @@ pub(super) const RULES: &[Rule] = &[
     )
     .overriding()
     .when(|work| work.cost.owner.is_some() && !work.passes_through(LOADERS)),
+    Rule::new(&FIRST_USE, ONCE_ONLY).overriding().when(|work| work.cost.owner.is_some()),
     Rule::new(&REPEATED_REQUIRE, LOADERS).when(|work| {
         let is_in_function = work.syntax.is_none_or(|syntax| syntax.is_in_function);
         work.passes_through(&["node:internal/modules/ require", "node:internal/modules/ resolve"])
