@@ -13,10 +13,18 @@ use crate::program::Program;
 
 /// Some line is the hottest in any program, so it must be very hot to be worth a mention.
 const MIN_HOT_LINE_SHARE: f64 = 0.04;
+const MIN_HOT_FUNCTION_SHARE: f64 = 0.1;
 /// With no cause to tell, or a detail of its own, a finding must earn its place.
 const MIN_SINGLED_OUT_SHARE: f64 = 0.01;
 /// A line with this much of its cause's time stands alone.
 const DOMINANT: f64 = 0.75;
+
+static HOT_FUNCTION: Cause = Cause {
+    title: "a hot function",
+    why: "The time is in the program's own code, spread over this function's lines. Call it less often, \
+          or give it less to do.",
+    ..Cause::OWN_CODE
+};
 
 pub(super) struct Expenses<'a> {
     scale: &'a Scale<'a>,
@@ -59,10 +67,11 @@ impl<'a> Expenses<'a> {
         self.places.extend(by_function.into_values());
         match scope {
             FixScope::Program => _ = self.add(&gather(&items), MIN_SHARE),
+            FixScope::Line if kind == Some(FindingKind::HotLine) => {
+                self.add_own_code(gather(&items))
+            }
             FixScope::Line => {
-                let is_hot_line = kind == Some(FindingKind::HotLine);
-                let least = if is_hot_line { MIN_HOT_LINE_SHARE } else { MIN_SINGLED_OUT_SHARE };
-                gather(&items).chunks(1).for_each(|line| _ = self.add(line, least));
+                gather(&items).chunks(1).for_each(|line| _ = self.add(line, MIN_SINGLED_OUT_SHARE));
             }
             FixScope::Places => {
                 let lines = gather(&items);
@@ -89,6 +98,24 @@ impl<'a> Expenses<'a> {
                     }
                 }
                 self.add(&gather(&cheap), MIN_SHARE);
+            }
+        }
+    }
+
+    /// A function with no hot line is a finding as a whole, as one with an unrolled loop must be.
+    fn add_own_code(&mut self, lines: Vec<Line<'_>>) {
+        let mut by_function = BTreeMap::<_, Vec<_>>::new();
+        lines
+            .into_iter()
+            .for_each(|line| by_function.entry(line.function()).or_default().push(line));
+        for lines in by_function.into_values() {
+            let hot_lines =
+                lines.chunks(1).filter(|line| self.add(line, MIN_HOT_LINE_SHARE)).count();
+            if hot_lines == 0
+                && self.add(&lines, MIN_HOT_FUNCTION_SHARE)
+                && let Some(expense) = self.list.last_mut()
+            {
+                expense.cause = &HOT_FUNCTION;
             }
         }
     }

@@ -92,6 +92,10 @@ impl<'a> Line<'a> {
         self.items.iter().map(|item| item.time).sum()
     }
 
+    pub fn function(&self) -> FunctionIdx {
+        self.place.function
+    }
+
     pub fn is_exact(&self) -> bool {
         self.precision == PlacePrecision::Expression
     }

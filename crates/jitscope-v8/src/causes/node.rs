@@ -24,11 +24,17 @@ const KEY_PARSING: Cause = call(
     "Each call decodes the key's text again, trying one format after another.",
     "Make a KeyObject once, with createSecretKey, createPublicKey or createPrivateKey, and pass that in place of the text.",
 );
+const SECURE_CONTEXT: Cause = call(
+    "secure-context",
+    "parsing certificates for each TLS context",
+    "Each connection or agent that is given ca, cert or key parses them again.",
+    "Call tls.createSecureContext() once, and pass its result as the option secureContext.",
+);
 const SLOW_CRYPTO: Cause = call(
     "blocking-crypto",
     "{key derivation} on the JavaScript thread",
     "This is slow by design, and nothing else runs meanwhile.",
-    "Derive each key once and keep it. Otherwise use the form with a callback, which runs in the thread pool.",
+    "If a result recurs, as a derived key does, keep it. Otherwise use the form with a callback, which runs in the thread pool.",
 );
 const HASHING: Cause = call(
     "hashing",
@@ -124,6 +130,9 @@ const EVENT_LOOP: Cause =
     Cause::background("event-loop", "Node's own handling of timers, streams and connections");
 const STREAMS: Cause = Cause::background("streams", "writing to streams and connections");
 
+/// One context with every root certificate can take half of this.
+const MIN_CONTEXTS_TICKS: u64 = 50;
+
 const INTERCEPTING: &[&str] =
     &["*Interceptor", "LoadIC", "KeyedLoadIC", "Runtime_GetProperty", "Runtime_LoadIC"];
 
@@ -157,6 +166,16 @@ pub(super) const RULES: &[Rule] = &[
     .or_calls(&["structuredClone"])
     .naming_the_call(),
     Rule::new(&KEY_PARSING, &["node:internal/crypto/keys create"]).naming_the_call(),
+    Rule::new(
+        &SECURE_CONTEXT,
+        &[
+            "node:internal/tls/secure-context addCACerts",
+            "node:internal/tls/secure-context setCerts",
+            "node:internal/tls/secure-context setKey",
+        ],
+    )
+    .overriding()
+    .when(|work| work.cost.owner.is_some() && work.expressions_ticks() >= MIN_CONTEXTS_TICKS),
     Rule::new(
         &SLOW_CRYPTO,
         &[
