@@ -95,8 +95,12 @@ struct Pipeline<'c, C> {
 
 /// What the inputs say of themselves, without their logs.
 pub fn describe(sources: &[Source]) -> Result<Input> {
-    let only_manifest =
-        if let [Source::Recording(only)] = sources { Some(&only.manifest) } else { None };
+    // A run with probes has no logs, and its times are no part of what the other inputs show.
+    let timed: Vec<_> = sources.iter().filter(|source| !source.logs().is_empty()).collect();
+    let only_manifest = match (sources, &timed[..]) {
+        ([only], _) | (_, &[only]) => only.recording().map(|recording| &recording.manifest),
+        _ => None,
+    };
     let here = || std::env::current_dir().ok().map(|cwd| cwd.to_string_lossy().into());
     let recordings = || sources.iter().filter_map(Source::recording);
     let mut types: Option<TypeProfile> = None;
@@ -115,9 +119,10 @@ pub fn describe(sources: &[Source]) -> Result<Input> {
         wall_time: only_manifest
             .and_then(|manifest| manifest.wall_millis)
             .map(Duration::from_millis),
-        cpu_time: (sources.iter())
+        cpu_time: (timed.iter())
             .map(|source| source.recording()?.manifest.cpu_millis.map(Duration::from_millis))
-            .try_fold(Duration::ZERO, |sum, time| sum.checked_add(time?)),
+            .reduce(|sum, time| sum?.checked_add(time?))
+            .flatten(),
         exit: only_manifest.and_then(|manifest| manifest.exit),
         light: recordings().any(|recording| recording.manifest.light),
         all_flags: recordings().count() == sources.len(),

@@ -100,6 +100,16 @@ Names and counts are exact. What {objects} and [arrays] hold is sampled.
 }
 
 #[test]
+fn types_beside_another_recording_leave_its_times_alone() {
+    let project = recorded_shop(&shop_source());
+    succeed(&mut project.jitscope(&["run", "--light", "-o", "timed", "--", "node", "shop.js"]));
+    let (alone, both) = (project.report(&["timed"]), project.report(&["timed", RECORDING]));
+    assert!(alone["cpu"]["processMs"].is_number() && both["types"] != alone["types"]);
+    assert_eq!([&both["cpu"], &both["wallMs"]], [&alone["cpu"], &alone["wallMs"]]);
+    assert_eq!(project.report(&[RECORDING])["cpu"]["kinds"], json!([]));
+}
+
+#[test]
 fn tsc_takes_the_jsdoc_and_the_declarations_and_finds_misuse_by_them() {
     let project = recorded_shop(&shop_source());
     project.show(&["types", "--dts", "-o", "declared.d.ts", RECORDING]);
