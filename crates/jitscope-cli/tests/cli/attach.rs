@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 const SERVICE: &str = "service.js";
+const LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
 const ANY_PORT: &str = "--inspect-port=0";
 
 /// A process that has printed its first line. It is killed when this is dropped.
@@ -167,6 +168,17 @@ fn a_loop_that_never_yields_gets_its_line() {
 }
 
 #[test]
+fn a_node_that_a_loader_has_started_is_recorded() {
+    let project = Project::any();
+    let service = Running::start(
+        project.command(LOADER).arg(&project.node.path).args([ANY_PORT, &program(SERVICE)]),
+    );
+    succeed(&mut attach(&project, &service, &["--duration", "700ms"]));
+    assert_service_found(&project.report(&[RECORDING]));
+    service.end();
+}
+
+#[test]
 fn an_inspector_that_was_open_stays_open() {
     let project = Project::any();
     let script = "console.log(new URL(inspector.url()).port); process.stdin.resume()";
@@ -188,8 +200,17 @@ fn what_cannot_be_recorded_is_refused_and_gets_no_signal() {
     let node =
         |option| vec!["node", ANY_PORT, option, "-e", "console.log(); process.stdin.resume()"];
     let taken = format!("--inspect-port={port}");
+    let path = project.node.path.to_str().unwrap();
+    // As a debugger does, this maps each of Node's files in order to read it.
+    let reader = "import glob, mmap, signal, sys
+signal.signal(signal.SIGUSR1, lambda *_: sys.exit(1))
+names = [sys.argv[1], *glob.glob(sys.argv[1].replace('bin/node', 'lib/libnode.so*'))]
+maps = [mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) for file in [*map(open, names)]]
+print(flush=True), sys.stdin.read()";
     for (words, options, reason) in [
         (vec!["sh", "-c", "trap 'exit 1' USR1; echo; cat"], vec![], "is no Node"),
+        (vec!["python3", "-c", reader, path], vec![], "is no Node"),
+        ([&[LOADER, path], &node("--no-addons")[1..]].concat(), vec![], "--no-addons"),
         (node("--disable-sigusr1"), vec![], "--disable-sigusr1"),
         (node("--no-addons"), vec![], "--no-addons"),
         (node("--inspect-publish-uid=stderr"), vec![], "lacks http"),

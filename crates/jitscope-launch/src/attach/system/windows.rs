@@ -203,7 +203,7 @@ impl Process {
     }
 }
 
-/// Wine does not. An inspector would then be opened, and never found or closed.
+/// Wine 8 does not. An inspector would then be opened, and never found or closed.
 fn tells_owners() -> bool {
     TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).is_ok_and(|_listening| {
         let is_ours = |it: &MIB_TCPROW_OWNER_PID| it.dwOwningPid == std::process::id();

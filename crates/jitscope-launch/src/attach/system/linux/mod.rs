@@ -1,6 +1,7 @@
 //! A process as `/proc` shows it.
 
 mod listeners;
+mod program;
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail, ensure};
 use rustix::process::{Pid, PidfdFlags, Signal, geteuid, pidfd_open, pidfd_send_signal};
 
-use super::{Listener, holds_node, is_libnode, node_options_in};
+use super::{Listener, node_options_in};
 
 pub struct Process {
     /// Unlike its id, this can never come to mean another process.
@@ -36,7 +37,9 @@ impl Process {
     }
 
     pub fn args(&self) -> Vec<OsString> {
-        self.list("cmdline")
+        let words = self.list("cmdline");
+        let is_started_itself = is_same_file(&self.folder.join("exe"), &self.program);
+        if is_started_itself { words } else { program::own_words(words, &self.program) }
     }
 
     pub fn node_options(&self) -> String {
@@ -87,31 +90,22 @@ impl Process {
         let state = self.status("State").unwrap_or_default();
         ensure!(!state.starts_with(['Z', 'X']), "has ended");
         ensure!(!state.starts_with(['T', 't']), "is stopped, and could not answer");
-        let link = self.folder.join("exe");
-        self.program = link.read_link().map_err(|error| anyhow!("cannot be looked at: {error}"))?;
-        ensure!(self.is_node(), "is no Node: it runs {}", self.program.display());
+        let started = self.folder.join("exe").read_link();
+        let started = started.map_err(|error| anyhow!("cannot be looked at: {error}"))?;
+        let Some((link, name)) = program::find_node(&self.folder) else {
+            bail!("is no Node: it runs {}", started.display());
+        };
         ensure!(
             is_same_file(&self.folder.join("ns/net"), Path::new("/proc/self/ns/net")),
             "has a network of its own: run jitscope inside its container"
         );
-        if !is_same_file(&link, &self.program) {
-            // Its file has been replaced, or is another here.
-            self.program = link;
-        }
+        // Its file may have been replaced, or be another here.
+        self.program = if is_same_file(&link, &name) { name } else { link };
         Ok(self)
     }
 
     fn descriptors(&self) -> impl Iterator<Item = PathBuf> {
         fs::read_dir(self.folder.join("fd")).into_iter().flatten().flatten().map(|it| it.path())
-    }
-
-    fn is_node(&self) -> bool {
-        let maps = fs::read(self.folder.join("maps")).unwrap_or_default();
-        let maps = String::from_utf8_lossy(&maps);
-        let mut mapped =
-            maps.lines().filter_map(|line| Some(Path::new(&line[line.find(" /")? + 2..])));
-        let library = mapped.find(|it| is_libnode(it)).map(|it| self.folder.join("root").join(it));
-        [self.folder.join("exe")].into_iter().chain(library).any(|file| holds_node(&file))
     }
 
     fn status(&self, name: &str) -> Option<String> {
