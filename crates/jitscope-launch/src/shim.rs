@@ -72,7 +72,7 @@ pub fn act() -> Option<Result<ExitCode, StartError>> {
         Some(link) => (link.parent()?.parent()?.to_owned(), None),
         None => take_session_and_node(&mut args)?,
     };
-    let Some(node) = named.filter(|node| !is_shim(node)).or_else(next_on_path) else {
+    let Some(node) = named.filter(|node| !is_shim(node)).or_else(|| next_on_path(&name)) else {
         return Some(Err(StartError::new("node", io::ErrorKind::NotFound.into())));
     };
 
@@ -174,8 +174,11 @@ fn note(obstacle: Obstacle, settings: &Settings) {
     }
 }
 
-fn next_on_path() -> Option<PathBuf> {
-    which::which_all("node").ok()?.find(|node| !is_shim(node))
+/// On Windows, only a name with no extension finds a `node.cmd` first. That file may itself call `node.exe`.
+fn next_on_path(called: &OsStr) -> Option<PathBuf> {
+    let wants_program = cfg!(windows) && Path::new(called).extension().is_some();
+    let find = |name| which::which_all(name).ok()?.find(|node| !is_shim(node));
+    wants_program.then_some("node.exe").into_iter().chain(["node"]).find_map(find)
 }
 
 /// Also true of the shim of an earlier run, or of a `jitscope run` that this one runs inside.

@@ -19,7 +19,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, GetDiskFreeSpaceExW, GetFileInformationByHandle,
 };
 use windows_sys::Win32::System::Console::{CTRL_CLOSE_EVENT, SetConsoleCtrlHandler};
-use windows_sys::Win32::System::Threading::DETACHED_PROCESS;
+use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
 /// How much this user may still write to the folder's disk.
 pub fn free_bytes(folder: &Path) -> Option<u64> {
@@ -43,9 +43,10 @@ pub fn was_removed(_: &Metadata) -> bool {
     false
 }
 
-/// Keeps the command from the console's Ctrl-C.
+/// Keeps the command from the console's Ctrl-C. It gets a hidden console of its own. With none, the
+/// child of a wrapper such as Yarn's `node.cmd` would open a window and print there.
 pub fn set_apart(command: &mut Command) -> &mut Command {
-    command.creation_flags(DETACHED_PROCESS)
+    command.creation_flags(CREATE_NO_WINDOW)
 }
 
 /// Stands in for the command and exits as it does, since no process can become another here.
