@@ -3,17 +3,15 @@
 //
 //   JITSCOPE      the binary
 //   NODE_FOLDER   the folder of the Node to record, if it is not the one on PATH
-//   RUNNER        wine, if Linux cannot start the binary itself
+//   RUNNER        wine64, if Linux cannot start the binary itself
 //   CTRL_C        for Windows, ctrl-c.c compiled
 //   SLOWNESS      how many times as slow as this machine an emulator is
 //   KEEP          keeps each check's folder
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
-import { Project, find, isIn, isQemu, isWindows, isWine, slowness } from './project.mjs';
+import { KILLED_BY_CTRL_C, Project, find, isIn, isWindows, slowness } from './project.mjs';
 
-/** Wine gives such a process the status 0. */
-const KILLED_BY_CTRL_C = isWine ? 0 : 0xc000013a;
 const MILLIS = `${400 * slowness}`;
 
 /** @param {any} report */
@@ -74,8 +72,8 @@ for (const [tier, flags] of Object.entries({ baseline: ['--no-opt', '--no-maglev
     if (tier === 'mid-tier' && hasMaglev.stdout.trim() === '0') return t.skip('this Node is built without Maglev');
     const { report } = await project.record('--light', '--', 'node', ...flags, 'tiers.js', MILLIS);
     assertSampledByUs(report);
-    // Under QEMU the jump into a cache costs more than any lookup, so the costliest site may be any.
-    const site = find(report.ics, (row) => isIn(row, 'tiers.js') && (!isQemu || (row.key === 'x' && row.ticks > 50)));
+    // The jump into a cache can cost as much as any lookup, so which site costs most depends on the CPU.
+    const site = find(report.ics, (row) => isIn(row, 'tiers.js') && row.key === 'x' && row.ticks * 20 > report.ticks.total);
     assert.deepEqual([site.line, site.precision], [project.line('tiers.js', 'costly'), 'site']);
     find(report.functions, (row) => isIn(row, 'tiers.js') && row.tiers[tier] > 5);
   });
@@ -114,6 +112,17 @@ test('a script that npm runs is recorded in full', { skip: !isWindows && 'npm.cm
   find(report.packages, (row) => row.name === 'npm');
 });
 
+test('a node.cmd on PATH, as Yarn has, is used where it would be without jitscope', { skip: !isWindows }, async (t) => {
+  const project = new Project(t);
+  mkdirSync(project.path('wrappers'));
+  project.write('wrappers/node.cmd', '@echo wrapped\r\n@node.exe %*\r\n');
+  project.programFolders.unshift(project.path('wrappers'));
+  const { stdout, report } = await project.record('--', 'node', 'family.js');
+  assert.equal(stdout.replaceAll('\r', ''), 'wrapped\nforked []\nbyExecPath []\nbyName []\nwrapped\nbyShell []\n');
+  assertSampledByUs(report);
+  assertRan(report, ['forked', 'byExecPath', 'byName', 'byShell', 'inWorker']);
+});
+
 test('types are counted, and written with paths that git takes', async (t) => {
   const project = new Project(t);
   mkdirSync(project.path('src'));
@@ -145,40 +154,22 @@ test('the status is the command’s own', async (t) => {
 
 test('Ctrl-C reaches the program once, and the recording is kept', async (t) => {
   const project = new Project(t);
-  const { CTRL_C = '', JITSCOPE = '' } = process.env;
   for (const handles of [['handles'], []]) {
-    const words = ['run', '--light', '-o', 'recording', '--', 'node', 'stoppable.js', ...handles];
-    rmSync(project.path('ready'), { force: true });
-    if (isWindows) {
-      assert.equal((await project.start([CTRL_C, '--', JITSCOPE, ...words]).ended).status, 0);
-      assert.equal(Number(project.read('status')), handles.length > 0 ? 41 : KILLED_BY_CTRL_C);
-    } else {
-      const { pid, ended } = project.startJitscope(...words);
-      await project.until('ready');
-      process.kill(-pid, 'SIGINT');
-      const { status, signal } = await ended;
-      assert.equal(status ?? signal, handles.length > 0 ? 41 : 'SIGINT');
-    }
+    const words = [process.env.JITSCOPE ?? '', 'run', '--light', '-o', 'recording', '--', 'node', 'stoppable.js', ...handles];
+    assert.equal(await project.statusAfterCtrlC(words), handles.length > 0 ? 41 : KILLED_BY_CTRL_C);
     assertRan(await project.report('recording'), ['busy']);
   }
 });
 
-test(`attach ${isWine ? 'refuses' : 'records'} a Node that is running, and leaves it running`, async (t) => {
-  if (isQemu) return t.skip('/proc shows the emulator as the program');
+test('attach records a Node that is running, and leaves it running', async (t) => {
   const project = new Project(t);
   const { pid, ended } = project.start(['node', '--inspect-port=0', 'stoppable.js']);
   try {
     await project.until('ready');
-    const words = ['attach', project.read('ready'), '--duration', `${slowness}s`, '-o', 'recording'];
-    const { status, stderr } = await project.startJitscope(...words).ended;
-    assert.equal(status, isWine ? 2 : 0, stderr);
-    if (isWine) {
-      assert.match(stderr, /does not tell which process has a port/);
-    } else {
-      const report = await project.report('recording');
-      assertRan(report, ['busy']);
-      assert.doesNotMatch(report.notes.join('\n'), /still open/);
-    }
+    await project.jitscope('attach', project.read('ready'), '--duration', `${slowness}s`, '-o', 'recording');
+    const report = await project.report('recording');
+    assertRan(report, ['busy']);
+    assert.doesNotMatch(report.notes.join('\n'), /still open/);
     assert.equal(await Promise.race([ended, 'running']), 'running');
   } finally {
     process.kill(pid, 'SIGKILL');

@@ -3,6 +3,8 @@
 //   DIST       what scripts/release has made
 //   MANAGERS   a node_modules with pnpm, yarn and @yarnpkg/cli-dist
 //   NODES      the folders of the Nodes that the launcher is to run under, as in PATH
+//
+// It also takes the variables of checks.test.mjs.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -11,18 +13,21 @@ import { readFileSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { delimiter } from 'node:path';
 import { test } from 'node:test';
-import { Project, find } from './project.mjs';
+import { KILLED_BY_CTRL_C, Project, find, isWindows, isWine } from './project.mjs';
 
 const { DIST = '', MANAGERS = '', NODES = '' } = process.env;
 const WHOLE = find(readdirSync(DIST), (name) => name.endsWith('.tgz'));
 const LAUNCHER = 'node_modules/.bin/jitscope';
 
-/** How each installs, and runs a package's command. */
+/** Windows starts a `.cmd` only by way of its shell. */
+const NPM = isWindows ? ['cmd', '/c', 'npm'] : ['npm'];
+
+/** Each manager, with its words for installing and for running a package's command. */
 const COMMANDS = {
-  npm: [['npm', 'install', '--no-audit'], ['npm', 'exec', '--no', '--']],
-  pnpm: [[`${MANAGERS}/.bin/pnpm`, 'install'], [`${MANAGERS}/.bin/pnpm`, 'exec']],
-  'Yarn 1': [[`${MANAGERS}/yarn/bin/yarn.js`, 'install'], [`${MANAGERS}/yarn/bin/yarn.js`, '--silent', 'run']],
-  'Yarn 4': [['node', `${MANAGERS}/@yarnpkg/cli-dist/bin/yarn.js`, 'install'], ['node', `${MANAGERS}/@yarnpkg/cli-dist/bin/yarn.js`, 'run']],
+  npm: [NPM, ['install', '--no-audit'], ['exec', '--no', '--']],
+  pnpm: [['node', `${MANAGERS}/pnpm/bin/pnpm.cjs`], ['install'], ['exec']],
+  'Yarn 1': [['node', `${MANAGERS}/yarn/bin/yarn.js`], ['install'], ['--silent', 'run']],
+  'Yarn 4': [['node', `${MANAGERS}/@yarnpkg/cli-dist/bin/yarn.js`], ['install'], ['run']],
 };
 
 /** @param {import('node:test').TestContext} t Serves the packages that are to be published. */
@@ -66,21 +71,29 @@ async function installed(t, install, version) {
   return project;
 }
 
-for (const [manager, [install, run]] of Object.entries(COMMANDS)) {
+for (const [manager, [program, install, run]] of Object.entries(COMMANDS)) {
+  const skip = isWine && manager === 'pnpm' && 'Wine cannot make the links that pnpm needs';
   for (const [source, version] of Object.entries({ 'a registry': '*', 'one tarball': `file:${DIST}/${WHOLE}` })) {
-    test(`${manager} installs it from ${source}, and it records`, async (t) => {
-      const project = await installed(t, install, version);
+    test(`${manager} installs it from ${source}, and it records`, { skip }, async (t) => {
+      const project = await installed(t, [...program, ...install], version);
       project.write('exit.js', "require('./two-sites.js'); process.exit(7);");
-      const { status, stderr } = await project.start([...run, 'jitscope', 'run', '--light', 'node', 'exit.js']).ended;
+      const { status, stderr } = await project.start([...program, ...run, 'jitscope', 'run', '--light', 'node', 'exit.js']).ended;
       assert.equal(status, 7, stderr);
       assert.match(stderr, /two-sites\.js:8/);
     });
   }
 }
 
-for (const node of NODES.split(delimiter)) {
+test('the launcher keeps Ctrl-C and the status on Windows', { skip: !isWindows }, async (t) => {
+  const project = await installed(t, [...NPM, 'install', '--no-audit'], '*');
+  const launcher = ['node', 'node_modules/jitscope/jitscope.js'];
+  assert.equal(await project.statusAfterCtrlC([...launcher, 'run', '--light', '--', 'node', 'stoppable.js', 'handles']), 41);
+  assert.equal(await project.statusAfterCtrlC([...launcher, 'run', '--light', '--', 'node', 'stoppable.js']), KILLED_BY_CTRL_C);
+});
+
+for (const node of NODES.split(delimiter).filter(Boolean)) {
   test(`the launcher keeps signals and output under ${node}`, async (t) => {
-    const project = await installed(t, COMMANDS.npm[0], '*');
+    const project = await installed(t, [...NPM, 'install', '--no-audit'], '*');
     project.env.PATH = `${node}${delimiter}${project.env.PATH}`;
     for (const [signal, isForGroup, args, expected] of /** @type {const} */ ([
       ['SIGINT', true, ['handles'], 41],

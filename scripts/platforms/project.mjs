@@ -9,16 +9,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const CHECKOUT = resolve(import.meta.dirname, '../..');
 const LONGEST_RUN_MS = 600_000;
-const { JITSCOPE: binary = '', NODE_FOLDER: nodeFolder, RUNNER: runner } = process.env;
+const { JITSCOPE: binary = '', NODE_FOLDER: nodeFolder, RUNNER: runner, CTRL_C: presser = '' } = process.env;
 
+/** What Ctrl-C makes of a program that does not handle it. */
+export const KILLED_BY_CTRL_C = binary.endsWith('.exe') ? 0xc000013a : 'SIGINT';
 export const isWindows = binary.endsWith('.exe');
-export const isWine = runner === 'wine';
-export const isQemu = process.env.QEMU_CPU !== undefined;
+export const isWine = runner === 'wine64';
 /** How many times as long programs must work, for an emulator to get as far. */
 export const slowness = Number(process.env.SLOWNESS ?? 1);
 
 export class Project {
   env = { ...process.env };
+  /** These go in front of PATH. */
+  programFolders = [nodeFolder];
 
   /** @param {import('node:test').TestContext} test */
   constructor(test) {
@@ -60,7 +63,7 @@ export class Project {
     const files = ['out', 'err'].map((name) => openSync(stem + name, 'w'));
     const env = { ...this.env };
     const path = isWine ? 'WINEPATH' : (Object.keys(env).find((name) => /^path$/i.test(name)) ?? 'PATH');
-    if (nodeFolder) env[path] = [nodeFolder, env[path]].filter(Boolean).join(delimiter);
+    env[path] = [...this.programFolders, env[path]].filter(Boolean).join(isWine ? ';' : delimiter);
     for (const name of ['JITSCOPE', 'NODE_TEST_CONTEXT']) delete env[name];
     const [program, ...rest] = runner ? [runner, ...words] : words;
     const child = spawn(program, rest, { cwd: this.folder, env, stdio: ['ignore', ...files], detached: process.platform !== 'win32' });
@@ -71,6 +74,20 @@ export class Project {
       return { status, signal, stdout: readFileSync(`${stem}out`, 'utf8'), stderr: readFileSync(`${stem}err`, 'utf8') };
     });
     return { pid: child.pid ?? 0, ended };
+  }
+
+  /** @param {string[]} words Ctrl-C is pressed once the file `ready` exists. */
+  async statusAfterCtrlC(words) {
+    rmSync(this.path('ready'), { force: true });
+    if (isWindows) {
+      assert.equal((await this.start([presser, '--', ...words]).ended).status, 0);
+      return Number(this.read('status'));
+    }
+    const { pid, ended } = this.start(words);
+    await this.until('ready');
+    process.kill(-pid, 'SIGINT');
+    const { status, signal } = await ended;
+    return status ?? signal;
   }
 
   /** @param {string[]} words */
