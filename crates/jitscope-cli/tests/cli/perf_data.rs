@@ -44,7 +44,9 @@ fn wasmtimes_functions_get_perfs_figures_however_the_file_has_fared() {
     gzip.write_all(&data).unwrap();
     project.write("packed", gzip.finish().unwrap());
     assert_eq!(project.report(&["packed"])["functions"], report["functions"]);
-    project.write("cut", &data[..data.len() / 2]);
+    // The header says where the samples lie. Python's start can take more than half of them.
+    let [start, size] = [40, 48].map(|at| usize::from_le_bytes(*data[at..].first_chunk().unwrap()));
+    project.write("cut", &data[..start + size * 9 / 10]);
     let cut = project.report(&["cut"]);
     assert!(cut["complete"] == false && self_ticks(&cut, "fibonacci") > 0, "{}", cut["gaps"]);
     project.write("header", &data[..100]);
