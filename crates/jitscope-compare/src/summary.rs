@@ -169,7 +169,22 @@ impl Summary {
             "Only one side has the CPU time of other threads and programs, so that is left out."
                 .into()
         });
-        sides.into_iter().filter_map(mismatch).chain(one_sided).collect()
+        let (ours, theirs) = (self.scripts(), other.scripts());
+        let unrelated =
+            (!ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(&theirs)).then(|| {
+                "The two sides have no script in common, so they may be different programs.".into()
+            });
+        unrelated
+            .into_iter()
+            .chain(sides.into_iter().filter_map(mismatch))
+            .chain(one_sided)
+            .collect()
+    }
+
+    /// Those that took time, but for Node's own, which every program has.
+    fn scripts(&self) -> BTreeSet<&str> {
+        let all = self.functions.iter().map(|it| &*it.id.script);
+        all.filter(|script| !script.is_empty() && !script.starts_with("node:")).collect()
     }
 }
 

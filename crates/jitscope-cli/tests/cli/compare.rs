@@ -156,6 +156,29 @@ fn a_new_deopt_loop_fails_and_another_node_warns() {
 }
 
 #[test]
+fn two_programs_with_no_script_in_common_get_a_warning() {
+    let project = Project::any();
+    for name in ["one", "other"] {
+        let code = format!(
+            "jitscope-log,1\njitscope-engine,V8,13.6\nprofiler,begin,1000
+code-creation,JS,13,1,0x1000,256,main /app/{name}.js:1:14,0x90d28,*
+code-creation,JS,13,1,0x2000,256,join node:path:1:14,0x925c8,*\n"
+        );
+        let ticks = "tick,0x1004,900000,0,0x0,0\ntick,0x2004,900000,0,0x0,0\n".repeat(200);
+        project.write(&format!("{name}.log"), code + &ticks);
+    }
+    for (after, is_warned_of) in [("one.log", false), ("other.log", true)] {
+        for args in [&["diff", "one.log", after][..], &["check", "--baseline", "one.log", after]] {
+            assert_eq!(
+                project.show(args).contains("no script in common"),
+                is_warned_of,
+                "{args:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_baseline_of_version_1_still_opens() {
     let project = Project::any();
     let baseline = format!("{}/tests/fixtures/baseline-1.json", env!("CARGO_MANIFEST_DIR"));
