@@ -90,6 +90,19 @@ fn a_server_s_mistakes_are_its_findings_and_the_first_screen_has_no_engine_symbo
 }
 
 #[test]
+fn asking_for_the_process_s_own_figures_is_a_query_of_the_system() {
+    let project = Project::any();
+    project.write(
+        "main.js",
+        "for (let i = 0; i < 3e5; i++) {\n process.cpuUsage();\n process.resourceUsage();\n}",
+    );
+    let report = project.record(&["node", "main.js"]);
+    let queries = rows(&report["findings"]).iter().filter(|it| it["diagnosis"] == "system-query");
+    let lines: Vec<_> = queries.flat_map(|it| rows(&it["places"])).map(|it| &it["line"]).collect();
+    assert!([json!(2), json!(3)].iter().all(|it| lines.contains(&it)), "{:#}", report["findings"]);
+}
+
+#[test]
 fn many_cheap_places_are_one_finding_and_a_package_s_line_names_the_user_s_call() {
     let project = Project::new(test_support::Node::version(26));
     let copy = |n| format!("exports.copy{n} = (o) => Object.assign({{}}, o, {{ n{n}: 1 }});\n");

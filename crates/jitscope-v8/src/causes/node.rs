@@ -123,7 +123,7 @@ const TIMERS: Cause = call(
 const SYSTEM_FIGURES: Cause = call(
     "system-query",
     "asking the system with {node:os}",
-    "Each call makes system calls, and most read files under /proc.",
+    "Each call makes system calls, and on Linux many read files under /proc.",
     "Ask once, or at an interval, and keep the answer.",
 );
 const EVENT_LOOP: Cause =
@@ -216,7 +216,7 @@ pub(super) const RULES: &[Rule] = &[
     }),
     Rule::new(&TIMERS, &["node:timers setTimeout", "node:timers clearTimeout"])
         .when(is_called_by_the_owner),
-    Rule::new(&SYSTEM_FIGURES, &["node:os", "node:internal/process/per_thread memoryUsage"])
+    Rule::new(&SYSTEM_FIGURES, &["node:os", "node:internal/process/per_thread Usage"])
         .naming_the_call()
         .when(is_called_by_the_owner),
     Rule::new(&FILES, &["node:fs Sync"]).naming_the_call(),
