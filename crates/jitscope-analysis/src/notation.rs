@@ -56,6 +56,11 @@ pub trait Notation: Debug + Send + Sync {
         false
     }
 
+    /// Whether the engine gives this name to the code of a regular expression whose pattern it does not tell.
+    fn is_untold_pattern(&self, _name: &str) -> bool {
+        false
+    }
+
     /// A key as the program would write it.
     fn property_name<'a>(&self, key: &'a str) -> Cow<'a, str> {
         key.into()

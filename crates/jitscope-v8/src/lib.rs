@@ -116,6 +116,10 @@ impl Notation for V8 {
         helpers::is_job_of(task, job)
     }
 
+    fn is_untold_pattern(&self, name: &str) -> bool {
+        name == "Regular expression code"
+    }
+
     fn is_tier_up(&self, reason: &str) -> bool {
         reason.contains("OSR")
     }

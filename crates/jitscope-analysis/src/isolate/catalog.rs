@@ -94,7 +94,10 @@ impl Catalog {
                 (instance.function, instance.serial, Role::Program)
             }
             description => {
-                let name = description.to_string();
+                let mut name = description.to_string();
+                if code.tag == CodeTag::RegExp && program.notation.is_untold_pattern(&name) {
+                    name.clear();
+                }
                 let (kind, role) = match code.tag {
                     _ if FrameKind::of(code) == FrameKind::Program => {
                         (FunctionKind::Script, Role::Program)

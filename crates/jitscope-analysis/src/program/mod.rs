@@ -249,6 +249,7 @@ impl FunctionInfo {
     /// Its name as people read it, or a word for one that has none.
     pub fn display_name(&self) -> Cow<'_, str> {
         match (&*self.name, self.kind) {
+            ("", FunctionKind::RegExp) => "(regular expression)".into(),
             (pattern, FunctionKind::RegExp) => format!("/{pattern}/").into(),
             ("", _) if (self.line, self.column) == (1, 1) => "(top level)".into(),
             ("", _) => "(anonymous)".into(),

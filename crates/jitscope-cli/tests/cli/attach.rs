@@ -168,6 +168,33 @@ fn a_loop_that_never_yields_gets_its_line() {
 }
 
 #[test]
+fn a_pattern_that_was_compiled_earlier_is_read_from_the_source_or_gets_no_fix() {
+    let script = r"const text = ' '.repeat(2000) + 'x', blanks = /\s+$/, built = [RegExp(' +$')];
+        const work = () => [text.replace(blanks, ''),
+            built[0].test(text)];
+        work(), work(), work(), console.log(), setInterval(work);";
+    for project in Project::each() {
+        project.write("main.js", script);
+        let busy = Running::start(project.command("node").args([ANY_PORT, "main.js"]));
+        succeed(&mut attach(&project, &busy, &["--duration", "700ms"]));
+        let report = project.report(&[RECORDING]);
+        let of = |diagnosis| row_with(&report["findings"], "diagnosis", diagnosis);
+        let (known, unknown) = (of("regexp-backtracking"), of("regexp-matching"));
+        assert_eq!(
+            json!([
+                known["title"],
+                known["line"],
+                unknown["title"],
+                unknown["line"],
+                unknown["fix"]
+            ]),
+            json!([r"backtracking in /\s+$/", 2, "matching regular expressions", 3, null])
+        );
+        assert!(!report.to_string().contains("Regular expression code"));
+    }
+}
+
+#[test]
 fn a_node_that_a_loader_has_started_is_recorded() {
     let project = Project::any();
     let service = Running::start(

@@ -61,20 +61,28 @@ pub(super) const RULES: &[Rule] = &[
     Rule::new(&COMPILING, &["RegExpConstructor", "Runtime_RegExpInitializeAndCompile"])
         .or_calls(&["new RegExp"]),
     Rule::new(&COMPILING, COMPILERS),
-    Rule::new(&BACKTRACKING, MATCHERS).detail(pattern).when(|work| {
-        work.share_through(PATTERNS_CODE) >= LONG_MATCHES
-            && work.expressions_ticks() >= MIN_BACKTRACKING_TICKS
-            && work.pattern().is_some_and(can_backtrack)
-    }),
-    Rule::new(&MATCHING, MATCHERS).detail(pattern).when(|work| {
+    Rule::new(&BACKTRACKING, MATCHERS)
+        .detail(pattern)
+        .when(|work| has_long_matches(work) && work.pattern().is_some_and(can_backtrack)),
+    Rule::new(&MATCHING, MATCHERS).detail(pattern).helps_when(is_no_backtracking).when(|work| {
         !work.passes_through(COMPILERS) && !work.passes_through(super::strings::FLATTENING)
     }),
     // A match flattens its subject first, which is little unless the string keeps growing.
-    Rule::new(&MATCHING, MATCHERS).detail(pattern).general(),
+    Rule::new(&MATCHING, MATCHERS).detail(pattern).helps_when(is_no_backtracking).general(),
     Rule::new(&MATCHING, &["StringPrototypeMatch", "StringPrototypeSearch"])
         .detail(pattern)
         .general(),
 ];
+
+fn has_long_matches(work: &Work<'_>) -> bool {
+    work.share_through(PATTERNS_CODE) >= LONG_MATCHES
+        && work.expressions_ticks() >= MIN_BACKTRACKING_TICKS
+}
+
+/// Long matches of a pattern that is not known may be backtracking, which needs another fix.
+fn is_no_backtracking(work: &Work<'_>) -> bool {
+    work.pattern().is_some() || !has_long_matches(work)
+}
 
 fn pattern(work: &Work<'_>) -> Option<String> {
     let pattern = work.pattern()?;

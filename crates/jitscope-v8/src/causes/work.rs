@@ -215,10 +215,11 @@ impl<'w> Work<'w> {
             let callees = cost.callees.iter().map(|&it| &self.run.evidence.program[it]);
             callees.rev().find(|it| it.kind == FunctionKind::RegExp).map(|it| &*it.name)
         };
-        own(self.cost).or_else(|| {
+        let told = own(self.cost).or_else(|| {
             let matching = self.neighbours().filter_map(|it| Some((it.cost.ticks, own(it.cost)?)));
             matching.max().filter(|_| self.cost.place.is_some()).map(|(_, pattern)| pattern)
-        })
+        })?;
+        if told.is_empty() { self.syntax?.pattern.as_deref() } else { Some(told) }
     }
 
     /// Whether the source calls the very builtin that the outermost frame is, as `sort` is

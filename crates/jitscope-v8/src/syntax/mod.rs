@@ -2,6 +2,7 @@
 
 mod backtracking;
 mod identifiers;
+mod patterns;
 mod reader;
 mod written;
 
@@ -9,7 +10,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use backtracking::can_backtrack;
 pub(crate) use identifiers::identifiers;
-use jitscope_analysis::{Cost, Place, Program, ScriptIdx};
+use jitscope_analysis::{Cost, FunctionKind, Place, Program, ScriptIdx};
 use jitscope_instrument::{Dialect, Goal, with_program};
 use rustc_hash::FxHashMap;
 pub(crate) use written::{Construct, Syntax};
@@ -29,6 +30,8 @@ pub(crate) fn of_costs(costs: &[Cost], program: &Program) -> FxHashMap<Place, Sy
             places.push(place);
         }
     }
+    let mut callees = costs.iter().flat_map(|cost| &cost.callees).map(|&it| &program[it]);
+    let lacks_patterns = callees.any(|it| it.kind == FunctionKind::RegExp && it.name.is_empty());
     let mut found = FxHashMap::default();
     for (script, (_, mut places)) in by_script.into_iter().filter(|(_, it)| it.0 >= MIN_TIME) {
         let Some(source) = &program[script].source else { continue };
@@ -40,7 +43,15 @@ pub(crate) fn of_costs(costs: &[Cost], program: &Program) -> FxHashMap<Place, Sy
         let offsets: Vec<_> = wanted.iter().map(|(offset, _)| *offset).collect();
         // The text that V8 ran has no types in it, whatever its name.
         let dialect = Dialect { goal: Goal::Either, typescript: false };
-        let read = with_program(source.text(), dialect, |tree| reader::read(tree, &offsets));
+        let read = with_program(source.text(), dialect, |tree| {
+            let mut all = reader::read(tree, &offsets);
+            if lacks_patterns {
+                all.iter_mut()
+                    .zip(patterns::read(tree, &offsets))
+                    .for_each(|(it, pattern)| it.pattern = pattern);
+            }
+            all
+        });
         found.extend(wanted.into_iter().map(|(_, place)| place).zip(read.unwrap_or_default()));
     }
     found

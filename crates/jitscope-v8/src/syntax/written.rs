@@ -5,6 +5,8 @@ pub(crate) struct Syntax {
     pub callee: Option<String>,
     /// How many arguments that has.
     pub arguments: usize,
+    /// The regular expression that the call matches. It is looked for only if V8 has left some untold.
+    pub pattern: Option<String>,
     /// Whether it lies in any function.
     pub is_in_function: bool,
     constructs: u32,
