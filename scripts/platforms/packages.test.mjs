@@ -39,7 +39,7 @@ async function startRegistry(t) {
       const tarball = readFileSync(`${DIST}/registry/${file}`);
       if (wanted === file) return void response.end(tarball);
       if (!file.startsWith(wanted.replace('@', '').replace('/', '-'))) continue;
-      const manifest = JSON.parse(execFileSync('tar', ['-xzO', 'package/package.json'], { input: tarball, encoding: 'utf8' }));
+      const manifest = JSON.parse(execFileSync('tar', ['-xzOf', '-', 'package/package.json'], { input: tarball, encoding: 'utf8' }));
       if (wanted !== manifest.name) continue;
       const dist = { tarball: `http://${headers.host}/${file}`, shasum: createHash('sha1').update(tarball).digest('hex') };
       const { name, version } = manifest;
