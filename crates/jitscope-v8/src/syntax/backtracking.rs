@@ -54,8 +54,7 @@ fn has_ambiguous_inside(term: &Term<'_>) -> bool {
         let optional_end = it.body.iter().rev().take_while(|it| !can_fail(it)).count();
         it.body.iter().rev().take(optional_end + 1).any(|it| run(it) & all_firsts != 0)
     };
-    let are_single = body.body.iter().all(|it| matches!(&it.body[..], [only] if is_single(only)));
-    let overlap = are_single
+    let overlap = is_single(&outer.body)
         && firsts.iter().map(|it| it.count_ones()).sum::<u32>() > all_firsts.count_ones();
     (outer.max.is_none() && (overlap || body.body.iter().any(runs_on))) || is_ambiguous(body)
 }
@@ -75,9 +74,12 @@ fn can_fail(term: &Term<'_>) -> bool {
     }
 }
 
+/// Whether it matches exactly one character, as `\d` and `(.|\n)` do.
 fn is_single(term: &Term<'_>) -> bool {
     use Term::*;
-    matches!(sole_term(term), Character(_) | Dot(_) | CharacterClassEscape(_) | CharacterClass(_))
+    let has_one = |it: &Alternative<'_>| matches!(&it.body[..], [only] if is_single(only));
+    matches!(term, Character(_) | Dot(_) | CharacterClassEscape(_) | CharacterClass(_))
+        || group(term).is_some_and(|it| it.body.iter().all(has_one))
 }
 
 fn starts_of(terms: &[Term<'_>]) -> Characters {
@@ -154,6 +156,8 @@ mod tests {
             r"^(\d|\w)+!",
             r"^.*=.*;",
             r"^\s*,?\s*x",
+            r"(a|b)+c",
+            r"(?:.|\n)*?end",
         ];
         let fast = [
             r"^\s+",
@@ -163,9 +167,10 @@ mod tests {
             r"^\w+@\w+$",
             r#"^"(?:[^"\\]|\\.)*""#,
             r"[a-z]",
+            r"^(a|b)+c",
             "(",
         ];
-        assert_eq!(slow.map(can_backtrack), [true; 8]);
-        assert_eq!(fast.map(can_backtrack), [false; 8]);
+        assert_eq!(slow.map(can_backtrack), [true; 10]);
+        assert_eq!(fast.map(can_backtrack), [false; 9]);
     }
 }
