@@ -115,7 +115,9 @@ test('a script that npm runs is recorded in full', { skip: !isWindows && 'npm.cm
 test('a node.cmd on PATH, as Yarn has, is used where it would be without jitscope', { skip: !isWindows }, async (t) => {
   const project = new Project(t);
   mkdirSync(project.path('wrappers'));
-  project.write('wrappers/node.cmd', '@echo wrapped\r\n@node.exe %*\r\n');
+  // If jitscope took `node.exe` to mean this file again, only the count would end the loop.
+  const lines = ['@set DEPTH=%DEPTH%x', '@if %DEPTH%==xxxx exit 9', '@echo wrapped', '@node.exe %*'];
+  project.write('wrappers/node.cmd', lines.join('\r\n'));
   project.programFolders.unshift(project.path('wrappers'));
   const { stdout, report } = await project.record('--', 'node', 'family.js');
   assert.equal(stdout.replaceAll('\r', ''), 'wrapped\nforked []\nbyExecPath []\nbyName []\nwrapped\nbyShell []\n');

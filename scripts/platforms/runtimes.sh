@@ -65,7 +65,7 @@ need_windows_node() {
 }
 
 # Runs a command that has `wine64`. Debian 12's Wine does not tell which process has a port, which `attach`
-# must know. So Debian 13's is laid over /usr, in a namespace that is made for the command.
+# must know. So Debian 13's is laid over /usr, in a namespace whose processes all end with the command.
 with_wine() (
   unpack_debian wine-10 trixie amd64 wine64
   local root=$tools/wine-10/root
@@ -74,9 +74,8 @@ with_wine() (
   # The package's install script would have provided this.
   install -D "$root/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$WINEPREFIX/drive_c/windows/system32/zlib1.dll"
   # shellcheck disable=SC2016
-  unshare --user --map-root-user --mount sh -ec '
+  unshare --user --map-root-user --pid --kill-child --mount-proc sh -ec '
     mount -t overlay overlay -o "lowerdir=$0/usr:/usr" /usr
-    trap "wineserver --kill --wait" EXIT
     wineserver --persistent
     wine64 wineboot --init 2>/dev/null
     "$@"' "$root" "$@"

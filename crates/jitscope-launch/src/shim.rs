@@ -174,11 +174,16 @@ fn note(obstacle: Obstacle, settings: &Settings) {
     }
 }
 
-/// On Windows, only a name with no extension finds a `node.cmd` first. That file may itself call `node.exe`.
+/// On Windows, a `node.cmd` may itself call `node.exe`, which must not lead back to it. A shell that
+/// gives a full path may have been asked for either.
 fn next_on_path(called: &OsStr) -> Option<PathBuf> {
-    let wants_program = cfg!(windows) && Path::new(called).extension().is_some();
-    let find = |name| which::which_all(name).ok()?.find(|node| !is_shim(node));
-    wants_program.then_some("node.exe").into_iter().chain(["node"]).find_map(find)
+    let called = Path::new(called);
+    let names = match cfg!(windows) && called.extension().is_some() {
+        true if called.is_absolute() => &["node.exe", "node"][..],
+        true => &["node.exe"],
+        false => &["node"],
+    };
+    names.iter().find_map(|name| which::which_all(name).ok()?.find(|node| !is_shim(node)))
 }
 
 /// Also true of the shim of an earlier run, or of a `jitscope run` that this one runs inside.
