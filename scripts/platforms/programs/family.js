@@ -17,7 +17,8 @@ async function startAll() {
 }
 
 if (way) {
-  const named = new Function(`return function ${way}(n) { for (let i = 0; i < 2000; i++) n = Math.imul(n, 31) + i; return n; }`);
+  // Under Wine, asking for the CPU time would outweigh shorter steps.
+  const named = new Function(`return function ${way}(n) { for (let i = 0; i < 30000; i++) n = Math.imul(n, 31) + i; return n; }`);
   work(named(), isMainThread ? 150 : 600);
   if (isMainThread) console.log(way, JSON.stringify(process.execArgv));
   if (way === 'forked') process.send?.(process.pid, () => process.disconnect());

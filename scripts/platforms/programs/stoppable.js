@@ -3,7 +3,7 @@ const { writeFileSync } = require('node:fs');
 const work = require('./work.js');
 
 function busy(n) {
-  for (let i = 0; i < 2000; i++) n = Math.imul(n, 31) + i;
+  for (let i = 0; i < 30000; i++) n = Math.imul(n, 31) + i;
   return n;
 }
 
