@@ -13,6 +13,8 @@ use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::ptr::null_mut;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 pub use job::Job;
 use windows_sys::Win32::Storage::FileSystem::{
@@ -20,6 +22,9 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 use windows_sys::Win32::System::Console::{CTRL_CLOSE_EVENT, SetConsoleCtrlHandler};
 use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
+
+/// Each process gets Ctrl-C on a new thread, which may run only after the command has died of it.
+const LATEST_CTRL_C: Duration = Duration::from_secs(1);
 
 /// How much this user may still write to the folder's disk.
 pub fn free_bytes(folder: &Path) -> Option<u64> {
@@ -60,24 +65,28 @@ pub fn exec(command: &mut Command) -> io::Error {
 
 /// Runs the command to its end. Ctrl-C is left to it meanwhile, and it dies if this process is killed.
 pub fn run_in_place(command: &mut Command) -> io::Result<ExitStatus> {
+    /// When the command ended, or `None` while it runs.
+    static ENDED: Mutex<Option<Instant>> = Mutex::new(None);
+    let set_end = |end| *ENDED.lock().unwrap_or_else(PoisonError::into_inner) = end;
     /// Unlike ignoring Ctrl-C, a handler is not passed on to the command.
     extern "system" fn leave_to_command(event: u32) -> i32 {
-        if event >= CTRL_CLOSE_EVENT {
+        let ended = *ENDED.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_the_commands = ended.is_none_or(|it| it.elapsed() < LATEST_CTRL_C);
+        if is_the_commands && event >= CTRL_CLOSE_EVENT {
             // Returning would end this process, and the command before it has cleaned up.
             loop {
                 std::thread::park();
             }
         }
-        true.into()
+        is_the_commands.into()
     }
-    // SAFETY: the handler touches nothing.
-    let handle_ctrl_c =
-        |is_on: bool| unsafe { SetConsoleCtrlHandler(Some(leave_to_command), is_on.into()) };
-    handle_ctrl_c(true);
+    set_end(None);
+    // SAFETY: the handler runs on a thread of its own, and so may lock.
+    unsafe { SetConsoleCtrlHandler(Some(leave_to_command), true.into()) };
     let status = command.spawn().and_then(|mut child| {
         let _job = Job::that_kills(&child);
         child.wait()
     });
-    handle_ctrl_c(false);
+    set_end(Some(Instant::now()));
     status
 }
