@@ -102,6 +102,12 @@ for (const mode of [[], ['--light']]) {
   });
 }
 
+test('workers that start and end under fast sampling do no harm', { skip: !isWindows && 'only its stacks are unwound by tables' }, async (t) => {
+  const project = new Project(t);
+  const inTurn = "(async () => { for (let i = 0; i < 150; i++) await events.once(new worker_threads.Worker('', { eval: true }), 'exit'); })()";
+  await project.jitscope('run', '--light', '--rate', '10000', '--', 'node', '-e', inTurn);
+});
+
 test('a script that npm runs is recorded in full', { skip: !isWindows && 'npm.cmd is what differs' }, async (t) => {
   const project = new Project(t);
   project.write('package.json', '{"scripts": {"test": "node family.js byNpm"}}');

@@ -198,6 +198,9 @@ unsafe impl Hook for V8Stack {
         let in_v8_code = self.is_v8_code(registers.pc);
         let entry = (!in_v8_code).then(|| self.unwind_native(stack, drop)).flatten();
         if let Some(Caller { return_address: CodeAddr(pc), sp, fp, .. }) = entry {
+            // V8 reads the code at an address among its generated code. Unwinding can go astray, and
+            // most of that range has no memory behind it.
+            let pc = if self.code.has_builtin(pc) { pc } else { 0 };
             registers = Registers { pc, sp, fp, ..registers };
         }
         sample.top_of_stack = if in_v8_code { self.frameless_return(stack) } else { None };
