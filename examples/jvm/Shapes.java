@@ -31,8 +31,8 @@ public class Shapes {
 
   static void hoard(List<int[]> kept) {
     for (int i = 0; i < 10_000; i++) {
-      if (kept.size() < 1_000_000) kept.add(new int[4]);
-      else kept.set(Math.floorMod(++sink * 7919, kept.size()), new int[4]);
+      if (kept.size() < 200_000) kept.add(new int[32]);
+      else kept.set(Math.floorMod(++sink * 7919, kept.size()), new int[32]);
     }
   }
 
