@@ -69,14 +69,6 @@ local function frame(info, tier)
     function_line = it.line, line = math.max(info.currentline or 0, 0), tier = tier })
 end
 
--- How often compiled code has been left at each place since the last report.
-local exits = {}
-
-local function report_exits()
-  for place, times in pairs(exits) do C.jitscope_report_exits(dispatcher, place, times, nil) end
-  exits = {}
-end
-
 -- Ticks ---------------------------------------------------------------------------------------
 
 local STATES = {
@@ -112,7 +104,6 @@ local function on_sample(thread, samples, vm_state)
   if depth == 0 then frames[0], depth = c_frame, 1 end
   local fields = { frames = frames, frame_count = depth, count = samples, state = state }
   C.jitscope_report_tick(dispatcher, struct("JitscopeOwnTick", fields))
-  report_exits()
 end
 
 -- Traces --------------------------------------------------------------------------------------
@@ -148,8 +139,25 @@ local function abort_reason(code, detail)
   return format:format(detail)
 end
 
--- What is known of each trace, by its number: where it starts, and the place of each exit.
-local traces = {}
+-- LuaJIT tries a side trace once an exit has been taken this often, and again at each exit after that.
+local hot_exit, set_options = 10, jit.opt.start
+jit.opt.start = function(...) -- luacheck: ignore 122
+  set_options(...)
+  for _, option in ipairs({ ... }) do
+    hot_exit = tonumber(tostring(option):match("^hotexit=(%d+)$")) or hot_exit
+  end
+end
+
+-- The exits at which a side trace has been tried, by the number of their trace.
+local tried = {}
+
+-- Exits are counted from these tries, and never by LuaJIT's "texit" event. A sample that arrives just
+-- before that event's handler stays pending for good, and a compiled loop over `pairs` then never ends.
+local function report_exits(parent, exit, info)
+  local times = tried[parent][exit] and 1 or hot_exit
+  tried[parent][exit] = true
+  C.jitscope_report_exits(dispatcher, frame(info), times, nil)
+end
 
 -- The last two arguments are a side trace's parent and exit, or an abort's code and detail.
 local function on_trace(what, number, func, pc, code, detail)
@@ -157,8 +165,8 @@ local function on_trace(what, number, func, pc, code, detail)
     recorded = { func = func, pc = pc, last = util.funcinfo(func, pc) }
     if not recorded.last.source then
       recorded = nil
-    elseif traces[code] and detail >= 0 then
-      traces[code][detail] = frame(recorded.last)
+    elseif tried[code] and detail >= 0 then
+      report_exits(code, detail, recorded.last)
     end
   elseif what == "abort" and recorded then
     local root = util.funcinfo(recorded.func, recorded.pc)
@@ -175,23 +183,15 @@ local function on_trace(what, number, func, pc, code, detail)
       address = ffi.cast("void *", address), code_size = #bytes, script = start.script,
       function_id = start.function_id, line = start.function_line,
       tier = C.JITSCOPE_TIER_OPTIMIZED }))
-    traces[number] = { start = start }
+    tried[number] = {}
   elseif what == "flush" then
-    traces = {}
+    tried = {}
   end
 end
 
 local function on_record(_, func, pc)
   local info = recorded and util.funcinfo(func, pc)
   if info and info.source then recorded.last = info end
-end
-
--- This can run millions of times, so it only counts. It must not call debug.getinfo, which can crash
--- here. An exit's line is known once a side trace has been tried there, and is its trace's till then.
-local function on_exit(number, exit)
-  local trace = traces[number]
-  local place = trace and (trace[exit] or trace.start)
-  if place then exits[place] = (exits[place] or 0) + 1 end
 end
 
 -- Starting and ending -------------------------------------------------------------------------
@@ -222,8 +222,7 @@ end
 local function finish()
   if recording[0] == nil then return end
   profile.stop()
-  for _, handler in ipairs({ on_trace, on_record, on_exit }) do jit.attach(handler) end
-  report_exits()
+  for _, handler in ipairs({ on_trace, on_record }) do jit.attach(handler) end
   C.jitscope_report_sampling(dispatcher, 0)
   if C.jitscope_recording_finish(recording[0]) ~= 0 then
     io.stderr:write("jitscope: ", ffi.string(C.jitscope_last_error()), "\n")
@@ -242,7 +241,6 @@ end
 
 jit.attach(on_trace, "trace")
 jit.attach(on_record, "record")
-jit.attach(on_exit, "texit")
 C.jitscope_report_sampling(dispatcher, INTERVAL_MS * 1e6)
 profile.start("li" .. INTERVAL_MS, on_sample)
 

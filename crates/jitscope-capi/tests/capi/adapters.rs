@@ -15,12 +15,18 @@ fn example(path: &str) -> PathBuf {
 }
 
 fn record(vm: &str, folder: &TempDir, arguments: &[&str]) -> Value {
-    let mut record = Command::new(example(vm).join("record"));
+    // A VM that hangs must fail its test, and not stop all the others.
+    let mut record = Command::new("timeout");
+    record.args(["--verbose", "--signal=KILL", "120"]).arg(example(vm).join("record"));
     record.env("JITSCOPE_PREFIX", &*PREFIX).current_dir(example(vm));
     run(record.arg(folder.path().join("recording")).args(arguments));
     let report = report(&folder.path().join("recording"));
     assert_eq!(report["complete"], true, "{}", report["gaps"]);
     report
+}
+
+fn record_lua(script: &str) -> Value {
+    record("luajit", &tempfile::tempdir().unwrap(), &[&format!("{CRATE}/tests/capi/{script}")])
 }
 
 fn show(folder: &TempDir, arguments: &[&str]) -> String {
@@ -38,6 +44,13 @@ fn marked_line(file: &str, marker: &str) -> usize {
     text.lines().position(|line| line.ends_with(marker)).unwrap() + 1
 }
 
+/// By HotSpot's own account, whose lines end as in `Pause Young 17M->12M(61M) 16.315ms`.
+fn paused_millis(log: &Path) -> f64 {
+    let text = std::fs::read_to_string(log).unwrap();
+    let millis = |line: &str| line.strip_suffix("ms")?.rsplit(' ').next()?.parse::<f64>().ok();
+    text.lines().filter_map(millis).sum()
+}
+
 #[test]
 fn java_has_lines_tiers_threads_collections_and_megamorphic_calls() {
     let folder = tempfile::tempdir().unwrap();
@@ -46,7 +59,10 @@ fn java_has_lines_tiers_threads_collections_and_megamorphic_calls() {
     run(Command::new("javac").args(["-d", classes]).arg(example("jvm/Shapes.java")));
     let quiet = "-XX:CompileCommand=quiet";
     let interpreted = "-XX:CompileCommand=exclude,Shapes::hoard";
-    let flags = ["-Xmx64m", "-XX:+UseSerialGC", quiet, interpreted];
+    let pause_log = folder.path().join("pauses.txt");
+    let logging = format!("-Xlog:gc:file={}", pause_log.display());
+    // The hoard nearly fills this heap, so collecting takes a quarter of the run. A finding needs a tenth.
+    let flags = ["-Xmx36m", "-Xmn4m", "-XX:+UseSerialGC", &logging, quiet, interpreted];
     let report =
         record("jvm", &folder, &[&flags[..], &["-cp", classes, "Shapes", "1200"]].concat());
 
@@ -61,9 +77,9 @@ fn java_has_lines_tiers_threads_collections_and_megamorphic_calls() {
     assert!(inlined["tiers"]["optimized"].as_u64() > inlined["tiers"]["interpreted"].as_u64());
     let hoard = row(&report["functions"], "name", "Shapes.hoard");
     assert_eq!(hoard["tiers"].as_object().unwrap().keys().collect::<Vec<_>>(), ["interpreted"]);
-    assert!(
-        row(&report["findings"], "diagnosis", "garbage-collection")["share"].as_f64() > Some(0.1)
-    );
+    let collecting = row(&report["findings"], "diagnosis", "garbage-collection");
+    let of_the_pauses = collecting["ticks"].as_f64().unwrap() / paused_millis(&pause_log);
+    assert!((0.8..1.25).contains(&of_the_pauses), "{of_the_pauses}");
     row(&report["packages"], "name", "(runtime)");
     assert!(row(&report["isolates"], "name", "counter")["ticks"].as_u64() > Some(10));
 
@@ -109,13 +125,17 @@ fn a_lua_loop_that_cannot_be_compiled_is_the_top_finding() {
 
 #[test]
 fn side_exits_are_counted_in_their_function() {
-    let (folder, script) =
-        (tempfile::tempdir().unwrap(), Path::new(CRATE).join("tests/capi/exits.lua"));
-    let report = record("luajit", &folder, &[script.to_str().unwrap()]);
+    let report = record_lua("exits.lua");
     let is_counts = |it: &&Value| it["class"] == "side-exit" && it["function"] == "count";
     let exits = report["deopts"].as_array().unwrap().iter().filter(is_counts);
     let count: u64 = exits.map(|it| it["count"].as_u64().unwrap()).sum();
-    assert!(count >= 190, "{}", report["deopts"]);
+    assert!(count >= 200, "{}", report["deopts"]);
+}
+
+#[test]
+fn a_loop_over_pairs_with_endless_exits_is_sampled_to_its_end() {
+    let report = record_lua("endless-exits.lua");
+    assert!(report["ticks"]["total"].as_u64() > Some(50), "{}", report["ticks"]);
 }
 
 #[test]
