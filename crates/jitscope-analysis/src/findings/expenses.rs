@@ -26,6 +26,11 @@ static HOT_FUNCTION: Cause = Cause {
     ..Cause::OWN_CODE
 };
 
+static HOT_WITHOUT_LINES: Cause = Cause {
+    why: "The time is in the program's own code. Call this function less often, or give it less to do.",
+    ..HOT_FUNCTION
+};
+
 pub(super) struct Expenses<'a> {
     scale: &'a Scale<'a>,
     program: &'a Program,
@@ -109,15 +114,23 @@ impl<'a> Expenses<'a> {
             .into_iter()
             .for_each(|line| by_function.entry(line.function()).or_default().push(line));
         for lines in by_function.into_values() {
-            let hot_lines =
-                lines.chunks(1).filter(|line| self.add(line, MIN_HOT_LINE_SHARE)).count();
-            if hot_lines == 0
-                && self.add(&lines, MIN_HOT_FUNCTION_SHARE)
-                && let Some(expense) = self.list.last_mut()
-            {
-                expense.cause = &HOT_FUNCTION;
+            let mut has_finding = false;
+            for line in lines.chunks(1) {
+                let cause = if line[0].is_exact() { &Cause::OWN_CODE } else { &HOT_WITHOUT_LINES };
+                has_finding |= self.add_as(cause, line, MIN_HOT_LINE_SHARE);
+            }
+            if !has_finding {
+                self.add_as(&HOT_FUNCTION, &lines, MIN_HOT_FUNCTION_SHARE);
             }
         }
+    }
+
+    fn add_as(&mut self, cause: &'static Cause, lines: &[Line<'_>], min_share: f64) -> bool {
+        let is_added = self.add(lines, min_share);
+        if let Some(expense) = self.list.last_mut().filter(|_| is_added) {
+            expense.cause = cause;
+        }
+        is_added
     }
 
     /// Makes one finding of these lines, if they cost enough.
