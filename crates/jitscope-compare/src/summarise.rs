@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jitscope::event::IcState;
 use jitscope_analysis::{
-    Activity, Analysis, Charge, DeoptClass, FindingKind, IcSite, Place, Subject,
+    Activity, Analysis, Charge, DeoptClass, FindingKind, IcSite, Origin, Place, Subject,
 };
 use jitscope_report::{Report, Spender};
 
@@ -74,6 +74,10 @@ impl Summary {
         let functions = profile.functions(program, Charge::Caller).into_iter();
         let functions = functions.filter(|row| row.self_ticks > 0 && !program[row.key].is_apart());
         let start = |function| Place { column: 0, ..program.start_of(function) };
+        let of_runtime =
+            functions.clone().filter(|row| *program.origin_of(row.key) == Origin::Runtime);
+        summary.runtime_scripts =
+            of_runtime.map(|row| names.identity(row.key, "").script).collect();
         summary.functions =
             added_up(functions.map(|row| timed(start(row.key), "", row.self_ticks)), 1);
 

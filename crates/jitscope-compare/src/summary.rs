@@ -21,6 +21,9 @@ pub struct Summary {
     pub(crate) runs: Vec<Run>,
     /// Each with its builtins and native code.
     pub(crate) functions: Vec<Timed>,
+    /// Those of the functions' scripts that every program has. Release 0.1.0 wrote none.
+    #[serde(default)]
+    pub(crate) runtime_scripts: BTreeSet<String>,
     /// Slow sites, deopt loops, and each function's time in each cause.
     pub(crate) problems: Vec<Timed>,
     /// The whole run's time in each family of causes, which is the subject.
@@ -130,6 +133,7 @@ impl Summary {
             all.interval_ms = all.interval_ms.max(part.interval_ms);
             all.engines.extend(part.engines);
             all.kinds.extend(part.kinds);
+            all.runtime_scripts.extend(part.runtime_scripts);
         }
         all
     }
@@ -169,7 +173,8 @@ impl Summary {
             "Only one side has the CPU time of other threads and programs, so that is left out."
                 .into()
         });
-        let (ours, theirs) = (self.scripts(), other.scripts());
+        let runtime = &self.runtime_scripts | &other.runtime_scripts;
+        let (ours, theirs) = (self.scripts_but(&runtime), other.scripts_but(&runtime));
         let unrelated =
             (!ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(&theirs)).then(|| {
                 "The two sides have no script in common, so they may be different programs.".into()
@@ -181,10 +186,10 @@ impl Summary {
             .collect()
     }
 
-    /// Those that took time, but for Node's own, which every program has.
-    fn scripts(&self) -> BTreeSet<&str> {
+    /// Those that took time.
+    fn scripts_but(&self, left_out: &BTreeSet<String>) -> BTreeSet<&str> {
         let all = self.functions.iter().map(|it| &*it.id.script);
-        all.filter(|script| !script.is_empty() && !script.starts_with("node:")).collect()
+        all.filter(|script| !script.is_empty() && !left_out.contains(*script)).collect()
     }
 }
 

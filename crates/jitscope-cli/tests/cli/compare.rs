@@ -166,9 +166,20 @@ code-creation,JS,13,1,0x2000,256,join node:path:1:14,0x925c8,*\n"
         );
         let ticks = "tick,0x1004,900000,0,0x0,0\ntick,0x2004,900000,0,0x0,0\n".repeat(200);
         project.write(&format!("{name}.log"), code + &ticks);
+        project.show(&[
+            "check",
+            &format!("{name}.log"),
+            "--save-baseline",
+            &format!("{name}.json"),
+        ]);
     }
-    for (after, is_warned_of) in [("one.log", false), ("other.log", true)] {
-        for args in [&["diff", "one.log", after][..], &["check", "--baseline", "one.log", after]] {
+    for (after, is_warned_of) in [("one", false), ("other", true)] {
+        let (log, baseline) = (format!("{after}.log"), format!("{after}.json"));
+        for args in [
+            &["diff", "one.log", &log][..],
+            &["diff", "one.json", &baseline],
+            &["check", "--baseline", "one.json", &log],
+        ] {
             assert_eq!(
                 project.show(args).contains("no script in common"),
                 is_warned_of,
