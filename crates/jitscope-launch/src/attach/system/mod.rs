@@ -15,6 +15,7 @@ mod macos;
 #[cfg(windows)]
 mod windows;
 
+use std::fs::File;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::Path;
 
@@ -22,13 +23,15 @@ use std::path::Path;
 pub(super) use linux::Process;
 #[cfg(target_os = "macos")]
 pub(super) use macos::Process;
-use object::{Object, ReadCache};
+use object::{Export, Object, ReadCache};
 #[cfg(windows)]
 pub(super) use windows::Process;
 
 /// `node::Start`, in each format's spelling. Other runtimes offer Node's API, but not this.
 const NODES_SYMBOLS: [&[u8]; 3] =
     [b"_ZN4node5StartEiPPc", b"__ZN4node5StartEiPPc", b"?Start@node@@YAHHQEAPEAD@Z"];
+
+type Program<'f> = object::File<'f, &'f ReadCache<File>>;
 
 /// A socket that can be reached over loopback.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,9 +57,16 @@ impl Listener {
 
 /// Whether this program or library has Node in it.
 fn holds_node(file: &Path) -> bool {
-    let Ok(data) = std::fs::File::open(file).map(ReadCache::new) else { return false };
-    let exports = object::File::parse(&data).and_then(|file| file.exports());
-    exports.is_ok_and(|all| all.iter().any(|it| NODES_SYMBOLS.contains(&it.name())))
+    lists_nodes_start(file, |file| Some(file.exports().ok()?.iter().map(Export::name).collect()))
+}
+
+fn lists_nodes_start(
+    file: &Path,
+    names: for<'f> fn(&Program<'f>) -> Option<Vec<&'f [u8]>>,
+) -> bool {
+    let Ok(data) = File::open(file).map(ReadCache::new) else { return false };
+    let names = Program::parse(&data).ok().and_then(|program| names(&program));
+    names.is_some_and(|all| all.iter().any(|name| NODES_SYMBOLS.contains(name)))
 }
 
 #[cfg(unix)]

@@ -92,7 +92,7 @@ impl Process {
         ensure!(!state.starts_with(['T', 't']), "is stopped, and could not answer");
         let started = self.folder.join("exe").read_link();
         let started = started.map_err(|error| anyhow!("cannot be looked at: {error}"))?;
-        let Some((link, name)) = program::find_node(&self.folder) else {
+        let Some((link, name)) = program::find_node(&self.folder, &started) else {
             bail!("is no Node: it runs {}", started.display());
         };
         ensure!(

@@ -7,14 +7,14 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use object::{Object, ReadCache};
+use object::{Import, Object};
 
-use crate::attach::system::{NODES_SYMBOLS, holds_node, is_libnode};
+use crate::attach::system::{holds_node, is_libnode, lists_nodes_start};
 
-/// Takes the process's folder in `/proc`. Returns a path in there, and the name that the process has for the file.
-pub(super) fn find_node(folder: &Path) -> Option<(PathBuf, PathBuf)> {
-    let started = folder.join("exe");
-    let started = (started.clone(), started.read_link().ok()?);
+/// Takes the process's folder in `/proc`, and the program that the kernel started. Returns a path in that
+/// folder, and the name that the process has for the file.
+pub(super) fn find_node(folder: &Path, started: &Path) -> Option<(PathBuf, PathBuf)> {
+    let started = (folder.join("exe"), started.to_owned());
     let loaded = loaded_files(&fs::read(folder.join("maps")).unwrap_or_default());
     let loaded =
         loaded.into_iter().map(|it| (folder.join("root").join(&it), Path::new("/").join(it)));
@@ -46,9 +46,7 @@ fn loaded_files(maps: &[u8]) -> Vec<PathBuf> {
 
 /// Whether this program calls the Node that is in a library.
 fn starts_node(file: &Path) -> bool {
-    let Ok(data) = fs::File::open(file).map(ReadCache::new) else { return false };
-    let imports = object::File::parse(&data).and_then(|file| file.imports());
-    imports.is_ok_and(|all| all.iter().any(|it| NODES_SYMBOLS.contains(&it.name())))
+    lists_nodes_start(file, |file| Some(file.imports().ok()?.iter().map(Import::name).collect()))
 }
 
 #[cfg(test)]
