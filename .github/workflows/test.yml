@@ -78,7 +78,7 @@ jobs:
           gcc scripts/platforms/ctrl-c.c -o "$RUNNER_TEMP/ctrl-c.exe"
           echo "CTRL_C=$RUNNER_TEMP/ctrl-c.exe" >>"$GITHUB_ENV"
       - run: node --test scripts/platforms/checks.test.mjs
-      - run: npm install --ignore-scripts --prefix managers pnpm@10 yarn@1 @yarnpkg/cli-dist@4
+      - run: xargs npm install --ignore-scripts --prefix managers <scripts/platforms/managers.txt
       - run: node --test scripts/platforms/packages.test.mjs
         env:
           DIST: ${{ github.workspace }}/dist

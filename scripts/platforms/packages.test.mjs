@@ -1,7 +1,7 @@
 // The npm packages, as each package manager installs them from the packed tarballs.
 //
 //   DIST       what scripts/release has made
-//   MANAGERS   a node_modules with pnpm, yarn and @yarnpkg/cli-dist
+//   MANAGERS   a node_modules with the packages in managers.txt
 //   NODES      the folders of the Nodes that the launcher is to run under, as in PATH
 //
 // It also takes the variables of checks.test.mjs.
@@ -21,10 +21,11 @@ const LAUNCHER = 'node_modules/.bin/jitscope';
 
 /** Windows starts a `.cmd` only by way of its shell. */
 const NPM = isWindows ? ['cmd', '/c', 'npm'] : ['npm'];
+const NPM_INSTALL = ['install', '--no-audit'];
 
 /** Each manager, with its words for installing and for running a package's command. */
 const COMMANDS = {
-  npm: [NPM, ['install', '--no-audit'], ['exec', '--no', '--']],
+  npm: [NPM, NPM_INSTALL, ['exec', '--no', '--']],
   pnpm: [['node', `${MANAGERS}/pnpm/bin/pnpm.cjs`], ['install'], ['exec']],
   'Yarn 1': [['node', `${MANAGERS}/yarn/bin/yarn.js`], ['install'], ['--silent', 'run']],
   'Yarn 4': [['node', `${MANAGERS}/@yarnpkg/cli-dist/bin/yarn.js`], ['install'], ['run']],
@@ -85,7 +86,7 @@ for (const [manager, [program, install, run]] of Object.entries(COMMANDS)) {
 }
 
 test('the launcher keeps Ctrl-C and the status on Windows', { skip: !isWindows }, async (t) => {
-  const project = await installed(t, [...NPM, 'install', '--no-audit'], '*');
+  const project = await installed(t, [...NPM, ...NPM_INSTALL], '*');
   const launcher = ['node', 'node_modules/jitscope/jitscope.js'];
   assert.equal(await project.statusAfterCtrlC([...launcher, 'run', '--light', '--', 'node', 'stoppable.js', 'handles']), 41);
   assert.equal(await project.statusAfterCtrlC([...launcher, 'run', '--light', '--', 'node', 'stoppable.js']), KILLED_BY_CTRL_C);
@@ -93,7 +94,7 @@ test('the launcher keeps Ctrl-C and the status on Windows', { skip: !isWindows }
 
 for (const node of NODES.split(delimiter).filter(Boolean)) {
   test(`the launcher keeps signals and output under ${node}`, async (t) => {
-    const project = await installed(t, [...NPM, 'install', '--no-audit'], '*');
+    const project = await installed(t, [...NPM, ...NPM_INSTALL], '*');
     project.env.PATH = `${node}${delimiter}${project.env.PATH}`;
     for (const [signal, isForGroup, args, expected] of /** @type {const} */ ([
       ['SIGINT', true, ['handles'], 41],

@@ -11,9 +11,9 @@ const CHECKOUT = resolve(import.meta.dirname, '../..');
 const LONGEST_RUN_MS = 600_000;
 const { JITSCOPE: binary = '', NODE_FOLDER: nodeFolder, RUNNER: runner, CTRL_C: presser = '' } = process.env;
 
-/** What Ctrl-C makes of a program that does not handle it. */
-export const KILLED_BY_CTRL_C = binary.endsWith('.exe') ? 0xc000013a : 'SIGINT';
 export const isWindows = binary.endsWith('.exe');
+/** What Ctrl-C makes of a program that does not handle it. */
+export const KILLED_BY_CTRL_C = isWindows ? 0xc000013a : 'SIGINT';
 export const isWine = runner === 'wine64';
 /** How many times as long programs must work, for an emulator to get as far. */
 export const slowness = Number(process.env.SLOWNESS ?? 1);

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Installs a Node for each platform that can be run from Linux x86-64. Source it after common.sh.
-: "${tools:?}" "${scratch:?}"
+: "${tools:?}"
 
 # unpack_debian FOLDER SUITE ARCHITECTURE PACKAGE: into $tools/FOLDER/root, with all that it depends on.
 # It uses this machine's mirror, but none of its lists, and installs nothing.
@@ -64,13 +64,15 @@ need_windows_node() {
   mv "$folder.new" "$folder"
 }
 
-# Runs a command that has `wine64`. Debian 12's Wine does not tell which process has a port, which `attach`
-# must know. So Debian 13's is laid over /usr, in a namespace whose processes all end with the command.
+# with_wine FOLDER COMMAND...: runs a command that has `wine64`, which keeps its files in the folder.
+# Debian 12's Wine does not tell which process has a port, which `attach` must know.
+# So Debian 13's is laid over /usr, in a namespace whose processes all end with the command.
 with_wine() (
   unpack_debian wine-10 trixie amd64 wine64
-  local root=$tools/wine-10/root
-  export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe=d'
-  export PATH=$PATH:/usr/lib/wine XDG_RUNTIME_DIR=$scratch
+  local root=$tools/wine-10/root folder=$1
+  shift
+  export WINEPREFIX=$folder/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe=d'
+  export PATH=$PATH:/usr/lib/wine XDG_RUNTIME_DIR=$folder
   # The package's install script would have provided this.
   install -D "$root/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$WINEPREFIX/drive_c/windows/system32/zlib1.dll"
   # shellcheck disable=SC2016
