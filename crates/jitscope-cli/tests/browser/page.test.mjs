@@ -53,7 +53,9 @@ pageTest('the first screen has the findings, the timeline and the tables', '#/?b
     await findings.locator('.cost').allTextContents(),
     report.findings.map((it) => share(it.ticks)),
   );
-  assert.equal(await findings.locator('.mark.here').first().textContent(), 'size');
+  // Whether the site outranks the hot lines depends on the CPU.
+  const ofSite = findings.nth(report.findings.findIndex((it) => it.kind === 'ic' && it.line === site.line));
+  assert.equal(await ofSite.locator('.mark.here').first().textContent(), 'size');
   assert.equal(await page.locator('.isolate canvas').count(), report.isolates.length);
   assert.ok(
     (await panel(page, 'Timeline').locator('.legend').textContent()).includes(

@@ -92,7 +92,9 @@ fn assert_service_found(report: &Value) {
     let top = &report["findings"][0];
     assert_eq!(
         json!([top["function"], top["line"]]),
-        json!(["total", marked_line(SERVICE, "site")])
+        json!(["total", marked_line(SERVICE, "site")]),
+        "{:#}",
+        report["findings"]
     );
     assert!(!report["findings"].to_string().contains("close()"), "{}", report["findings"]);
     // Our own hooks have a name.
@@ -150,10 +152,11 @@ fn a_hundred_times_over() {
 #[test]
 fn a_loop_that_never_yields_gets_its_line() {
     let script = "
-        const items = Array.from({ length: 48 }, (_, n) => ({ [`tag${n}`]: true, price: n }));
+        const items = Array.from({ length: 64 }, (_, n) => ({ [`tag${n}`]: true, price: n, tax: n }));
+        const keys = ['price', 'tax'];
         (function spin() {
             for (let i = 0, sum = 0; ; i++) {
-                sum = (sum + items[i % 48].price) | 0;
+                sum = (sum + items[i & 63][keys[i & 1]]) | 0;
                 if (i === 3e7) fs.writeSync(1, 'ready\\n');
             }
         })()";
@@ -162,7 +165,7 @@ fn a_loop_that_never_yields_gets_its_line() {
         let before = busy.traces();
         succeed(&mut attach(&project, &busy, &["--duration", "500ms"]));
         let top = &project.report(&[RECORDING])["findings"][0];
-        assert_eq!(json!([top["function"], top["line"]]), json!(["spin", 5]));
+        assert_eq!(json!([top["function"], top["line"]]), json!(["spin", 6]));
         busy.wait_until(|now| *now == before);
     }
 }

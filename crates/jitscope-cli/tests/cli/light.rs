@@ -10,7 +10,8 @@ fn it_finds_the_slow_site_and_says_what_it_lacks() {
         let output = succeed(&mut project.run(&["--light"], &["node", &program("two-sites.js")]));
         assert!(text(&output.stderr).contains("This recording is light"));
         let report = project.report(&[RECORDING]);
-        let (top, ticks) = (&report["findings"][0], &report["ticks"]);
+        let (top, ticks) = (first_to_fix(&report), &report["ticks"]);
+        assert!(top["share"].as_f64() > Some(0.25), "{top:#}");
         assert_eq!(
             json!([top["function"], top["line"], top["column"]]),
             json!(["often", marked_line("two-sites.js", "often"), 58])

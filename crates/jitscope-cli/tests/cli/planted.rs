@@ -89,7 +89,7 @@ fn so_does_a_log_made_with_nodes_own_flags() {
 }
 
 #[test]
-fn the_example_leads_with_its_fix() {
+fn the_example_leads_with_the_line_to_fix() {
     let example = workspace().join("examples/orders.js");
     let project = Project::any();
     let output = succeed(&mut project.jitscope(&["run", "--", "node", example.to_str().unwrap()]));
@@ -97,7 +97,9 @@ fn the_example_leads_with_its_fix() {
     assert!(summary.contains("megamorphic load of .price (6 shapes)"), "{summary}");
     assert!(summary.lines().count() <= 40, "{summary}");
     assert_eq!(fs::read_to_string(project.path(".jitscope/.gitignore")).unwrap(), "*\n");
-    assert_eq!(project.report(&[])["findings"][0]["diagnosis"], "property-order");
+    let report = project.report(&[]);
+    let (top, fixable) = (&report["findings"][0], first_to_fix(&report));
+    assert_eq!((&fixable["diagnosis"], &fixable["line"]), (&"property-order".into(), &top["line"]));
 }
 
 #[test]

@@ -64,7 +64,8 @@ fn a_static_node_without_pie_gets_its_native_names() {
     // Node's own builds are of this kind, as the system's usually is. Conda's are not.
     let node = which::which("node").expect("the tests need a Node on the PATH");
     let report = Project::any().record(&[node.to_str().unwrap(), &program("two-sites.js")]);
-    assert_eq!(report["functions"][0]["name"], "LoadIC_Megamorphic");
+    let lookup = row_with(&report["functions"], "name", "LoadIC_Megamorphic");
+    assert!(number(&lookup["selfTicks"]) * 4 > number(&report["ticks"]["total"]), "{lookup}");
     assert_eq!(report["ics"][0]["precision"], "site");
     assert!(number(&report["ticks"]["unresolved"]) * 50 < number(&report["ticks"]["total"]));
 }

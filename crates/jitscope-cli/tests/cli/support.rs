@@ -147,6 +147,12 @@ pub fn row_with<'r>(list: &'r Value, field: &str, value: &str) -> &'r Value {
     found.unwrap_or_else(|| panic!("no {field} is {value} in {list:#}"))
 }
 
+/// The costliest finding that has a fix. Whether a site outranks the rest of its own line depends on the CPU.
+pub fn first_to_fix(report: &Value) -> &Value {
+    let found = rows(&report["findings"]).iter().find(|finding| finding["fix"].is_string());
+    found.unwrap_or_else(|| panic!("no fix in {:#}", report["findings"]))
+}
+
 pub fn sum<'a>(rows: impl IntoIterator<Item = &'a Value>, field: &str) -> u64 {
     rows.into_iter().map(|row| number(&row[field])).sum()
 }

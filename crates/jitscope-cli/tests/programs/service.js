@@ -2,11 +2,13 @@
 const { Agent, createServer, get } = require('node:http');
 const { Worker, isMainThread } = require('node:worker_threads');
 
-const items = Array.from({ length: 48 }, (_, n) => ({ [`tag${n}`]: true, price: n }));
+const items = Array.from({ length: 64 }, (_, n) => ({ [`tag${n}`]: true, price: n, tax: n }));
+const keys = ['price', 'tax'];
 
 function total() {
   let sum = 0;
-  for (let i = 0; i < 48_000; i++) sum += items[i % 48].price; // site
+  // The site must outweigh the loop on any CPU. So its key varies, and no `%` becomes a division.
+  for (let i = 0; i < 48_000; i++) sum += items[i & 63][keys[i & 1]]; // site
   return sum;
 }
 
