@@ -11,7 +11,7 @@ local function total(sign)
   return sum
 end
 
--- The loop is compiled with `weigh` in it. No side trace can start there afterwards, so each round exits.
+-- The loop is compiled with `weigh` in it. No side trace can start there later, so each round exits.
 for _ = 1, 10 do total(1) end
 jit.off(weigh)
 while os.clock() < 1 do total(-1) end
