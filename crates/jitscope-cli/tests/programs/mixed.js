@@ -19,7 +19,9 @@ function churn(make) {
 }
 
 const steps = [
-  () => fib(30),
+  () => fib(32),
+  // Called this seldom, `map` stays a builtin, and is sure to be sampled.
+  () => Array(30).fill(Array(1e5).fill(1)).map((ones) => ones.map(Math.abs).length),
   () => churn((i) => ({ size: i })),
   () => churn((i) => ({ [`key${i % 9}`]: i, size: i / 2 })),
 ];
